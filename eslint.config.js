@@ -3,9 +3,13 @@ import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
 /** What each layer may import. docs/architecture.md explains the direction. */
-const BELOW_RUNNER = ['render', 'template', 'core'];
+const PURE = ['core', 'changes', 'planning', 'statements'];
+const BELOW_RUNNER = ['render', 'template', ...PURE];
 const LAYERS = {
-  'src/core': [],
+  'src/core': PURE,
+  'src/changes': PURE,
+  'src/planning': PURE,
+  'src/statements': PURE,
   'src/template': [],
   'src/render': ['template', 'core'],
   'src/sql': ['core'],
@@ -15,7 +19,7 @@ const LAYERS = {
   functions: ['adapters', 'runner', ...BELOW_RUNNER],
   'src/local': ['functions', 'adapters', 'runner', 'project', ...BELOW_RUNNER],
   'src/cli': ['local', 'functions', 'adapters', 'runner', 'project', 'sql', ...BELOW_RUNNER],
-  infra: ['runner', 'project', 'core'],
+  infra: ['runner', 'project', ...PURE],
 };
 const nameOf = (folder) => folder.replace('src/', '');
 

@@ -69,6 +69,8 @@ export interface ModelSettings {
   readonly tags?: readonly string[];
   readonly description?: string;
   readonly enabled?: boolean;
+  /** What a change in an input may do to the rows that are stored. */
+  readonly history?: 'mirror' | 'keep' | 'own';
 }
 
 export interface SqlModel extends ModelSettings {

@@ -4,7 +4,9 @@ const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 export const CDK_JSON = `${JSON.stringify({ app: `node --eval "import('tidemark/app')"` }, null, 2)}\n`;
 
 /** With no asset to wait on, the pipeline runs daily. */
-export function settingsFile(name: string, assets: readonly string[]): string {
+export function settingsFile(name: string, assets: readonly string[], isNew: boolean): string {
+  // An existing project's tables may hold rows that its sources have forgotten.
+  const history = isNew ? 'history: mirror # every table follows updates and deletes too\n' : '';
   const trigger =
     assets.length === 0
       ? ["    cron: '@daily' # or when: the assets that your loaders update"]
@@ -16,7 +18,7 @@ export function settingsFile(name: string, assets: readonly string[]): string {
         ];
   return `# yaml-language-server: $schema=node_modules/tidemark/dist/tidemark.schema.json
 name: ${quoted(name)}
-
+${history}
 pipelines:
   main:
     select: '*'

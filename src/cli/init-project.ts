@@ -27,7 +27,7 @@ export async function initProject(directory: string, nowMs: number): Promise<Ini
       ? { assets: [], warnings: [] }
       : await sourceAssets(directory, settings, nowMs);
   const files = {
-    [settingsName]: settingsFile(settings.name, assets),
+    [settingsName]: settingsFile(settings.name, assets, !isProject),
     'cdk.json': CDK_JSON,
     ...(isProject ? {} : STARTER),
   };

@@ -2,6 +2,7 @@ import type { Build } from './build.js';
 import type { ModelCode, ProjectCode, SourceCode, TestCode } from './code.js';
 import type { Settings } from './settings.js';
 import type { Relation } from './sql-text.js';
+import type { History, Traits } from './traits.js';
 
 /** A compiled project, as plain JSON: all that a Lambda knows of it. */
 export interface Manifest extends Settings {
@@ -49,6 +50,10 @@ export interface Model extends Input {
   readonly fingerprint: string;
   /** The same inputs can give other rows: it reads the clock, chance or a table that no ref names. */
   readonly volatile: boolean;
+  /** As the user set it, on the model or on a folder. `traits.history` is what holds. */
+  readonly historySetting?:
+    { readonly value: History['value']; readonly on: 'model' | 'folder' } | undefined;
+  readonly traits: Traits;
   readonly queryTag?: string | undefined;
   readonly warehouse?: string | undefined;
   readonly verify: { readonly ignoreColumns: readonly string[]; readonly tolerance: number };

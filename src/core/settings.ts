@@ -1,7 +1,11 @@
+import type { History } from './traits.js';
+
 /** What `tidemark.yml` says, for one environment, validated and with placeholders filled in. */
 export interface Settings {
   /** The project's name. */
   readonly name: string;
+  /** For the models that set none. Read `traits.history` for what holds for a model. */
+  readonly history?: History['value'] | undefined;
   readonly environment: Environment;
   readonly pipelines: readonly Pipeline[];
   readonly ingestion: readonly IngestionRule[];
@@ -18,6 +22,10 @@ export interface Environment {
   /** What `env_var` sees before it looks at the process. */
   readonly env: Readonly<Record<string, string>>;
   readonly concurrency: number;
+  /** A source with more rows gets no shadow. */
+  readonly shadowMaxRows: number;
+  /** The most rows that a run compares with the full query unasked. */
+  readonly compareMaxRows: number;
   readonly queryTag?: string | undefined;
   /** Absent when the warehouse is the embedded one. */
   readonly snowflake?: SnowflakeSettings | undefined;

@@ -18,6 +18,8 @@ export interface Traits {
   readonly views: readonly string[];
   /** The sources and stored models that it reads, directly or through `views`. */
   readonly inputs: readonly WatchedInput[];
+  /** Tables that it or a view on the way reads by a bare name, so that nothing watches them. */
+  readonly unwatched: readonly string[];
   /** Absent for a view or a table, and when nothing is known of the query's rows. */
   readonly rows?: RowTraits | undefined;
   /** Exact names of output columns that read the clock, and of those that differ by chance. */
@@ -29,8 +31,10 @@ export interface Traits {
   readonly journal?: ColumnNeeds | undefined;
 }
 
+export const HISTORIES = ['mirror', 'keep', 'own'] as const;
+
 export interface History {
-  readonly value: 'mirror' | 'keep' | 'own';
+  readonly value: (typeof HISTORIES)[number];
   /** The user chose it, so what it leaves alone is no doubt. */
   readonly chosen: boolean;
   /** Why it has this value, to follow "because". */

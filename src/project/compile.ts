@@ -12,7 +12,7 @@ import { readDbtStyle } from './dbt-style.js';
 import { readIgnoreFile } from './files.js';
 import { withEphemeralParents } from './fingerprint.js';
 import { FolderSettings } from './folder-settings.js';
-import { link } from './link.js';
+import { link, type Linked } from './link.js';
 import type { Unlinked } from './models.js';
 import { Notes } from './notes.js';
 import { inOrder, refuseTwins } from './order.js';
@@ -26,6 +26,7 @@ import { pipelinePlaces } from './settings/index.js';
 import { withOwners } from './test-owners.js';
 import { readTests } from './tests.js';
 import { readTextFile } from './text-file.js';
+import { withTraits } from './traits/index.js';
 
 export interface CompileRequest {
   readonly directory: string;
@@ -109,17 +110,19 @@ async function manifestOf(project: Project): Promise<Manifest> {
     sources: [...dbt.sources, ...completed.sources],
   };
 
-  const linked: Model[] = [];
-  for (const each of unlinked) linked.push(await link(project, named, each));
+  const renders = new Map<string, Linked>();
+  for (const each of unlinked) renders.set(each.model.name, await link(project, named, each));
+  const linked = [...renders.values()].map(({ model }) => model);
   const allTests = [...(await readTests(project, folders, named, dbt.tests)), ...completed.tests];
   const ordered = { ...named, ...withOwners(withEphemeralParents(inOrder(linked)), allTests) };
 
   const batchesMax = new Map(unlinked.map((each) => [each.model.name, each.batchesMax]));
-  const models: Model[] = [];
+  const proved: Model[] = [];
   for (const model of ordered.models) {
     if (model.build.kind === 'unsupported') project.notes.warnings.add(model.build.reason);
-    models.push(await withProofs(project, ordered, model, batchesMax.get(model.name)));
+    proved.push(await withProofs(project, ordered, model, batchesMax.get(model.name)));
   }
+  const models = await withTraits(project, { ...ordered, models: proved }, renders);
   folders.reportUnusedFolders();
   project.reportUnusedSettings();
 

@@ -31,7 +31,7 @@ export function fingerprintOf(
 }
 
 /** The SQL with each input named as it is in every environment, and without the batch's bounds. */
-function portable({ sql, reading }: Query): string {
+export function portable({ sql, reading }: Query): string {
   let text = sql;
   for (const [printed, shape] of reading.shapes) text = text.replaceAll(printed, () => shape);
   const longestFirst = [...reading.names].sort(([a], [b]) => b.length - a.length);

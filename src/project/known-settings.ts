@@ -7,7 +7,7 @@ export const ACTED_ON = words(`
   table_format file_format external_volume base_location_root base_location_subpath
   incremental_strategy unique_key on_schema_change full_refresh incremental_predicates predicates
   on_predicate_miss merge_update_columns merge_exclude_columns version_column on_duplicate_key
-  watermark event_time begin batch_size lookback max_combined_batches changed_keys_max_share
+  history watermark event_time begin batch_size lookback max_combined_batches changed_keys_max_share
   loaded_at_field loaded_at_overlap verify_ignore_columns verify_tolerance silence_advice
   target_lag refresh_mode initialize on_configuration_change refresh_warehouse scheduler
   strategy updated_at check_cols hard_deletes invalidate_hard_deletes target_schema target_database

@@ -11,14 +11,22 @@ import type { Unlinked } from './models.js';
 import type { Project } from './project.js';
 
 /** A clock that never moves, so that it is no part of a fingerprint. */
-const FIXED_MS = ANY_WINDOW.endMs;
+export const FIXED_MS = ANY_WINDOW.endMs;
+
+export interface Linked {
+  readonly model: Model;
+  /** Its own query for a first build and for a later run. One that failed to render is absent. */
+  readonly first: Query | undefined;
+  readonly later: Query | undefined;
+  readonly hooks: readonly Query[];
+}
 
 /** Renders the model with real refs, which gives its parents, and fingerprints it. */
 export async function link(
   project: Project,
   manifest: Manifest,
   unlinked: Unlinked,
-): Promise<Model> {
+): Promise<Linked> {
   let { model } = unlinked;
   const context = { ...project.context(manifest, { file: model.file }), nowMs: FIXED_MS };
   const { build } = model;
@@ -48,14 +56,18 @@ export async function link(
   const [first] = readings;
   // Settings made from the clock were right the first time, when the clock was real.
   if (first && !first.clock) model = unlinked.revise?.(first.configs) ?? model;
-  if (first?.incremental && build.kind === 'incremental') await render(true);
+  const branches = first?.incremental && build.kind === 'incremental';
+  if (branches) await render(true);
   const [query] = queries;
   if (query && !query.reading.deferred && build.kind !== 'unsupported') refuseEmpty(model, query);
   const fingerprint = fingerprintOf(model, queries, readings);
 
+  const hooks: Query[] = [];
   for (const hook of [...model.code.preHooks, ...model.code.postHooks]) {
     const options = { incremental: false, window };
-    readings.push((await evaluate(setting(options), (scope) => renderHook(scope, hook))).reading);
+    const { value, reading } = await evaluate(setting(options), (scope) => renderHook(scope, hook));
+    hooks.push({ sql: value, reading });
+    readings.push(reading);
   }
   for (const name of readings.flatMap(({ settings }) => [...settings]))
     project.settingsRead.add(name);
@@ -64,12 +76,13 @@ export async function link(
     readings.flatMap((it) => [...pick(it)]);
   const readsItself = model.code.body.style === 'jinja' && first?.models.has(model.name) === true;
   const parents = reads(({ models }) => models).filter((it) => it !== model.name || readsItself);
-  return {
+  const linked = {
     ...model,
     ...fingerprint,
     parents: [...new Set([...model.parents, ...parents])],
     sources: [...new Set([...model.sources, ...reads(({ sources }) => sources)])],
   };
+  return { model: linked, first: query, later: branches ? queries[1] : query, hooks };
 }
 
 function refuseEmpty({ file }: Model, { sql }: Query): void {

@@ -2,6 +2,7 @@ import type { Build } from '../core/build.js';
 import type { ModelBody } from '../core/code.js';
 import { nearest } from '../core/errors.js';
 import type { Model } from '../core/manifest.js';
+import { HISTORIES } from '../core/traits.js';
 import { macrosOf } from '../render/lookup.js';
 import { exactName } from '../render/names.js';
 import type { Reading, Subject } from '../render/scope.js';
@@ -18,6 +19,7 @@ import { hooksIn } from './project-code.js';
 import type { Project } from './project.js';
 import { checkKeys, columnsOf, settingsOf } from './properties.js';
 import { seedQuery } from './seeds.js';
+import { PENDING_TRAITS } from './traits/pending.js';
 
 /** A model whose parents and fingerprint are not known yet. */
 export interface Unlinked {
@@ -88,6 +90,8 @@ export async function readModel(
       storage: storageOf(settings, build, written),
       fingerprint: '',
       volatile: false,
+      historySetting: historySettingOf(settings),
+      traits: PENDING_TRAITS,
       queryTag: settings.text('query_tag'),
       warehouse: settings.text('snowflake_warehouse'),
       verify: {
@@ -123,6 +127,12 @@ export async function readModel(
       return modelWith(configWith(again));
     },
   };
+}
+
+function historySettingOf(config: Config): Model['historySetting'] {
+  const value = config.choice('history', HISTORIES);
+  const isOnFolder = config.each('history').at(-1)?.at.file.endsWith('dbt_project.yml');
+  return value && { value, on: isOnFolder ? 'folder' : 'model' };
 }
 
 const isUnsupported = (project: Project, draft: Draft, config: Config): boolean =>

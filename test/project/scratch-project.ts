@@ -26,6 +26,8 @@ const LOCAL: Environment = {
   vars: {},
   env: {},
   concurrency: 4,
+  shadowMaxRows: 10_000_000,
+  compareMaxRows: 10_000_000,
   alerts: { email: [] },
 };
 

@@ -31,6 +31,8 @@ export const settingsFor = (snowflake: Partial<SnowflakeSettings>): Settings => 
     vars: {},
     env: {},
     concurrency: 2,
+    shadowMaxRows: 10_000_000,
+    compareMaxRows: 10_000_000,
     queryTag: 'tides',
     alerts: { email: [] },
     snowflake: {

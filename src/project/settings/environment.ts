@@ -9,6 +9,8 @@ import type { SettingsDocument } from './settings-file.js';
 import { durationMs, listOf } from './values.js';
 
 const CONCURRENCY = 8;
+const SHADOW_MAX_ROWS = 10_000_000;
+const COMPARE_MAX_ROWS = 10_000_000;
 const STATEMENT_TIMEOUT_MS = 6 * HOUR_MS;
 
 /** The top of the file, then dbt's profile, then the environment's own settings, then `--schema`. */
@@ -67,6 +69,8 @@ export function environmentOf(
       vars: { ...top.vars, ...own.vars },
       env: Object.fromEntries(variables.map(([key, value]) => [key, String(value)])),
       concurrency: own.concurrency ?? profile?.threads ?? top.concurrency ?? CONCURRENCY,
+      shadowMaxRows: own.shadow_max_rows ?? top.shadow_max_rows ?? SHADOW_MAX_ROWS,
+      compareMaxRows: own.compare_max_rows ?? top.compare_max_rows ?? COMPARE_MAX_ROWS,
       queryTag: filled(own.query_tag ?? profile?.queryTag ?? top.query_tag),
       aws: own.aws && awsOf(own.aws),
       alerts: { ...own.alerts, email: listOf(own.alerts?.email) },

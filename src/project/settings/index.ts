@@ -36,6 +36,7 @@ export function readSettings(
   const fill = placeholders(document, { database, schema, env: environmentName });
   const settings = {
     name: document.written.name ?? defaultName(directory),
+    history: document.written.history,
     environment,
     pipelines: pipelinesOf(document, environmentName, fill),
     ingestion: ingestionOf(document, environmentName, fill),

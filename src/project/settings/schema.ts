@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { ASSET_LENGTH_MAX } from '../../core/assets.js';
 import { DAY_MS, HOUR_MS } from '../../core/calendar.js';
+import { HISTORIES } from '../../core/traits.js';
 import {
   cron,
   described,
@@ -102,6 +103,8 @@ const RULES = [
 
 const kinds = RULES.flatMap(({ shape }) => shape.kind.def.values).join(', ');
 
+const ROWS_MAX = 1_000_000_000_000;
+
 /** What may stand at the top, and again in an environment. */
 const shared = {
   query_tag: optional(
@@ -123,6 +126,14 @@ const shared = {
     ),
   ),
   concurrency: optional('How many models a run builds at once.', wholeNumber(1, 40)),
+  shadow_max_rows: optional(
+    'The most rows of a source whose changes are found by a shadow. 10000000 by default.',
+    wholeNumber(0, ROWS_MAX),
+  ),
+  compare_max_rows: optional(
+    'The most rows that a run compares with the full query unasked. 10000000 by default.',
+    wholeNumber(0, ROWS_MAX),
+  ),
   pipelines: optional('What runs, and when.', z.nullable(named(z.nullable(pipeline)))),
   ingestion: optional(
     "Other services' events, mapped to assets.",
@@ -251,6 +262,10 @@ export const SettingsFile = described(
   'The settings of a Tidemark project.',
   section({
     name: optional("The project's name. Part of the name of each stack.", text('a name')),
+    history: optional(
+      'What a change in an input may do to stored rows, for the models that do not say.',
+      z.literal(HISTORIES, { error: `one of ${HISTORIES.join(', ')}` }),
+    ),
     environments: optional(
       'Chosen with --env. local always exists.',
       z.nullable(named(z.nullable(environment))),

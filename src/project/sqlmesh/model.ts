@@ -1,12 +1,14 @@
 import type { Build } from '../../core/build.js';
 import type { HookCode, ModelBody, Statement, TypedColumn } from '../../core/code.js';
 import type { Manifest, Model, Storage, Test } from '../../core/manifest.js';
+import { HISTORIES } from '../../core/traits.js';
 import { exactName } from '../../render/names.js';
 import { listIn } from '../../render/sqlmesh/control-macros.js';
 import { plainText, textOf } from '../../render/sqlmesh/nodes.js';
 import { unsupported } from '../build/index.js';
 import type { ProjectFile } from '../files.js';
 import type { Project } from '../project.js';
+import { PENDING_TRAITS } from '../traits/pending.js';
 import { type Audit, testsOf } from './audits.js';
 import { type MeshConfig, warnOfDialect } from './config-file.js';
 import type { Header } from './header.js';
@@ -132,6 +134,7 @@ export function draftOf(
     .map((key) => session.get(key))
     .map((sql) => sql && plainText(sql));
   const hasHooks = build.kind !== 'ephemeral' && build.kind !== 'unsupported';
+  const history = header.choice('history', HISTORIES);
   const model: Model = {
     name: plainName(parts),
     type: kind.name === 'SEED' ? 'seed' : 'model',
@@ -147,6 +150,11 @@ export function draftOf(
     storage: storageOf(header, kind, build, physical),
     fingerprint: '',
     volatile: false,
+    historySetting: history && {
+      value: history,
+      on: header.raw('history') === header.defaults.get('history') ? 'folder' : 'model',
+    },
+    traits: PENDING_TRAITS,
     queryTag,
     warehouse,
     verify: { ignoreColumns: [], tolerance: 1e-9 },

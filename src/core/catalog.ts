@@ -14,10 +14,19 @@ export interface Column {
 /** Something that exists in the warehouse. */
 export interface CatalogEntry {
   readonly relation: Relation;
-  readonly kind: 'table' | 'view' | 'dynamic_table';
+  readonly kind: 'table' | 'view' | 'dynamic_table' | 'stream';
   readonly columns: readonly Column[];
   /** Always false for a view. */
   readonly empty: boolean;
+  /** Unknown for a view, a stream or an external table. */
+  readonly rowCount: number | undefined;
+  /** Changes when another table takes the name, and not when this one is altered or written. */
+  readonly identity: string;
+  /**
+   * Equal tokens mean that nothing was committed to the table in between. Only a watched table has
+   * one, and only if the warehouse can tell. It has no spaces, and is not a time.
+   */
+  readonly token?: string;
   readonly transient: boolean;
   readonly iceberg: boolean;
 }

@@ -36,10 +36,15 @@ export interface Session {
   /** The columns that a query would give, without running it. */
   describe(sql: string): Promise<Column[]>;
   /**
-   * In one statement: which of `relations` exist, and every table whose name starts with
-   * `prefix.name` in that schema. All are in one database. A missing schema holds nothing.
+   * In one statement: which of `relations` and `watched` exist, and every table whose name starts
+   * with a prefix's `name` in its schema. A missing schema holds nothing, and nor does a missing or
+   * forbidden database that only `watched` names. Only `watched` gets tokens, and finds streams.
    */
-  inspect(relations: readonly Relation[], prefix?: Relation): Promise<CatalogEntry[]>;
+  inspect(
+    relations: readonly Relation[],
+    prefixes?: readonly Relation[],
+    watched?: readonly Relation[],
+  ): Promise<CatalogEntry[]>;
   /** Starts the script and returns its query id. It runs on when the session is closed. */
   submit(script: Script, batch: string): Promise<string>;
   /** How a script of any session ended, or `undefined` if it still runs after `waitMs`. */

@@ -5,6 +5,6 @@ import { functionNames } from '../../src/adapters/duckdb/dialect/functions/index
 
 test('the manual lists exactly the functions that are translated', () => {
   const manual = readFileSync(new URL('../../docs/local-sql.md', import.meta.url), 'utf8');
-  const listed = manual.split('## Functions')[1]?.match(/(?<=`)[A-Z][A-Z\d_]*(?=`)/g);
+  const listed = manual.split('## Functions')[1]?.match(/(?<=`)[A-Z][A-Z\d_$]*(?=`)/g);
   expect(listed?.sort()).toEqual(functionNames().sort());
 });

@@ -148,7 +148,7 @@ test('inspect finds tables, views and prefixes', async () => {
   );
   const entries = await session.inspect(
     [at('V'), at('FENCE'), at('NONE'), { ...at('V'), schema: 'NONE' }],
-    at('STAGE_'),
+    [at('STAGE_')],
   );
   expect(
     entries.map(({ relation, kind, empty, iceberg, columns }) => [

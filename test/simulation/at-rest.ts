@@ -29,7 +29,7 @@ export async function checkAtRest(
     const isExcused = invariants.cutOff.has(taker) || invariants.emptiedCount > 0;
     const isFree = !holder || (isExcused && holder.expiresAtMs < scheduler.nowMs);
     invariants.expect(isFree, `left behind: the lease of ${holder?.owner} on ${name}`);
-    for (const aside of await session.inspect([], ledgerOf(relation).asides))
+    for (const aside of await session.inspect([], [ledgerOf(relation).asides]))
       invariants.expect(false, `left behind: the table ${aside.relation.name}`);
   }
 

@@ -46,9 +46,9 @@ export class Queries {
     const leave = async () => (--users === 0 ? session.close() : undefined);
     return {
       ...session,
-      inspect: (relations, prefix) => {
-        if (prefix) this.unseenLosers.delete(tag.model);
-        return session.inspect(relations, prefix);
+      inspect: (relations, prefixes, watched) => {
+        if (prefixes?.length) this.unseenLosers.delete(tag.model);
+        return session.inspect(relations, prefixes, watched);
       },
       submit: async (script) => {
         users++;

@@ -85,7 +85,7 @@ function project(more = {}) {
         expect(await rowsOf('select count(*) from tally'), when).toEqual([String(loadCount)]);
         for (const name of NAMES) {
           const { asides } = ledgerOf({ database, schema, name: name.toUpperCase() });
-          expect(await session.inspect([], asides), when).toEqual([]);
+          expect(await session.inspect([], [asides]), when).toEqual([]);
           const { rebuilt } = MODELS[name];
           if (rebuilt)
             expect(await rowsOf(`select * from ${name}`), when).toEqual(await rowsOf(rebuilt));

@@ -10,6 +10,7 @@ export type Expression =
 export type Statement =
   | Block
   | { kind: 'sql'; sql: string; line: number }
+  | { kind: 'into'; sql: string; names: string[]; line: number }
   | { kind: 'assign'; name: string; value: Expression; line: number }
   | { kind: 'if'; test: Expression; body: Statement[] }
   | { kind: 'raise'; name: string | undefined; line: number }
@@ -108,7 +109,10 @@ function statement(reader: Reader): Statement {
     return { kind: 'assign', name, value: expression(reader), line };
   }
   if (!SQL_VERB.test(reader.peek()?.text ?? '')) reader.fail();
-  return { kind: 'sql', sql: reader.until(';'), line };
+  const sql = reader.sees('SELECT') ? reader.until(';', 'INTO') : reader.until(';');
+  if (!reader.takes('INTO')) return { kind: 'sql', sql, line };
+  const names = reader.list(() => (reader.takes(':') ? reader.name() : reader.fail()));
+  return { kind: 'into', sql: `${sql}\n${reader.until(';')}`, names, line };
 }
 
 function expression(reader: Reader): Expression {

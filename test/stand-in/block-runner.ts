@@ -50,6 +50,9 @@ async function run(statement: Statement, scope: Scope): Promise<Flow> {
     case 'sql':
       await raising(statement.line, send(statement.sql, scope));
       return undefined;
+    case 'into':
+      await raising(statement.line, selectInto(statement.sql, statement.names, scope));
+      return undefined;
     case 'assign': {
       const { name, value, line } = statement;
       scope.values.set(name, await raising(line, assigned(name, value, scope)));
@@ -83,6 +86,7 @@ async function runNested({ declarations, body, handlers }: Block, scope: Scope):
     if (!(error instanceof Raised)) throw error;
     const handler = handlers.find(({ name }) => name === error.exception || name === 'OTHER');
     if (!handler) throw error;
+    scope.values.set('SQLCODE', Number(error.code));
     return runAll(handler.body, { ...scope, handling: error });
   }
 }
@@ -109,6 +113,16 @@ async function send(sql: string, scope: Scope): Promise<Answer> {
   const answer = await scope.execute(texts.join(''));
   scope.values.set('SQLROWCOUNT', answer.changed ?? null);
   return answer;
+}
+
+async function selectInto(sql: string, names: readonly string[], scope: Scope): Promise<void> {
+  const { columns, rows } = await send(sql, scope);
+  if (rows.length > 1 || columns.length !== names.length)
+    throw compilationError('SELECT INTO needs one row, and a variable for each column');
+  for (const [at, name] of names.entries()) {
+    const value = { kind: 'literal', value: rows[0]?.[at] ?? null } as const;
+    scope.values.set(name, await assigned(name, value, scope));
+  }
 }
 
 async function assigned(name: string, expression: Expression, scope: Scope): Promise<unknown> {

@@ -11,6 +11,7 @@ import type { Running } from './queries.js';
 import { Reader } from './reader.js';
 import { alterSession, resolveName, showParameters, useSchema } from './sessions.js';
 import { cancelled, compilationError, SqlError } from './sql-error.js';
+import { createStream, showStreams } from './streams.js';
 import { cancelQuery, wait, withSystemFunctions } from './system-functions.js';
 import { withSystemViews } from './system-views.js';
 import { runDdl } from './tables.js';
@@ -67,6 +68,8 @@ const COMMANDS: Record<string, Handler> = {
   'SHOW PARAMETERS': showParameters,
   'SHOW GRANTS ON': showGrants,
   'SHOW DYNAMIC TABLES': showDynamicTables,
+  'SHOW STREAMS IN DATABASE': showStreams,
+  'CREATE STREAM': createStream,
   'DESCRIBE RESULT LAST_QUERY_ID ( )': describeResult,
   'SELECT SYSTEM$CANCEL_QUERY (': cancelQuery,
   'CALL SYSTEM$WAIT (': wait,
@@ -104,7 +107,7 @@ async function dispatch(running: Running, reader: Reader): Promise<Answer> {
     return (reader.sees('GRANT') || reader.sees('REVOKE') ? grant : runDdl)(running, reader);
   }
   const verb = reader.takesOneOf(...LOCKING, 'INSERT INTO');
-  const sql = await withSystemViews(running, withSystemFunctions(running, reader.sql));
+  const sql = await withSystemViews(running, await withSystemFunctions(running, reader.sql));
   if (!verb) return read(session, sql);
   reader.takes('TABLE');
   reader.takes('IF EXISTS');

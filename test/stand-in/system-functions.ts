@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { quoteText } from '../../src/core/sql-text.js';
 import { table, type Answer } from './answers.js';
 import type { Running } from './queries.js';
-import { unquote, type Reader } from './reader.js';
+import { Reader, unquote } from './reader.js';
+import { resolveName } from './sessions.js';
 import { cancelled, compilationError } from './sql-error.js';
 
 export function cancelQuery({ account }: Running, reader: Reader): Answer {
@@ -23,9 +24,24 @@ export async function wait({ query }: Running, reader: Reader): Promise<Answer> 
   return table(['SYSTEM$WAIT'], [[`waited ${amount} ${unit.toLowerCase()}`]]);
 }
 
-/** Puts in the values of the functions that ask about the session or a pipe. */
-export function withSystemFunctions({ account, session }: Running, sql: string): string {
-  return sql
+const LAST_CHANGE = /\bSYSTEM\$LAST_CHANGE_COMMIT_TIME\(\s*('(?:[^'\\]|''|\\.)*')\s*\)/gi;
+
+/** Read here and once, since a transaction's writes may be run again later. */
+async function withTokens({ session }: Running, sql: string): Promise<string> {
+  let text = sql;
+  for (const [call, literal] of sql.matchAll(LAST_CHANGE)) {
+    const relation = resolveName(session, new Reader(unquote(literal)).dottedName());
+    const [{ token } = {}] = await session.engine.inspect([], [], [relation]);
+    if (!token) throw compilationError(`Table ${literal} does not exist or not authorized.`);
+    text = text.replace(call, token);
+  }
+  return text;
+}
+
+/** Puts in the values of the functions that ask about the session, a table or a pipe. */
+export async function withSystemFunctions(running: Running, sql: string): Promise<string> {
+  const { account, session } = running;
+  return (await withTokens(running, sql))
     .replace(/\bCURRENT_(USER|ROLE|WAREHOUSE)\(\)/gi, (_call, what: string) => {
       const value = session.record[what.toLowerCase() as 'user' | 'role' | 'warehouse'];
       return value === undefined ? 'NULL::VARCHAR' : quoteText(value.toUpperCase());

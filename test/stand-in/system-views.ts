@@ -2,13 +2,15 @@ import { tokenize } from '../../src/core/sql-lexer.js';
 import { qualified, quoteName, quoteText } from '../../src/core/sql-text.js';
 import type { Row } from './account.js';
 import type { Running } from './queries.js';
-import { unquote } from './reader.js';
+import { Reader, unquote } from './reader.js';
+import { resolveName } from './sessions.js';
+import { compilationError } from './sql-error.js';
 
 interface View {
   readonly pattern: RegExp;
   /** Each is `name` for a text, or `name:type`. */
   readonly columns: string;
-  rows(running: Running, sql: string): readonly Row[] | Promise<readonly Row[]>;
+  rows(running: Running, sql: string, name: string): readonly Row[] | Promise<readonly Row[]>;
 }
 
 const inSchema = (name: string) => String.raw`(?:(?:"[^"]+"|\w+)\.)?information_schema\.${name}\b`;
@@ -19,15 +21,16 @@ const tableFunction = (name: string) =>
 const VIEWS: readonly View[] = [
   {
     pattern: view('tables'),
-    columns: 'table_schema table_name table_type is_dynamic is_transient is_iceberg row_count:int',
-    rows: async (running, sql) => (await catalog(running, sql)).map(({ table }) => table),
+    columns:
+      'table_schema table_name table_type is_dynamic is_transient is_iceberg row_count:int created:timestamp_ltz',
+    rows: async (...asked) => (await catalog(...asked)).map(({ table }) => table),
   },
   {
     pattern: view('columns'),
     columns:
       'table_schema table_name column_name ordinal_position:int data_type ' +
       'character_maximum_length:int numeric_precision:int numeric_scale:int',
-    rows: async (running, sql) => (await catalog(running, sql)).flatMap(({ columns }) => columns),
+    rows: async (...asked) => (await catalog(...asked)).flatMap(({ columns }) => columns),
   },
   {
     pattern: tableFunction('dynamic_table_refresh_history'),
@@ -78,13 +81,17 @@ export async function withSystemViews(running: Running, sql: string): Promise<st
     );
   });
   for (const each of VIEWS) {
-    if (sql.search(each.pattern) < 0) continue;
     const columns = each.columns.split(' ').map((column) => column.split(':'));
-    const inline = inlined(
-      columns.map(([name, type]) => [name.toUpperCase(), type]),
-      (await each.rows(running, sql)).map((row) => columns.map(([name]) => row[name] ?? null)),
-    );
-    text = text.replace(each.pattern, () => inline);
+    const inlines = new Map<string, string>();
+    for (const written of new Set(sql.match(each.pattern))) {
+      const rows = await each.rows(running, sql, written);
+      const inline = inlined(
+        columns.map(([name, type]) => [name.toUpperCase(), type]),
+        rows.map((row) => columns.map(([name]) => row[name] ?? null)),
+      );
+      inlines.set(written, inline);
+    }
+    text = text.replace(each.pattern, (written) => inlines.get(written) ?? written);
   }
   return text;
 }
@@ -105,15 +112,24 @@ function inlined(columns: string[][], rows: readonly (readonly Row[string][])[])
 }
 
 /** The tables whose names start with a text in the query. Its own filters then choose among them. */
-async function catalog({ account, session }: Running, sql: string) {
-  const texts = tokenize(sql).flatMap(({ kind, text }) => (kind === 'string' ? unquote(text) : []));
+async function catalog({ account, session }: Running, sql: string, view: string) {
+  const { database } = resolveName(session, new Reader(view).dottedName());
+  const tables = [...account.tables.values()]
+    .map(({ relation }) => relation)
+    .filter((relation) => relation.database === database);
+  if (tables.length === 0) {
+    const { rows } = await session.engine.query(`SHOW SCHEMAS IN DATABASE ${quoteName(database)}`);
+    if (rows.length === 0)
+      throw compilationError(`Database '${database}' does not exist or not authorized.`);
+  }
+  const texts = tokenize(sql)
+    .flatMap(({ kind, text }) => (kind === 'string' ? unquote(text) : []))
+    .filter((text) => text !== '' || sql.includes("(table_name, '')"));
   const isByName = /table_name\b[^']{0,6}'/i.test(sql);
   const entries = await session.engine.inspect(
-    [...account.tables.values()]
-      .map(({ relation }) => relation)
-      .filter(({ name }) => !isByName || texts.some((text) => name.startsWith(text))),
+    tables.filter(({ name }) => !isByName || texts.some((text) => name.startsWith(text))),
   );
-  return entries.map(({ relation, kind, columns, empty }) => {
+  return entries.map(({ relation, kind, columns, rowCount, identity }) => {
     const facts = account.tables.get(qualified(relation));
     const is = (modifier: string) => (facts?.modifiers.includes(modifier) ? 'YES' : 'NO');
     const names = { table_schema: relation.schema, table_name: relation.name };
@@ -124,8 +140,8 @@ async function catalog({ account, session }: Running, sql: string) {
         is_dynamic: is('DYNAMIC'),
         is_transient: is('TRANSIENT'),
         is_iceberg: is('ICEBERG'),
-        // Only whether there are rows is known.
-        row_count: kind === 'view' ? null : Number(!empty),
+        row_count: rowCount ?? null,
+        created: new Date(Number(identity)).toISOString(),
       },
       columns: columns.map(({ name, type }, at) => {
         const [family, precision, scale] = type.split(/[(,)]/);

@@ -1,33 +1,10 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { openEmbeddedWarehouse } from '../../src/adapters/duckdb/index.js';
 import { QueryError } from '../../src/core/errors.js';
 import { ROWS_VARIABLE, type Step } from '../../src/core/script.js';
 import { quoteText } from '../../src/core/sql-text.js';
 import { withSession, type Session, type Warehouse } from '../../src/runner/warehouse.js';
-import { finish, TEST, transaction, warehouseAt } from '../snowflake/account.js';
-import { startStandIn } from '../stand-in/index.js';
-
-const HOMES = {
-  async embedded() {
-    const directory = mkdtempSync(join(tmpdir(), 'contract-'));
-    const warehouse = await openEmbeddedWarehouse({
-      directory,
-      database: 'ANALYTICS',
-      schema: 'PUBLIC',
-    });
-    return {
-      warehouse,
-      close: () => warehouse.close().then(() => rmSync(directory, { recursive: true })),
-    };
-  },
-  async snowflake() {
-    const standIn = await startStandIn();
-    return { warehouse: warehouseAt(standIn), close: standIn.close };
-  },
-};
+import { finish, TEST, transaction } from '../snowflake/account.js';
+import { HOMES } from './homes.js';
 
 const AWKWARD = `it's \\n $$ "quoted"; -- END; RETURN 'é😀' :tidemark_rows\n{"status":"fenced"}`;
 const fence = (from: number): Step => ({
@@ -97,7 +74,7 @@ describe.each(Object.entries(HOMES))('the %s warehouse', (_name, start) => {
     await session.query('create or replace table old_1 (at timestamp_ntz, n number(5,1))');
     await session.query('create or replace table oldx1 (n int)');
     const wanted = [named('BOATS'), named("it's"), named('WRECKS'), named('BOATS', 'NOWHERE')];
-    const found = await session.inspect(wanted, named('OLD_'));
+    const found = await session.inspect(wanted, [named('OLD_')]);
     const byName = Object.fromEntries(found.map((entry) => [entry.relation.name, entry]));
     expect(Object.keys(byName).sort()).toEqual(['BOATS', 'OLD_1', "it's"]);
     expect(byName).toMatchObject({

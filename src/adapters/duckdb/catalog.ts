@@ -24,6 +24,7 @@ export class Catalog {
   private sortedKeys: string[] = [];
   private readonly tableFields = new WeakMap<StoredObject, readonly Field[]>();
   private viewFields = new WeakMap<StoredObject, readonly Field[]>();
+  private lastCreatedMs = 0;
 
   async load(connection: DuckDBConnection): Promise<void> {
     const rows = (await (await connection.run(LISTING)).getRows()) as (string | null)[][];
@@ -42,12 +43,23 @@ export class Catalog {
         ...readMark(mark),
       };
       this.objects.set(keyOf(object.relation), object);
+      this.lastCreatedMs = Math.max(this.lastCreatedMs, object.createdMs ?? 0);
     }
     this.sortedKeys = [...this.objects.keys()].sort();
   }
 
   find(relation: Relation): StoredObject | undefined {
     return this.objects.get(keyOf(relation));
+  }
+
+  has(key: string): boolean {
+    return this.objects.has(key);
+  }
+
+  /** A creation time that no other object has. It follows the machine's clock, which `--now` cannot stop. */
+  newCreatedMs(): number {
+    this.lastCreatedMs = Math.max(Date.now(), this.lastCreatedMs + 1);
+    return this.lastCreatedMs;
   }
 
   startingWith(prefix: Relation): StoredObject[] {

@@ -6,6 +6,8 @@ import { quoteName } from '../../core/sql-text.js';
 import { Catalog } from './catalog.js';
 import { storedSchema } from './dialect/storage-names.js';
 import { Locks } from './locks.js';
+import { saveTokens, takeTokens } from './token-file.js';
+import { Tokens } from './tokens.js';
 
 export interface EmbeddedOptions {
   /** The folder that holds the data, or `:memory:`. */
@@ -25,6 +27,7 @@ export interface Engine {
   readonly connection: DuckDBConnection;
   readonly catalog: Catalog;
   readonly locks: Locks;
+  readonly tokens: Tokens;
 }
 
 const SETTINGS = {
@@ -34,15 +37,20 @@ const SETTINGS = {
   default_null_order: 'nulls_last_on_asc_first_on_desc',
 };
 
+const fileOf = ({ directory }: EmbeddedOptions): string | undefined =>
+  directory === ':memory:' ? undefined : join(directory, 'warehouse.duckdb');
+
 export async function startEngine(options: EmbeddedOptions): Promise<Engine> {
   const { directory, database, schema } = options;
   const duckdb = await import('@duckdb/node-api');
   if (directory !== ':memory:') mkdirSync(directory, { recursive: true });
-  const path = directory === ':memory:' ? directory : join(directory, 'warehouse.duckdb');
+  const file = fileOf(options);
+  const path = file ?? directory;
   const instance = await duckdb.DuckDBInstance.create(path, SETTINGS).catch((error: unknown) => {
     if (!/lock/i.test(messageOf(error))) throw error;
     throw new TransientError(`Another process has ${path} open`, { cause: error });
   });
+  const tokens = new Tokens(file === undefined ? undefined : takeTokens(file));
   const connection = await instance.connect();
   await connection.run("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL ieee_floating_point_ops = false");
   const catalog = new Catalog();
@@ -51,5 +59,25 @@ export async function startEngine(options: EmbeddedOptions): Promise<Engine> {
     await connection.run(`CREATE SCHEMA ${quoteName(storedSchema(database, schema))}`);
     catalog.apply({ kind: 'put-schema', database, schema });
   }
-  return { options, instance, connection, catalog, locks: new Locks() };
+  return { options, instance, connection, catalog, locks: new Locks(), tokens };
+}
+
+/** Call it once every session is closed. */
+export async function stopEngine(engine: Engine): Promise<void> {
+  const { options, instance, connection, catalog, tokens } = engine;
+  const file = fileOf(options);
+  if (file !== undefined) {
+    // Closing would checkpoint too, but the file must be stamped while it is still locked.
+    await connection.run('CHECKPOINT').then(
+      () => {
+        saveTokens(
+          file,
+          tokens.saved((key) => catalog.has(key)),
+        );
+      },
+      () => undefined,
+    );
+  }
+  connection.closeSync();
+  instance.closeSync();
 }

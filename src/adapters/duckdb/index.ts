@@ -1,6 +1,6 @@
 import { TransientError } from '../../core/errors.js';
 import type { Warehouse } from '../../runner/warehouse.js';
-import { startEngine, type EmbeddedOptions } from './engine.js';
+import { startEngine, stopEngine, type EmbeddedOptions } from './engine.js';
 import { Scripts } from './scripts.js';
 import { openSession } from './session.js';
 import { StatementSession } from './statement-session.js';
@@ -49,8 +49,7 @@ export async function openEmbeddedWarehouse(options: EmbeddedOptions): Promise<E
   async function close(): Promise<void> {
     await Promise.all([scripts.cancelAll(), Promise.allSettled(busy)]);
     await Promise.all([...sessions].flatMap((session) => [session.interrupt(), session.close()]));
-    engine.connection.closeSync();
-    engine.instance.closeSync();
+    await stopEngine(engine);
   }
 
   return {

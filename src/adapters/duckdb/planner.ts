@@ -78,7 +78,7 @@ export class Planner {
   }
 
   private context(): Context {
-    const { catalog } = this.engine;
+    const { catalog, tokens } = this.engine;
     const fields = new Map<string, readonly Field[]>();
     const probes = new Map<string, readonly Field[] | Error>();
     const values = new Map<string, (string | null)[]>();
@@ -88,6 +88,8 @@ export class Planner {
       find: (relation: Relation) => this.temporary.find(relation) ?? catalog.find(relation),
       hasSchema: (database, schema) => catalog.hasSchema(database, schema),
       schemasOf: (database) => catalog.schemasOf(database),
+      newCreatedMs: () => catalog.newCreatedMs(),
+      tokenOf: (relation) => tokens.of(keyOf(relation)),
       fieldsOf: (object) =>
         this.catalogOf(object).memoryFor(object).get(object) ??
         remembered(fields, keyOf(object.relation), () => this.fieldsOf(object)),

@@ -1,11 +1,6 @@
-import type { CatalogEntry } from '../../core/catalog.js';
-import type { Relation } from '../../core/sql-text.js';
 import type { Session } from '../../runner/warehouse.js';
-import type { StoredObject } from './dialect/scope.js';
-import { storedName } from './dialect/storage-names.js';
 import type { Engine } from './engine.js';
-import { failureOf } from './failures.js';
-import { columnsOf } from './results.js';
+import { inspect } from './inspect.js';
 import type { Scripts } from './scripts.js';
 import type { StatementSession } from './statement-session.js';
 
@@ -32,7 +27,7 @@ export async function openSession(
         return { columns, rows };
       }),
     describe: (sql) => using((session) => session.describe(sql)),
-    inspect: (relations, prefix) => inspect(engine, own, relations, prefix),
+    inspect: (...what) => inspect(engine, own.planner, ...what),
     submit(script) {
       const { id, ended } = scripts.start(own, script, lastScript);
       unfinished++;
@@ -49,38 +44,4 @@ export async function openSession(
       if (unfinished === 0) await closed;
     },
   };
-}
-
-async function inspect(
-  { catalog, connection }: Engine,
-  session: StatementSession,
-  relations: readonly Relation[],
-  prefix: Relation | undefined,
-): Promise<CatalogEntry[]> {
-  const found = new Map<StoredObject, Relation>();
-  for (const object of prefix ? catalog.startingWith(prefix) : []) {
-    if (object.kind === 'table') found.set(object, object.relation);
-  }
-  for (const relation of relations) {
-    const object = catalog.find(relation);
-    if (object) found.set(object, relation);
-  }
-  const entries: CatalogEntry[] = [];
-  for (const [object, relation] of found) {
-    const { kind, transient, iceberg } = object;
-    try {
-      const columns = columnsOf(await session.planner.fieldsOf(object));
-      const sample =
-        kind === 'view'
-          ? undefined
-          : await connection.run(`SELECT 1 FROM ${storedName(object)} LIMIT 1`);
-      entries.push({ relation, kind, columns, empty: sample?.rowCount === 0, transient, iceberg });
-    } catch (error) {
-      // Either it was dropped just now, or it is a view whose table was.
-      if (!catalog.find(relation)) continue;
-      if (kind === 'table') throw failureOf(error);
-      entries.push({ relation, kind, columns: [], empty: false, transient, iceberg });
-    }
-  }
-  return entries;
 }

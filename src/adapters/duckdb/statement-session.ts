@@ -31,6 +31,8 @@ export class StatementSession {
   readonly planner: Planner;
   /** A BEGIN reaches DuckDB only with the next statement, whose snapshot then follows any wait for a lock. */
   private transaction: 'none' | 'begun' | 'running' | 'spoilt' = 'none';
+  /** The keys of the tables that the open transaction has written. */
+  private readonly written = new Set<string>();
   private queue: Promise<unknown> = Promise.resolve();
   private interruptions = 0;
   private turn = 0;
@@ -48,7 +50,13 @@ export class StatementSession {
 
   /** Any one statement, BEGIN, COMMIT and ROLLBACK included. DDL first commits an open transaction. */
   execute(sql: string): Promise<StatementResult> {
-    return this.enqueue(async () => this.carryOut(await this.planner.plan(sql)));
+    return this.enqueue(async () => {
+      for (;;) {
+        const plan = await this.planner.plan(sql);
+        if (plan.kind !== 'define' || (await this.lockUnchanged(plan.changes)))
+          return this.carryOut(plan);
+      }
+    });
   }
 
   describe(sql: string): Promise<Column[]> {
@@ -109,16 +117,15 @@ export class StatementSession {
       case 'query':
         return readResult(await this.run([plan.sql]));
       case 'write': {
-        if (plan.locks) await this.lock([keyOf(plan.locks)]);
-        const { rowsChanged } = await this.run(plan.sql);
+        const { rowsChanged } = await this.write(plan);
         const columns = [{ name: `number of rows ${COUNTED[plan.verb]}`, type: 'NUMBER(38,0)' }];
         return { columns, rows: [[String(rowsChanged)]], rowsChanged };
       }
       case 'define':
-        await this.end('COMMIT');
-        await this.lock(plan.changes.flatMap(lockKeys));
-        if (plan.sql.length > 0) await this.run(plan.sql);
-        for (const change of plan.changes) this.planner.apply(change);
+        await this.engine.tokens.changing(plan.changes.flatMap(lockKeys), async () => {
+          if (plan.sql.length > 0) await this.run(plan.sql);
+          for (const change of plan.changes) this.planner.apply(change);
+        });
         break;
       case 'begin':
         if (this.transaction === 'none') this.transaction = 'begun';
@@ -140,6 +147,32 @@ export class StatementSession {
     return NO_RESULT;
   }
 
+  private async write({ sql, target, locks }: Extract<Plan, { kind: 'write' }>) {
+    if (target.temporary) return this.run(sql);
+    const key = keyOf(target.relation);
+    if (locks) await this.lock([key]);
+    if (this.transaction === 'none') return this.engine.tokens.changing([key], () => this.run(sql));
+    this.written.add(key);
+    return this.run(sql);
+  }
+
+  /**
+   * Commits, and locks what a definition changes. False if another session redefined any of it
+   * meanwhile: the plan would then give a table the identity of another.
+   */
+  private async lockUnchanged(changes: readonly Change[]): Promise<boolean> {
+    const stored = () =>
+      changes.map(
+        (change) => 'object' in change && this.engine.catalog.find(change.object.relation),
+      );
+    const planned = stored();
+    await this.end('COMMIT');
+    await this.lock(changes.flatMap(lockKeys));
+    if (stored().every((object, at) => object === planned[at])) return true;
+    this.engine.locks.release(this);
+    return false;
+  }
+
   /** Only a session that holds nothing waits, so there is no deadlock. The others risk a conflict. */
   private async lock(keys: readonly string[]): Promise<void> {
     const { locks } = this.engine;
@@ -158,12 +191,16 @@ export class StatementSession {
     if (transaction === 'none' || transaction === 'begun') return;
     // After a failed statement DuckDB's COMMIT would roll back, and report success.
     const lost = transaction === 'spoilt' && how === 'COMMIT';
+    const verb = lost ? 'ROLLBACK' : how;
     try {
-      await this.connection.run(lost ? 'ROLLBACK' : how);
+      await this.engine.tokens.changing(verb === 'COMMIT' ? this.written : [], () =>
+        this.connection.run(verb),
+      );
     } catch (error) {
       await this.connection.run('ROLLBACK').catch(() => undefined);
       throw error;
     } finally {
+      this.written.clear();
       this.engine.locks.release(this);
     }
     if (lost)

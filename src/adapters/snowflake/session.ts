@@ -4,15 +4,11 @@ import { splitStatements } from '../../core/sql-lexer.js';
 import { quoteText } from '../../core/sql-text.js';
 import type { Session } from '../../runner/warehouse.js';
 import { blockStatement, type HomeSchema } from './block.js';
-import {
-  describedColumns,
-  describeStatement,
-  inspectedEntries,
-  inspectStatement,
-} from './catalog.js';
+import { describedColumns, describeStatement } from './catalog.js';
 import type { Link } from './connection.js';
 import { within, type Deadlines } from './deadlines.js';
 import { errorFor, failureOf } from './failures.js';
+import { inspect } from './inspect.js';
 import { alterSession, sessionParameters } from './parameters.js';
 import { awaitOutcome } from './polling.js';
 import { completion, resultOf } from './statement.js';
@@ -75,11 +71,8 @@ export async function startSession(link: Link, plan: SessionPlan): Promise<Sessi
         return [...(await send(request, deadlines.queryMs, resultOf)).columns];
       }
     },
-    async inspect(relations, prefix) {
-      const database = (prefix ?? relations[0])?.database;
-      if (database === undefined) return [];
-      return inspectedEntries(database, await query(inspectStatement(database, relations, prefix)));
-    },
+    inspect: (relations, prefixes = [], watched = []) =>
+      inspect(query, { relations, prefixes, watched }),
     async submit(script, batch) {
       const sqlText = blockStatement(script, plan.home);
       const request = { sqlText, asyncExec: true, parameters: { QUERY_TAG: tagOf(batch) } };

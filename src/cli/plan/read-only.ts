@@ -15,7 +15,7 @@ export const readOnly = (session: Session, withheld: (sql: string) => void): Ses
     return Promise.resolve({ columns: [], rows: [] });
   },
   describe: (sql) => session.describe(sql),
-  inspect: (relations, prefix) => session.inspect(relations, prefix),
+  inspect: (...what) => session.inspect(...what),
   submit: refuse,
   outcome: refuse,
   cancel: refuse,

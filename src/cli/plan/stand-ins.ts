@@ -71,7 +71,7 @@ export class StandIns {
     };
     return {
       query: (sql) => session.query(sql),
-      inspect: (relations, prefix) => session.inspect(relations, prefix),
+      inspect: (...what) => session.inspect(...what),
       submit: (script, batch) => session.submit(script, batch),
       outcome: (queryId, waitMs) => session.outcome(queryId, waitMs),
       cancel: (queryId) => session.cancel(queryId),

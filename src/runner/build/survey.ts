@@ -57,7 +57,7 @@ export async function survey(
   const inspect = () =>
     session.inspect(
       [ledger.target, ledger.fence, ledger.receipts, ...probed.map(({ relation }) => relation)],
-      ledger.asides,
+      [ledger.asides],
     );
   let entries = await inspect();
   let state = entryOf(entries, ledger.fence) ? known : NO_STATE;

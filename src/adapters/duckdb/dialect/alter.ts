@@ -77,13 +77,21 @@ export function alter(cursor: Cursor, scope: Scope): Plan {
 function rename(cursor: Cursor, scope: Scope, object: StoredObject): Plan {
   const relation = relationAt(scope.context, cursor.path());
   requireSchema(scope, relation);
-  const moved = { ...object, relation };
+  // Tables without a creation time share one identity, and this may take the name of another.
+  const moved = {
+    ...object,
+    relation,
+    createdMs: object.createdMs ?? scope.context.newCreatedMs(),
+  };
   const [from, to, old] = [storedName(object), storedName(moved), object.relation];
   const inPlace =
     !object.temporary && old.database === relation.database && old.schema === relation.schema;
   if (!inPlace && object.kind !== 'table') unsupported('Moving a view to another schema');
   const sql = inPlace
-    ? [`ALTER ${storedKind(object)} ${from} RENAME TO ${quoteName(relation.name)}`]
+    ? [
+        `ALTER ${storedKind(object)} ${from} RENAME TO ${quoteName(relation.name)}`,
+        ...markSql(moved),
+      ]
     : [
         `CREATE ${object.temporary ? 'TEMP ' : ''}TABLE ${to} AS SELECT * FROM ${from}`,
         `DROP TABLE ${from}`,

@@ -4,6 +4,7 @@ import { expr, sqlList, textLiteral, unsupported, type Expr } from './expr.js';
 import { expression, expressions, operand } from './expression.js';
 import { apply, isAggregate, type Call } from './functions/definition.js';
 import { definitionOf, functionNames } from './functions/index.js';
+import { HASH_ADVICE } from './functions/table-facts.js';
 import { isSubquery, query, startsQuery } from './query.js';
 import { innerScope, relationAt, type Scope } from './scope.js';
 import { isStar, star } from './star.js';
@@ -21,12 +22,6 @@ const UNIT_AT = new Map([
 ]);
 /** Unlike the standard, Snowflake gives these the whole partition when no frame is written. */
 const WHOLE_PARTITION = new Set(['FIRST_VALUE', 'LAST_VALUE', 'NTH_VALUE']);
-
-const OWN_HASH = "Snowflake's algorithm is not public, so use MD5 or MD5_NUMBER_LOWER64";
-const INSTEAD = new Map([
-  ['HASH', OWN_HASH],
-  ['HASH_AGG', OWN_HASH],
-]);
 
 export function functionCall(cursor: Cursor, scope: Scope, path: readonly string[]): Expr {
   const name = path.join('.');
@@ -106,8 +101,7 @@ function userFunction(cursor: Cursor, scope: Scope, path: readonly string[]): Ex
     if (!found.message.includes('does not exist')) {
       throw new QueryError(`Function ${name} does not take ${nulls.length} arguments`);
     }
-    const instead = INSTEAD.get(name);
-    if (instead !== undefined) unsupported(`Function ${name}`, instead);
+    if (name === 'HASH_AGG') unsupported(`Function ${name}`, HASH_ADVICE);
     const closest = nearest(name, functionNames());
     const hint = closest === undefined ? '' : ` (did you mean ${closest}?)`;
     throw new QueryError(

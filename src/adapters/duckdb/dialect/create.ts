@@ -11,7 +11,7 @@ import { conform, isSubquery, query, renamed, startsQuery, type Query } from './
 import { createSchema } from './schemas.js';
 import {
   existing,
-  innerScope,
+  newScope,
   relationAt,
   type Scope,
   type StoredObject,
@@ -63,7 +63,7 @@ export function create(cursor: Cursor, scope: Scope): Plan {
       : [];
   // A dynamic table is kept as a view: one whose lag is zero.
   const { sql: definition, view } = body(cursor, scope, columns, object.kind !== 'table');
-  const made = { ...object, ...(view && { view }) };
+  const made = { ...object, createdMs: scope.context.newCreatedMs(), ...(view && { view }) };
   const head = `CREATE ${replace ? 'OR REPLACE ' : ''}${object.temporary ? 'TEMP ' : ''}${storedKind(object)}`;
   const sql = [
     ...columns.flatMap(({ sequence }) => sequence ?? []),
@@ -143,7 +143,7 @@ function createFunction(
   replace: boolean,
   optional: boolean,
 ): Plan {
-  const scope = innerScope(outer);
+  const scope = newScope({ ...outer.context, isStored: true });
   const names = cursor.inside((inner) =>
     inner.done
       ? []

@@ -16,8 +16,7 @@ function readTarget(cursor: Cursor, { context }: Scope) {
   if (object.kind !== 'table') {
     throw new QueryError(`${object.relation.name} is a view, and cannot be written to`);
   }
-  const locks = object.temporary ? undefined : object.relation;
-  return { object, locks, sql: storedName(object), fields: context.fieldsOf(object) };
+  return { object, sql: storedName(object), fields: context.fieldsOf(object) };
 }
 
 /** The target of an UPDATE, DELETE or MERGE, which its expressions can see. */
@@ -74,7 +73,13 @@ export function insert(cursor: Cursor, scope: Scope): Plan {
       )})`;
   const into = `INSERT INTO ${target.sql} ${columns.sql}`;
   if (!overwrite)
-    return { kind: 'write', verb: 'INSERT', sql: [`${into} ${rows}`], locks: undefined };
+    return {
+      kind: 'write',
+      verb: 'INSERT',
+      sql: [`${into} ${rows}`],
+      target: target.object,
+      locks: false,
+    };
   // The new rows may be read from the old ones.
   const sql = [
     `CREATE OR REPLACE TEMP TABLE "$overwrite" AS ${rows}`,
@@ -82,7 +87,7 @@ export function insert(cursor: Cursor, scope: Scope): Plan {
     `${into} SELECT * FROM "$overwrite"`,
     'DROP TABLE "$overwrite"',
   ];
-  return { kind: 'write', verb: 'INSERT', sql, locks: target.locks };
+  return { kind: 'write', verb: 'INSERT', sql, target: target.object, locks: true };
 }
 
 export function update(cursor: Cursor, outer: Scope): Plan {
@@ -96,7 +101,7 @@ export function update(cursor: Cursor, outer: Scope): Plan {
   const set = assignments(cursor, scope, target.fields);
   if (cursor.is('FROM')) cursor.at = fromEnd;
   const sql = [`UPDATE ${target.sql} ${set}${from}${where(cursor, scope)}`];
-  return { kind: 'write', verb: 'UPDATE', sql, locks: target.locks };
+  return { kind: 'write', verb: 'UPDATE', sql, target: target.object, locks: true };
 }
 
 export function remove(cursor: Cursor, outer: Scope): Plan {
@@ -105,7 +110,7 @@ export function remove(cursor: Cursor, outer: Scope): Plan {
   const target = readVisibleTarget(cursor, scope);
   const using = cursor.take('USING') ? ` USING ${fromClause(cursor, scope)}` : '';
   const sql = [`DELETE FROM ${target.sql}${using}${where(cursor, scope)}`];
-  return { kind: 'write', verb: 'DELETE', sql, locks: target.locks };
+  return { kind: 'write', verb: 'DELETE', sql, target: target.object, locks: true };
 }
 
 export function truncate(cursor: Cursor, scope: Scope): Plan {
@@ -115,8 +120,14 @@ export function truncate(cursor: Cursor, scope: Scope): Plan {
   const found = scope.context.find(relationAt(scope.context, cursor.path()));
   if (optional && !found) return { kind: 'nothing' };
   cursor.at = nameAt;
-  const { sql, locks } = readTarget(cursor, scope);
-  return { kind: 'write', verb: 'DELETE', sql: [`DELETE FROM ${sql}`], locks };
+  const { sql, object } = readTarget(cursor, scope);
+  return {
+    kind: 'write',
+    verb: 'DELETE',
+    sql: [`DELETE FROM ${sql}`],
+    target: object,
+    locks: true,
+  };
 }
 
 export function merge(cursor: Cursor, outer: Scope): Plan {
@@ -138,7 +149,7 @@ export function merge(cursor: Cursor, outer: Scope): Plan {
     cursor.expect('THEN');
     sql += ` THEN ${mergeAction(cursor, visible, target.fields)}`;
   }
-  return { kind: 'write', verb: 'MERGE', sql: [sql], locks: target.locks };
+  return { kind: 'write', verb: 'MERGE', sql: [sql], target: target.object, locks: true };
 }
 
 function mergeAction(cursor: Cursor, scope: Scope, fields: readonly Field[]): string {

@@ -1,7 +1,7 @@
 import { quoteName, type Relation } from '../../../core/sql-text.js';
 import { duckText, unsupported } from './expr.js';
 import type { Table } from './from.js';
-import { INT, TEXT, type Type } from './types.js';
+import { INSTANT, INT, TEXT, type Type } from './types.js';
 
 type Columns = Record<string, string | readonly [string, Type]>;
 
@@ -26,6 +26,10 @@ const CATALOG = new Map<string, readonly [string, Columns]>([
         ...PLACE,
         TABLE_TYPE:
           "CASE WHEN (comment ->> 'kind') = 'dynamic_table' THEN 'BASE TABLE' ELSE kind END",
+        CREATED: [
+          "make_timestamptz(COALESCE(CAST(comment ->> 'createdMs' AS BIGINT), 0) * 1000)",
+          INSTANT,
+        ],
         IS_TRANSIENT: "CASE WHEN (comment ->> 'transient') = 'true' THEN 'YES' ELSE 'NO' END",
         IS_ICEBERG: "CASE WHEN (comment ->> 'iceberg') = 'true' THEN 'YES' ELSE 'NO' END",
         IS_DYNAMIC: "CASE WHEN (comment ->> 'kind') = 'dynamic_table' THEN 'YES' ELSE 'NO' END",

@@ -1,4 +1,3 @@
-import type { Relation } from '../../../core/sql-text.js';
 import type { Field, StoredObject } from './scope.js';
 import type { Type } from './types.js';
 
@@ -18,8 +17,9 @@ export type Plan =
       readonly kind: 'write';
       readonly verb: 'INSERT' | 'UPDATE' | 'DELETE' | 'MERGE';
       readonly sql: readonly string[];
-      /** The table that Snowflake would lock. A plain INSERT locks nothing. */
-      readonly locks: Relation | undefined;
+      readonly target: StoredObject;
+      /** Whether Snowflake would lock the target. A plain INSERT does not. */
+      readonly locks: boolean;
     }
   | {
       readonly kind: 'define';

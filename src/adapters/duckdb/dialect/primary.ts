@@ -13,6 +13,7 @@ import {
 } from './expr.js';
 import { castAs, condition, expression, expressions } from './expression.js';
 import { arrayOf, objectOf } from './functions/semi-structured.js';
+import { takeIdentity } from './functions/table-facts.js';
 import { compare } from './predicates.js';
 import { isSubquery, query } from './query.js';
 import { resolveColumn, type Scope } from './scope.js';
@@ -71,6 +72,8 @@ function bracket(cursor: Cursor, scope: Scope): Expr {
     return objectOf(cursor.inside((inner) => (inner.done ? [] : inner.list(pair)), '{').flat());
   }
   if (isSubquery(cursor.peek())) {
+    const identity = takeIdentity(cursor, scope.context);
+    if (identity) return identity;
     const { sql, fields } = cursor.inside((inner) => query(inner, scope));
     return expr(`(${sql})`, fields[0]?.type ?? UNKNOWN);
   }

@@ -16,6 +16,8 @@ export interface StoredObject {
   readonly temporary: boolean;
   readonly transient: boolean;
   readonly iceberg: boolean;
+  /** Absent if it was made by an earlier release or another program. */
+  readonly createdMs?: number;
   readonly view?: ViewSource;
 }
 
@@ -37,10 +39,15 @@ export interface Context {
   readonly variables: ReadonlyMap<string, Expr>;
   /** Told of each table and view that a query reads. */
   readonly onRead?: (object: StoredObject) => void;
+  /** The translation is kept, as a view or a function, so it cannot hold what is true only now. */
+  readonly isStored?: true;
   /** A temporary table hides a permanent one of the same name. */
   find(relation: Relation): StoredObject | undefined;
   hasSchema(database: string, schema: string): boolean;
   schemasOf(database: string): string[];
+  newCreatedMs(): number;
+  /** Digits. */
+  tokenOf(table: Relation): string;
   fieldsOf(object: StoredObject): readonly Field[];
   /** The columns of a DuckDB query, or DuckDB's error. */
   probe(sql: string): readonly Field[] | Error;

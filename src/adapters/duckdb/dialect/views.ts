@@ -17,7 +17,10 @@ export function viewQuery(
 ): Query & { view: ViewSource } {
   const read = new Set<StoredObject>();
   const from = cursor.at;
-  const rows = query(cursor, newScope({ ...context, onRead: (object) => read.add(object) }));
+  const rows = query(
+    cursor,
+    newScope({ ...context, isStored: true, onRead: (object) => read.add(object) }),
+  );
   const view = {
     text: cursor.textSince(from),
     names,

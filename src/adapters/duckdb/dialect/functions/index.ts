@@ -8,6 +8,7 @@ import { NUMBERS } from './numbers.js';
 import { REGEXP } from './regexp.js';
 import { SEMI_STRUCTURED } from './semi-structured.js';
 import { STRINGS } from './strings.js';
+import { TABLE_FACTS } from './table-facts.js';
 import { URLS } from './urls.js';
 
 let byName: ReadonlyMap<string, Definition> | undefined;
@@ -24,6 +25,7 @@ function definitions(): ReadonlyMap<string, Definition> {
       REGEXP,
       SEMI_STRUCTURED,
       STRINGS,
+      TABLE_FACTS,
       URLS,
     ]
       .flatMap((table) => Object.entries(table))

@@ -1,0 +1,62 @@
+import type { CatalogEntry } from '../../core/catalog.js';
+import type { Relation } from '../../core/sql-text.js';
+import { identityOf } from './dialect/marks.js';
+import type { StoredObject } from './dialect/scope.js';
+import { keyOf, storedName } from './dialect/storage-names.js';
+import type { Engine } from './engine.js';
+import { failureOf } from './failures.js';
+import type { Planner } from './planner.js';
+import { columnsOf } from './results.js';
+
+/** A count holds for as long as the token that was read before it. */
+const counts = new WeakMap<StoredObject, { token: string; rowCount: number }>();
+
+export async function inspect(
+  engine: Engine,
+  planner: Planner,
+  relations: readonly Relation[],
+  prefixes: readonly Relation[] = [],
+  watched: readonly Relation[] = [],
+): Promise<CatalogEntry[]> {
+  const { catalog, tokens } = engine;
+  const found = new Map<string, Relation>();
+  for (const { kind, relation } of prefixes.flatMap((prefix) => catalog.startingWith(prefix))) {
+    if (kind === 'table') found.set(keyOf(relation), relation);
+  }
+  for (const relation of [...relations, ...watched]) found.set(keyOf(relation), relation);
+  const watchedKeys = new Set(watched.map(keyOf));
+  const entries: CatalogEntry[] = [];
+  for (const [key, relation] of found) {
+    const object = catalog.find(relation);
+    if (!object) continue;
+    const { kind, transient, iceberg } = object;
+    const known = { relation, kind, transient, iceberg, identity: identityOf(object) };
+    // A dynamic table is kept as a view, so it changes without a write of its own.
+    const token = kind === 'table' ? tokens.of(key) : undefined;
+    try {
+      const columns = columnsOf(await planner.fieldsOf(object));
+      const rowCount = kind === 'view' ? undefined : await countRows(engine, object, token);
+      const entry = { ...known, columns, rowCount, empty: rowCount === 0 };
+      entries.push(token !== undefined && watchedKeys.has(key) ? { ...entry, token } : entry);
+    } catch (error) {
+      // Either it was dropped just now, or it is a view whose table was.
+      if (!catalog.find(relation)) continue;
+      if (kind === 'table') throw failureOf(error);
+      entries.push({ ...known, columns: [], rowCount: undefined, empty: false });
+    }
+  }
+  return entries;
+}
+
+async function countRows(
+  { connection }: Engine,
+  object: StoredObject,
+  token: string | undefined,
+): Promise<number> {
+  const known = counts.get(object);
+  if (known && known.token === token) return known.rowCount;
+  const result = await connection.run(`SELECT count(*) FROM ${storedName(object)}`);
+  const rowCount = Number((await result.getRows())[0]?.[0]);
+  if (token !== undefined) counts.set(object, { token, rowCount });
+  return rowCount;
+}

@@ -91,10 +91,18 @@ test.each([
   ['cancel-rolls-back', refusal(/SYSTEM\$WAIT/), 'failed'],
   ['lock-timeout', reports('ABORTED'), 'warning'],
   ['text-lengths', refusal(/^DESCRIBE/), 'warning'],
+  ['change-token', [refusal(/last_change/), refusal(/last_change/)], 'warning'],
+  ['facts-in-transaction', refusal(/^UPDATE/), 'failed'],
 ])('%s does not pass on an account that behaves otherwise', async (name, fault, status) => {
   await standIn.sql('create or replace table trial as select 0 as version');
-  standIn.faults.push(fault);
-  const trial = { warehouse: warehouseAt(standIn), table: '"ANALYTICS".public.trial', holdMs: 20 };
+  standIn.faults.push(...[fault].flat());
+  const relation = { database: 'ANALYTICS', schema: 'PUBLIC', name: 'TRIAL' };
+  const trial = {
+    relation,
+    warehouse: warehouseAt(standIn),
+    table: '"ANALYTICS".public.trial',
+    holdMs: 20,
+  };
   expect((await ASSUMPTIONS[name](trial)).status).toBe(status);
 });
 

@@ -1,6 +1,7 @@
 import { TAG_START } from '../../adapters/snowflake/index.js';
 import { describeDuration } from '../../core/time-text.js';
 import { failed, ok, warning, type Finding } from './check.js';
+import { tryChangeToken, tryFactsInTransaction, tryTableIdentity } from './table-facts.js';
 import {
   describeOutcome,
   inSession,
@@ -139,4 +140,8 @@ export const ASSUMPTIONS: Readonly<Record<string, (trial: Trial) => Promise<Find
         ? ok("the lengths of a query's text columns can be read")
         : warning("the length of a query's text is unknown", 'short columns are widened fully');
     }),
+
+  'change-token': tryChangeToken,
+  'facts-in-transaction': tryFactsInTransaction,
+  'table-identity': tryTableIdentity,
 };

@@ -53,12 +53,13 @@ async function* examineSnowflake(
   }
   const ledger = receiptsOf(foldName(manifest.environment.database));
   for (const [name, assumption] of Object.entries(ASSUMPTIONS)) {
-    const table = qualified({ ...ledger, name: scratchName() });
+    const relation = { ...ledger, name: scratchName() };
+    const table = qualified(relation);
     yield check(name, () =>
       inSession(async (session) => {
         await session.query(`CREATE TRANSIENT TABLE ${table} AS SELECT 0::NUMBER AS version`);
         try {
-          return await assumption({ warehouse, table, holdMs });
+          return await assumption({ warehouse, table, relation, holdMs });
         } finally {
           await session.query(`DROP TABLE IF EXISTS ${table}`);
         }

@@ -1,5 +1,6 @@
 import { TransientError } from '../../core/errors.js';
 import type { Outcome, Script, Step } from '../../core/script.js';
+import type { Relation } from '../../core/sql-text.js';
 import { withSession, type Session, type Warehouse } from '../../runner/warehouse.js';
 
 /** What an assumption is tried with. */
@@ -7,6 +8,8 @@ export interface Trial {
   readonly warehouse: Warehouse;
   /** A qualified name. The table has one column, `version`, and starts with one row, of 0. */
   readonly table: string;
+  /** The same table. */
+  readonly relation: Relation;
   /** How long a script is left waiting, for a lock or after its session was closed. */
   readonly holdMs: number;
 }

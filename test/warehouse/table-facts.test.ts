@@ -118,7 +118,18 @@ describe.each(Object.entries(HOMES))('the %s warehouse', (_name, start) => {
     const wide = Array.from({ length: 400 }, (_, at) => `id + ${at}`);
     const lists = [
       ...['1, 2', '2, 1', '1, 1', '2, 2', 'null, 1', '1, null', 'null, null', 'null', '0', '-1'],
-      ...["''", "'a', 'bc'", "'ab', 'c'", '1.5', '15', '150', '0.15', '-0.15', '0.25::float'],
+      ...[
+        "''",
+        "'a', 'bc'",
+        "'ab', 'c'",
+        '1.5',
+        '15',
+        '150',
+        '0.15',
+        '-0.15',
+        '0.1500001',
+        '0.25::float',
+      ],
       ...['[1]', '[2]', "{'a': 1}", "'2024-01-01'::date", "'2024-01-01'::timestamp_ltz", "x'00'"],
       ...['12345678901234567890123', '12345678901234567890124', wide.join(), `${wide.join()} + 1`],
     ];
@@ -134,6 +145,8 @@ describe.each(Object.entries(HOMES))('the %s warehouse', (_name, start) => {
     ['-0.5', '(-0.5)::number(2,2)', '(-0.5)::number(38,10)'],
     ['12345678901234567890120', '12345678901234567890120::number(38,4)'],
     ['null', 'null::int', 'null::number(9,2)', 'null::varchar', 'null::variant'],
+    ['0.1234567', '0.1234567::number(7,7)', '0.1234567::number(38,30)'],
+    ['5000000000000', '5000000000000::number(20,2)', '5000000000000::number(30,9)'],
     ['0::float', '-(0::float)'],
   ])('hashes %s alike in every type that holds it', async (...values) => {
     const hashes = await row(`select ${values.map((value) => hashSql([value])).join()}`);

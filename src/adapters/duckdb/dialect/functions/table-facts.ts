@@ -42,7 +42,14 @@ function valueHash({ sql, type }: Expr): string {
   const digits = `rtrim(rtrim(${padded}, '0'), '.')`;
   const whole = `TRY_CAST(${digits} AS BIGINT)`;
   const isWhole = `suffix(${text}, '.${'0'.repeat(type.scale)}') AND ${whole} IS NOT NULL`;
-  return `CASE WHEN ${isWhole} THEN hash(${whole}) ELSE hash(${digits}) END`;
+  // Text is slow, so it is kept for the values that do not fit one common 64-bit type.
+  const small = `TRY_CAST(${sql} AS DECIMAL(18,6))`;
+  const fits =
+    type.scale <= 6 ? `${small} IS NOT NULL` : `TRY_CAST(${small} AS ${duckType(type)}) = ${sql}`;
+  return (
+    `CASE WHEN ${fits} THEN CASE WHEN ${small} % 1 = 0 THEN hash(CAST(${small} AS BIGINT)) ELSE hash(hash(${small})) END ` +
+    `WHEN ${isWhole} THEN hash(${whole}) ELSE hash(${digits}) END`
+  );
 }
 
 /**

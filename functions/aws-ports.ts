@@ -73,7 +73,11 @@ export const awsPorts = (): Ports & WebhookPorts => ({
     status: async (name) => (await workflow()).status(name),
     stop: async (name, cause) => (await workflow()).stop(name, cause),
   },
-  warehouse: { kind: 'snowflake', open: async (options) => (await warehouse()).open(options) },
+  warehouse: {
+    kind: 'snowflake',
+    hasPolicies: true,
+    open: async (options) => (await warehouse()).open(options),
+  },
   notifier: { send: async (message) => (await notifier()).send(message) },
   metrics: {
     emit(values, pipeline) {

@@ -145,6 +145,7 @@ export function createContext(options: GlobalOptions, report = warn): Context {
     // An event that starts nothing must not have to open the warehouse.
     const lazy: Warehouse = {
       kind: manifest.environment.snowflake ? 'snowflake' : 'embedded',
+      hasPolicies: manifest.environment.snowflake !== undefined,
       open: async (session) => (await warehouse()).open(session),
     };
     return localHome({ manifest, store: opened, warehouse: lazy, clock, log });

@@ -21,8 +21,8 @@ export interface Ledger {
   readonly receipts: Relation;
   /** How the name of every replacement of the target starts. */
   readonly asides: Relation;
-  /** Temporary, so private to a session. */
-  readonly stage: Relation;
+  /** How the name of every temporary table of a batch starts. */
+  readonly stages: Relation;
 }
 
 export const receiptsOf = (database: string): Relation => ({
@@ -41,9 +41,15 @@ export function ledgerOf(target: Relation): Ledger {
     receipts,
     fence: own(`FENCE_${id}`),
     asides: own(`ASIDE_${id}_`),
-    stage: own(`STAGE_${id}`),
+    stages: own(`STAGE_${id}_`),
   };
 }
+
+/** A temporary table that no other attempt can fill or drop. `part` tells one attempt's stages apart. */
+export const stageOf = ({ stages }: Ledger, attempt: string, part?: 'KEYS' | 'COPY'): Relation => ({
+  ...stages,
+  name: `${stages.name}${attempt.toUpperCase()}${part ? `_${part}` : ''}`,
+});
 
 /** Unique to the attempt, and says which version it was planned from. */
 export const asideName = (ledger: Ledger, version: number, attempt: string): string =>

@@ -38,7 +38,14 @@ export interface ModelState extends Seen {
     { readonly name: string; readonly workId: string; readonly coverage: Coverage } | undefined;
   /** A complete replacement. Whoever comes next publishes it before anything else. */
   readonly intent?:
-    { readonly name: string; readonly workId: string; readonly marks: Marks } | undefined;
+    | {
+        readonly name: string;
+        readonly workId: string;
+        readonly marks: Marks;
+        /** Its rows go into the live table. Otherwise a clone of it takes that table's place. */
+        readonly refills?: boolean;
+      }
+    | undefined;
 }
 
 export const NO_COVERAGE: Coverage = { done: [], stale: [], seen: {}, cursors: {} };

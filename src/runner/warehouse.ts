@@ -9,6 +9,8 @@ import type { Relation } from '../core/sql-text.js';
 export interface Warehouse {
   /** The embedded warehouse has no dynamic tables, grants, pipes or account history. */
   readonly kind: 'snowflake' | 'embedded';
+  /** A table can have masking policies, row policies and tags, which replacing it would drop. */
+  readonly hasPolicies: boolean;
   /** A new UTC session, which sees every commit made before it. */
   open(options: SessionOptions): Promise<Session>;
 }
@@ -45,7 +47,11 @@ export interface Session {
     prefixes?: readonly Relation[],
     watched?: readonly Relation[],
   ): Promise<CatalogEntry[]>;
-  /** Starts the script and returns its query id. It runs on when the session is closed. */
+  /**
+   * Starts the script and returns its query id. It runs on when the session is closed. Until
+   * `outcome` has told how it ended, send nothing here but `outcome` and `cancel`. After `unknown`,
+   * or a `TransientError` from this call, that holds for good: go on in a new session.
+   */
   submit(script: Script, batch: string): Promise<string>;
   /** How a script of any session ended, or `undefined` if it still runs after `waitMs`. */
   outcome(queryId: string, waitMs: number): Promise<Outcome | undefined>;

@@ -101,7 +101,7 @@ tidemark_detail VARCHAR DEFAULT NULL;
 tidemark_note_4 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
-create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7" as
+create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3" as
 select * from (
 select id, boat, kilos, landed_at, loaded_at from ANALYTICS.raw.landings
 ) as tidemark_model where "LOADED_AT" > ''2026-05-02 09:00:00.000000000''::timestamp_ntz
@@ -110,23 +110,23 @@ BEGIN TRANSACTION;
 update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":1,"birth":"run-ID2","version":3,"coverage":{"done":[],"stale":[],"seen":{},"cursors":{}},"changes":[],"restatements":[],"fingerprint":"HASH"}'', touched = null where version = 2;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set watermark = (select max(mark) from (select to_char(max("LOADED_AT")::timestamp_ltz, ''YYYY-MM-DD HH24:MI:SS.FF9'') as mark from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7" union all select ''2026-05-02 09:00:00.000000000'') as marks);
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set watermark = (select max(mark) from (select to_char(max("LOADED_AT")::timestamp_ltz, ''YYYY-MM-DD HH24:MI:SS.FF9'') as mark from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3" union all select ''2026-05-02 09:00:00.000000000'') as marks);
 tidemark_note_4 := (
 select watermark from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7"
 );
-insert into "ANALYTICS"."GOLDEN"."CATCHES" ("ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT") select "ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7";
+insert into "ANALYTICS"."GOLDEN"."CATCHES" ("ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT") select "ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3";
 tidemark_count := SQLROWCOUNT;
 tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID3'', ''run-ID3'', ''ID4'', ''increment'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID4'', ''run-ID4'', ''ID3'', ''increment'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
 WHEN OTHER THEN
 ROLLBACK;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 RAISE;
 END;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''watermark'', ''text'', tidemark_note_4))));
 END;';

@@ -117,34 +117,34 @@ tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
-create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_KEYS" as
+create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3_KEYS" as
 select * from (select distinct "BOAT" as tidemark_key_0 from "ANALYTICS"."RAW"."LANDINGS" where (loaded_at) > ''2026-05-02 09:00:00.000000000''::timestamp_ntz) as changed where not (tidemark_key_0 is null)
 ;
-create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7" as
+create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3" as
 select * from (select * from (
-select boat, sum(kilos) as kilos from (select * from "ANALYTICS"."RAW"."LANDINGS" where ("BOAT") in (select tidemark_key_0 from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_KEYS")) group by boat
-) as tidemark_model where ("BOAT") in (select tidemark_key_0 from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_KEYS")) as tidemark_rows
+select boat, sum(kilos) as kilos from (select * from "ANALYTICS"."RAW"."LANDINGS" where ("BOAT") in (select tidemark_key_0 from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3_KEYS")) group by boat
+) as tidemark_model where ("BOAT") in (select tidemark_key_0 from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3_KEYS")) as tidemark_rows
 ;
 BEGIN TRANSACTION;
 update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":1,"birth":"run-ID2","version":3,"coverage":{"done":[],"stale":[],"seen":{},"cursors":{"source:raw.landings#HASH":{"topNs":"1777870800000000000","floorNs":"1777870800000000000","digests":[{"startMs":0,"endMs":86400000,"digest":"1005867456"}]}}},"changes":[],"restatements":[],"fingerprint":"HASH"}'', touched = null where version = 2;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
-delete from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_KEYS" as tidemark_keys where DBT_INTERNAL_DEST."BOAT" is not distinct from tidemark_keys.tidemark_key_0;
-insert into "ANALYTICS"."GOLDEN"."CATCHES" ("BOAT", "KILOS") select "BOAT", "KILOS" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7";
+delete from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3_KEYS" as tidemark_keys where DBT_INTERNAL_DEST."BOAT" is not distinct from tidemark_keys.tidemark_key_0;
+insert into "ANALYTICS"."GOLDEN"."CATCHES" ("BOAT", "KILOS") select "BOAT", "KILOS" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3";
 tidemark_count := SQLROWCOUNT;
 tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID3'', ''run-ID3'', ''ID4'', ''keys'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID4'', ''run-ID4'', ''ID3'', ''keys'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
 WHEN OTHER THEN
 ROLLBACK;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_KEYS"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3_KEYS"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 RAISE;
 END;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_KEYS"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3_KEYS"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT()));
 END;';

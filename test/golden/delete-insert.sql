@@ -95,27 +95,27 @@ tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
-create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7" as
+create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3" as
 select id, boat, kilos, landed_at, loaded_at from ANALYTICS.raw.landings
 ;
 BEGIN TRANSACTION;
 update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":1,"birth":"run-ID2","version":3,"coverage":{"done":[],"stale":[],"seen":{},"cursors":{}},"changes":[],"restatements":[],"fingerprint":"HASH"}'', touched = null where version = 2;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
-delete from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using (select distinct "ID" as tidemark_key_0, "BOAT" as tidemark_key_1 from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7") as tidemark_keys where DBT_INTERNAL_DEST."ID" is not distinct from tidemark_keys.tidemark_key_0 and DBT_INTERNAL_DEST."BOAT" is not distinct from tidemark_keys.tidemark_key_1;
-insert into "ANALYTICS"."GOLDEN"."CATCHES" ("ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT") select "ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7";
+delete from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using (select distinct "ID" as tidemark_key_0, "BOAT" as tidemark_key_1 from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3") as tidemark_keys where DBT_INTERNAL_DEST."ID" is not distinct from tidemark_keys.tidemark_key_0 and DBT_INTERNAL_DEST."BOAT" is not distinct from tidemark_keys.tidemark_key_1;
+insert into "ANALYTICS"."GOLDEN"."CATCHES" ("ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT") select "ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3";
 tidemark_count := SQLROWCOUNT;
 tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID3'', ''run-ID3'', ''ID4'', ''increment'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID4'', ''run-ID4'', ''ID3'', ''increment'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
 WHEN OTHER THEN
 ROLLBACK;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 RAISE;
 END;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT()));
 END;';

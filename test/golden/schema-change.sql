@@ -99,7 +99,7 @@ tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
-create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7" as
+create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3" as
 select id, boat::varchar(40) as boat, landed_at from ANALYTICS.raw.landings
 ;
 alter table "ANALYTICS"."GOLDEN"."CATCHES" alter column "BOAT" set data type VARCHAR(40);
@@ -109,26 +109,26 @@ update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state 
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 tidemark_detail := (
-select nullif(listagg(''('' || left(example, 200) || '')'', '' ''), '''') from (select coalesce(to_varchar("ID"), ''NULL'') as example from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7" group by "ID" having count(*) > 1 order by 1 limit 3) as examples
+select nullif(listagg(''('' || left(example, 200) || '')'', '' ''), '''') from (select coalesce(to_varchar("ID"), ''NULL'') as example from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3" group by "ID" having count(*) > 1 order by 1 limit 3) as examples
 );
 IF (tidemark_detail IS NOT NULL) THEN tidemark_label := ''duplicate-key''; tidemark_status := ''refused''; RAISE tidemark_stop; END IF;
-merge into "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7" as DBT_INTERNAL_SOURCE
+merge into "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3" as DBT_INTERNAL_SOURCE
 on DBT_INTERNAL_DEST."ID" is not distinct from DBT_INTERNAL_SOURCE."ID"
 when matched then update set "ID" = DBT_INTERNAL_SOURCE."ID", "BOAT" = DBT_INTERNAL_SOURCE."BOAT", "LANDED_AT" = DBT_INTERNAL_SOURCE."LANDED_AT"
 when not matched then insert ("ID", "BOAT", "LANDED_AT") values (DBT_INTERNAL_SOURCE."ID", DBT_INTERNAL_SOURCE."BOAT", DBT_INTERNAL_SOURCE."LANDED_AT");
 tidemark_count := SQLROWCOUNT;
 tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID3'', ''run-ID3'', ''ID4'', ''increment'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID4'', ''run-ID4'', ''ID3'', ''increment'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
 WHEN OTHER THEN
 ROLLBACK;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 RAISE;
 END;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT()));
 END;';
 
@@ -148,7 +148,7 @@ BEGIN TRANSACTION;
 update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 4, state = ''{"format":1,"birth":"run-ID2","version":4,"coverage":{"done":[],"stale":[],"seen":{},"cursors":{}},"changes":[],"restatements":[],"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_3_ID5","workId":"","marks":{"changed":[],"restated":[]}}}'', touched = null where version = 3;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 4, ''run-ID3'', ''run-ID3'', ''ID5'', ''reshape'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 4, ''run-ID4'', ''run-ID4'', ''ID5'', ''reshape'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 create or replace transient table "ANALYTICS"."GOLDEN"."CATCHES" clone "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_3_ID5" copy grants;
 drop table if exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_3_ID5";
@@ -156,7 +156,7 @@ BEGIN TRANSACTION;
 update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 5, state = ''{"format":1,"birth":"run-ID2","version":5,"coverage":{"done":[],"stale":[],"seen":{},"cursors":{}},"changes":[],"restatements":[],"fingerprint":"HASH"}'', touched = null where version = 4;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 5, ''run-ID3'', ''run-ID3'', ''ID5'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 5, ''run-ID4'', ''run-ID4'', ''ID5'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 EXCEPTION
 WHEN tidemark_stop THEN

@@ -101,7 +101,7 @@ tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
-create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7" as
+create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3" as
 select id, boat, kilos, landed_at, loaded_at from ANALYTICS.raw.landings
 ;
 BEGIN TRANSACTION;
@@ -109,23 +109,23 @@ update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state 
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 tidemark_detail := (
-select nullif(listagg(''('' || left(example, 200) || '')'', '' ''), '''') from (select coalesce(to_varchar("ID"), ''NULL'') as example from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7" group by "ID" having count(*) > 1 order by 1 limit 3) as examples
+select nullif(listagg(''('' || left(example, 200) || '')'', '' ''), '''') from (select coalesce(to_varchar("ID"), ''NULL'') as example from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3" group by "ID" having count(*) > 1 order by 1 limit 3) as examples
 );
 IF (tidemark_detail IS NOT NULL) THEN tidemark_label := ''duplicate-key''; tidemark_status := ''refused''; RAISE tidemark_stop; END IF;
-update "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST set "DBT_VALID_TO" = DBT_INTERNAL_SOURCE."LOADED_AT" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7" as DBT_INTERNAL_SOURCE where DBT_INTERNAL_DEST."ID" is not distinct from DBT_INTERNAL_SOURCE."ID" and (DBT_INTERNAL_DEST."DBT_VALID_TO" is null) and (DBT_INTERNAL_DEST."DBT_VALID_FROM" < DBT_INTERNAL_SOURCE."LOADED_AT" or false);
-insert into "ANALYTICS"."GOLDEN"."CATCHES" ("ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT", "DBT_SCD_ID", "DBT_UPDATED_AT", "DBT_VALID_FROM", "DBT_VALID_TO") select DBT_INTERNAL_SOURCE."ID", DBT_INTERNAL_SOURCE."BOAT", DBT_INTERNAL_SOURCE."KILOS", DBT_INTERNAL_SOURCE."LANDED_AT", DBT_INTERNAL_SOURCE."LOADED_AT", md5(coalesce(to_varchar(DBT_INTERNAL_SOURCE."ID"), '''') || ''|'' || coalesce(to_varchar(DBT_INTERNAL_SOURCE."LOADED_AT"), '''')), DBT_INTERNAL_SOURCE."LOADED_AT", DBT_INTERNAL_SOURCE."LOADED_AT", coalesce(nullif(DBT_INTERNAL_SOURCE."LOADED_AT", DBT_INTERNAL_SOURCE."LOADED_AT"), null) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7" as DBT_INTERNAL_SOURCE where not exists (select 1 from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST where DBT_INTERNAL_DEST."ID" is not distinct from DBT_INTERNAL_SOURCE."ID" and (DBT_INTERNAL_DEST."DBT_VALID_TO" is null));
+update "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST set "DBT_VALID_TO" = DBT_INTERNAL_SOURCE."LOADED_AT" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3" as DBT_INTERNAL_SOURCE where DBT_INTERNAL_DEST."ID" is not distinct from DBT_INTERNAL_SOURCE."ID" and (DBT_INTERNAL_DEST."DBT_VALID_TO" is null) and (DBT_INTERNAL_DEST."DBT_VALID_FROM" < DBT_INTERNAL_SOURCE."LOADED_AT" or false);
+insert into "ANALYTICS"."GOLDEN"."CATCHES" ("ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT", "DBT_SCD_ID", "DBT_UPDATED_AT", "DBT_VALID_FROM", "DBT_VALID_TO") select DBT_INTERNAL_SOURCE."ID", DBT_INTERNAL_SOURCE."BOAT", DBT_INTERNAL_SOURCE."KILOS", DBT_INTERNAL_SOURCE."LANDED_AT", DBT_INTERNAL_SOURCE."LOADED_AT", md5(coalesce(to_varchar(DBT_INTERNAL_SOURCE."ID"), '''') || ''|'' || coalesce(to_varchar(DBT_INTERNAL_SOURCE."LOADED_AT"), '''')), DBT_INTERNAL_SOURCE."LOADED_AT", DBT_INTERNAL_SOURCE."LOADED_AT", coalesce(nullif(DBT_INTERNAL_SOURCE."LOADED_AT", DBT_INTERNAL_SOURCE."LOADED_AT"), null) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3" as DBT_INTERNAL_SOURCE where not exists (select 1 from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST where DBT_INTERNAL_DEST."ID" is not distinct from DBT_INTERNAL_SOURCE."ID" and (DBT_INTERNAL_DEST."DBT_VALID_TO" is null));
 tidemark_count := SQLROWCOUNT;
 tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID3'', ''run-ID3'', ''ID4'', ''increment'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID4'', ''run-ID4'', ''ID3'', ''increment'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
 WHEN OTHER THEN
 ROLLBACK;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 RAISE;
 END;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT()));
 END;';

@@ -55,7 +55,9 @@ test('storage settings reach the table, at the first build and after a full refr
       options: { 'CLUSTER BY': 'boat, id' },
     });
     expect(facts('BRIEF')?.modifiers).toContain('TRANSIENT');
-    expect(executed.filter((sql) => sql.endsWith('resume recluster'))).toHaveLength(1);
+    // Only a clone starts with its clustering suspended, and a full refresh keeps the table.
+    const resumed = executed.filter((sql) => sql.endsWith('resume recluster'));
+    expect(resumed).toHaveLength(flags.length === 0 ? 1 : 0);
   }
   expect([...standIn.tables.keys()].filter((name) => /ASIDE|STAGE/.test(name))).toEqual([]);
 });

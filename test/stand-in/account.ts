@@ -36,6 +36,8 @@ export interface TableFacts {
   readonly options: Record<string, string>;
   /** Each is `PRIVILEGE TO ROLE`, such as `SELECT TO ANALYST`. */
   readonly grants: Set<string>;
+  /** Policies and tags, each as the words that set it, such as `ADD ROW ACCESS POLICY CREW ON (BOAT)`. */
+  readonly protections: Set<string>;
   /** Of the text columns that have one. */
   readonly lengths: Map<string, number>;
   /** Of a view or a dynamic table. */

@@ -66,7 +66,17 @@ async function create(running: Running, created: Create): Promise<Answer> {
     for (const key of lengths.keys()) if (!texts.some((c) => c.name === key)) lengths.delete(key);
   }
   const grants = new Set(keepsGrants ? (old ?? source)?.grants : []);
-  const facts = { relation, modifiers: [...modifiers, kind], options, grants, lengths, query };
+  // Grants come from the table that is replaced, but these from the one that is copied.
+  const protections = new Set(source?.protections);
+  const facts = {
+    relation,
+    modifiers: [...modifiers, kind],
+    options,
+    grants,
+    protections,
+    lengths,
+    query,
+  };
   account.tables.set(name, facts);
   if (isDynamic && !noRows) noteRefresh(running, facts, 'CREATION');
   return SUCCESS;
@@ -87,6 +97,14 @@ function checkClone(from: readonly string[], to: readonly string[]): void {
   }
 }
 
+const PROTECTS = /\b(SET MASKING POLICY|ADD ROW ACCESS POLICY|SET TAG)\b/i;
+
+function dropProtections({ protections }: TableFacts, column: string): void {
+  if ([...protections].some((each) => each.endsWith(` ON (${column})`)))
+    throw compilationError(`column '${column}' is used by a row access policy`);
+  for (const each of protections) if (each.includes(`COLUMN ${column} `)) protections.delete(each);
+}
+
 async function alter(running: Running, reader: Reader, asIceberg: boolean): Promise<Answer> {
   const { account, session } = running;
   reader.takes('IF EXISTS');
@@ -98,7 +116,8 @@ async function alter(running: Running, reader: Reader, asIceberg: boolean): Prom
       'An Iceberg table is changed with ALTER ICEBERG TABLE, and no other is.',
     );
   }
-  if (reader.takes('DROP CLUSTERING KEY')) delete options['CLUSTER BY'];
+  if (PROTECTS.test(reader.sql)) facts.protections.add(reader.until().toUpperCase());
+  else if (reader.takes('DROP CLUSTERING KEY')) delete options['CLUSTER BY'];
   else if (reader.sees('CLUSTER BY') || reader.takes('SET')) {
     Object.assign(options, parseOptions(reader, modifiers));
     reader.expectEnd();
@@ -115,6 +134,7 @@ async function alter(running: Running, reader: Reader, asIceberg: boolean): Prom
     if (/^ALTER/i.test(verb) && declared.some(([key, to]) => to < (lengths.get(key) ?? Infinity))) {
       throw compilationError('reducing the byte-length of a varchar is not supported');
     }
+    if (/^DROP/i.test(verb)) dropProtections(facts, column);
     await session.engine.query(`ALTER TABLE ${name} ${action}`);
     lengths.delete(column);
     for (const [key, length] of declared) lengths.set(key, length);

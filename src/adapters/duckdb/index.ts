@@ -54,6 +54,7 @@ export async function openEmbeddedWarehouse(options: EmbeddedOptions): Promise<E
 
   return {
     kind: 'embedded',
+    hasPolicies: false,
     async open() {
       const session = await openSession(engine, scripts, connect);
       return { ...session, inspect: (...what) => whileOpen(() => session.inspect(...what)) };

@@ -24,7 +24,8 @@ export function defaultDeadlines(snowflake: SnowflakeSettings, { home }: Credent
     signInMs: home === 'laptop' ? 150_000 : 30_000,
     requestMs: 30_000,
     queryMs: home === 'laptop' ? queryMs : Math.min(queryMs, LAMBDA_QUERY_MS),
-    noDataMs: 10_000,
+    // A query that has just started can go unreported. The driver's own patience is about as long.
+    noDataMs: 100_000,
   };
 }
 

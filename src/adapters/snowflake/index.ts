@@ -30,6 +30,7 @@ export function snowflakeWarehouse(options: SnowflakeOptions): Warehouse {
   const signIn = signInFor(snowflake, credentials);
   return {
     kind: 'snowflake',
+    hasPolicies: true,
     async open({ tag, warehouse = snowflake.warehouse }) {
       const target = { ...snowflake, warehouse, database, schema };
       return startSession(await connect(target, signIn, deadlines), {

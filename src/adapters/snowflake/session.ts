@@ -1,5 +1,5 @@
 import type { RowStatement, StatementOption } from 'snowflake-sdk';
-import { QueryError } from '../../core/errors.js';
+import { QueryError, TransientError } from '../../core/errors.js';
 import { splitStatements } from '../../core/sql-lexer.js';
 import { quoteText } from '../../core/sql-text.js';
 import type { Session } from '../../runner/warehouse.js';
@@ -26,8 +26,13 @@ const FILE_TRANSFER = /^\s*(PUT|GET)/i;
 export async function startSession(link: Link, plan: SessionPlan): Promise<Session> {
   const { connection } = link;
   const { tagOf, deadlines } = plan;
-  /** Scripts that were submitted here and not seen to end. */
-  const running = new Set<string>();
+  /** The script that was submitted here and not seen to end. It has no id once track of it is lost. */
+  let live: { readonly queryId?: string } | undefined;
+
+  /** Statements of one session share its transaction: a read would see half a batch, and DDL commit it. */
+  function checkIdle(): void {
+    if (live) throw new TransientError('a script may still be running in this Snowflake session');
+  }
 
   async function send<T>(
     request: StatementOption,
@@ -41,7 +46,10 @@ export async function startSession(link: Link, plan: SessionPlan): Promise<Sessi
       throw errorFor(failureOf(error));
     }
   }
-  const query = (sqlText: string) => send({ sqlText }, deadlines.queryMs, resultOf);
+  function query(sqlText: string) {
+    checkIdle();
+    return send({ sqlText }, deadlines.queryMs, resultOf);
+  }
 
   try {
     const parameters = { QUERY_TAG: tagOf() };
@@ -74,15 +82,24 @@ export async function startSession(link: Link, plan: SessionPlan): Promise<Sessi
     inspect: (relations, prefixes = [], watched = []) =>
       inspect(query, { relations, prefixes, watched }),
     async submit(script, batch) {
+      checkIdle();
       const sqlText = blockStatement(script, plan.home);
       const request = { sqlText, asyncExec: true, parameters: { QUERY_TAG: tagOf(batch) } };
-      const queryId = await send(request, deadlines.requestMs, (sent) => sent.getQueryId());
-      running.add(queryId);
-      return queryId;
+      live = {};
+      try {
+        const queryId = await send(request, deadlines.requestMs, (sent) => sent.getQueryId());
+        live = { queryId };
+        return queryId;
+      } catch (error) {
+        // Only a refusal proves that the script did not start.
+        if (error instanceof QueryError) live = undefined;
+        throw error;
+      }
     },
     async outcome(queryId, waitMs) {
       const outcome = await awaitOutcome(connection, queryId, waitMs, deadlines);
-      if (outcome) running.delete(queryId);
+      if (outcome && live?.queryId === queryId)
+        live = outcome.status === 'unknown' ? {} : undefined;
       return outcome;
     },
     async cancel(queryId) {
@@ -92,7 +109,7 @@ export async function startSession(link: Link, plan: SessionPlan): Promise<Sessi
         if (!(error instanceof QueryError)) throw error;
       });
     },
-    // Logging out also stops a statement that passed its deadline, and a script whose id was lost.
-    close: () => link.end(running.size > 0 ? 'detach' : 'log-out'),
+    // Logging out also stops a statement that passed its deadline, and a script that was lost track of.
+    close: () => link.end(live?.queryId === undefined ? 'log-out' : 'detach'),
   };
 }

@@ -60,18 +60,22 @@ export function makeRoomSql(
 export const cloneSql = (storage: Storage, from: Relation, to: Relation): string =>
   `create or replace ${tableKind(storage)} ${qualified(to)} clone ${qualified(from)}`;
 
+/** Readers of an incremental table keep their access between runs, so they keep it through a rebuild too. */
+export const keepsGrants = (
+  { storage, build }: Model,
+  existing: CatalogEntry | undefined,
+): boolean => existing?.kind === 'table' && (storage.copyGrants || build.kind !== 'table');
+
 /** Puts a finished replacement in the table's place. Repeating any of it does no harm. */
 export function publishSql(
   model: Model,
   aside: Relation,
   existing: CatalogEntry | undefined,
 ): string[] {
-  const { relation, storage, build } = model;
-  // Readers of an incremental table keep their access between runs, so they keep it here too.
-  const keepsGrants = existing?.kind === 'table' && (storage.copyGrants || build.kind !== 'table');
+  const { relation, storage } = model;
   return [
     ...makeRoomSql(relation, existing, 'table'),
-    cloneSql(storage, aside, relation) + (keepsGrants ? ' copy grants' : ''),
+    cloneSql(storage, aside, relation) + (keepsGrants(model, existing) ? ' copy grants' : ''),
     // A clone starts with its clustering suspended.
     ...(storage.clusterBy.length > 0 ? [alterTableSql(storage, relation, 'resume recluster')] : []),
     dropTableSql(aside),

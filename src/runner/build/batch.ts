@@ -1,4 +1,5 @@
 import type { Interval } from '../../core/intervals.js';
+import { stageOf } from '../../core/ledger.js';
 import type { ModelState } from '../../core/model-state.js';
 import type { Script, Step } from '../../core/script.js';
 import { qualified, type Relation } from '../../core/sql-text.js';
@@ -10,9 +11,10 @@ import {
 } from '../../core/strategies/test-steps.js';
 import { fillSteps, run, type Write } from '../../core/strategies/write.js';
 import type { RenderOptions } from '../../render/contract.js';
-import { committed, ledgerSteps, publication, tidySteps, transaction } from './commit.js';
+import { committed, ledgerSteps, tidySteps, transaction } from './commit.js';
 import { hooksOf, NO_HOOKS } from './hooks.js';
 import { type Job, type Prepared, writesRows } from './job.js';
+import { publication, withRefill } from './publish.js';
 import { testsOf } from './tests.js';
 import type { Work } from './work.js';
 
@@ -44,7 +46,8 @@ export interface Batch {
 /** One script: stage, DDL, begin, fence, hooks, write, tests, receipt, commit, and what follows. */
 export async function prepareBatch(work: Work, job: Job, batch: Batch): Promise<Prepared> {
   const { model, ledger } = work;
-  const { attempt, task, range, table, whole, write, state } = batch;
+  const { attempt, task, range, table, whole, write } = batch;
+  const state = withRefill(work, job, batch.state, batch.job.columns);
   const last = !batch.job.tasks.some(writesRows);
   // Hooks always name the live table, which a replacement has become by the time a post-hook runs.
   const hookOptions = { ...batch.options, self: undefined, inputs: undefined };
@@ -82,7 +85,7 @@ export async function prepareBatch(work: Work, job: Job, batch: Batch): Promise<
     work,
     job,
     { attempt, state, body: post.inside.map(run) },
-    model.storage,
+    { storage: model.storage, columns: batch.job.columns },
   );
   const steps = [
     ...ledgerSteps(work, job),
@@ -109,7 +112,7 @@ export async function prepareBatch(work: Work, job: Job, batch: Batch): Promise<
       window: batch.options.window,
       written: batch.written ?? [],
       aside: table.name.startsWith(ledger.asides.name) ? table.name : undefined,
-      rehearsal: rehearsalOf(work, table, { steps: redo, cleanup }, storing),
+      rehearsal: rehearsalOf(work, batch, { steps: redo, cleanup }, storing),
     },
   };
 }
@@ -117,12 +120,12 @@ export async function prepareBatch(work: Work, job: Job, batch: Batch): Promise<
 /** A refused batch is rolled back, failing rows and all. To store them, it is written again to a copy. */
 function rehearsalOf(
   { model, ledger }: Work,
-  table: Relation,
+  { table, attempt }: Batch,
   write: Script,
   storing: readonly Step[],
 ): Script | undefined {
   if (storing.length === 0) return undefined;
-  const copy = { ...ledger.stage, name: `${ledger.stage.name}_COPY` };
+  const copy = stageOf(ledger, attempt, 'COPY');
   const onCopy = [...write.steps, ...storing].flatMap((step) =>
     step.kind === 'run' || step.kind === 'write'
       ? [run(step.sql.replaceAll(qualified(table), () => qualified(copy)))]

@@ -6,10 +6,9 @@ import {
   pruneSql,
   receiptStep,
 } from '../../core/ledger.js';
-import type { Storage } from '../../core/manifest.js';
-import { type ModelState, withMarks } from '../../core/model-state.js';
+import type { ModelState } from '../../core/model-state.js';
 import type { Step } from '../../core/script.js';
-import { dropTableSql, publishSql } from '../../core/strategies/tables.js';
+import { dropTableSql } from '../../core/strategies/tables.js';
 import { run } from '../../core/strategies/write.js';
 import type { Job } from './job.js';
 import type { Work } from './work.js';
@@ -59,39 +58,16 @@ export function transaction(
   ];
 }
 
-/** Publishes the replacement that `state` intends, then clears the intent and tells the children. */
-export function publication(
-  work: Work,
-  job: Job,
-  { attempt, state, body }: Omit<Commit, 'task'>,
-  storage: Storage | undefined,
-): { steps: Step[]; state: ModelState } {
-  const { intent } = state;
-  if (!intent) return { steps: [], state };
-  const cleared = withMarks({ ...nextState(work, state), intent: undefined }, intent.marks);
-  const publish = storage
-    ? publishSql(
-        { ...work.model, storage },
-        { ...work.ledger.asides, name: intent.name },
-        job.target,
-      )
-    : [];
-  return {
-    steps: [
-      ...publish.map(run),
-      ...transaction(work, { attempt, task: 'publish', state: cleared, body }),
-    ],
-    state: cleared,
-  };
-}
-
 /**
  * For after a commit. A replacement planned from an earlier version, and not in the state now,
  * can never enter it. One planned from this version may be a successor's, and is left alone.
  */
 export function tidySteps({ ledger }: Work, job: Job, state: ModelState): Step[] {
   const strays = job.asides.filter(
-    (name) => asideVersion(ledger, name) <= job.version && name !== state.aside?.name,
+    (name) =>
+      asideVersion(ledger, name) <= job.version &&
+      name !== state.aside?.name &&
+      name !== state.intent?.name,
   );
   return [
     ...strays.map((name) => dropTableSql({ ...ledger.asides, name })),

@@ -39,6 +39,7 @@ export async function drive(
   let batchesMax = 1;
   while (standing.progress.status === 'running') {
     const { progress, state } = standing;
+    if (standing.needsNewSession) return { progress, state, status: 'polling' };
     const { job, flight } = progress;
     const [task] = job?.tasks ?? [];
     try {
@@ -176,8 +177,9 @@ async function launch(
     };
     return { ...standing, progress: { ...standing.progress, flight } };
   } catch (error) {
-    if (error instanceof TransientError)
-      return settled({ status: 'failed', message: error.message, transient: true });
-    throw error;
+    if (!(error instanceof TransientError)) throw error;
+    // The script may have started, though its id never came.
+    const lost = await settled({ status: 'failed', message: error.message, transient: true });
+    return { ...lost, needsNewSession: true };
   }
 }

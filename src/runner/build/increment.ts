@@ -65,7 +65,7 @@ export async function prepareIncrement(
     site,
     alter,
     job: fitted,
-  } = fitTable(work, job, ledger.target, described.columns, build.onSchemaChange);
+  } = fitTable(work, { job, attempt }, ledger.target, described.columns, build.onSchemaChange);
   warnOfDateMark(work, build, site.selected);
   const query = watermark
     ? pastMark(watermark, site.selected, rendered.sql, job.watermark)
@@ -107,7 +107,7 @@ export async function prepareRestatement(
     site,
     alter,
     job: fitted,
-  } = fitTable(work, job, ledger.target, described.columns, build.onSchemaChange);
+  } = fitTable(work, { job, attempt }, ledger.target, described.columns, build.onSchemaChange);
   const { watermark } = build;
   const mark = state.watermark ?? job.watermark;
   const query = watermark ? upToMark(watermark, site.selected, rendered.sql, mark) : rendered.sql;
@@ -142,7 +142,7 @@ export async function prepareSnapshot(
   const own = job.columns?.filter(({ name }) => !snapshotMetaNames(build).includes(name));
   const { site, alter } = fitTable(
     work,
-    { ...job, columns: own },
+    { job: { ...job, columns: own }, attempt },
     ledger.target,
     columns,
     'append_new_columns',

@@ -25,8 +25,12 @@ export type Task =
   | { readonly kind: 'restate'; readonly ranges: readonly Interval[] }
   | { readonly kind: 'slice'; readonly range: Interval; readonly unitsMax: number }
   | { readonly kind: 'reshape'; readonly surplus: readonly string[] }
-  /** Finishes an intent. Without `storage`, its replacement is already in place. */
-  | { readonly kind: 'publish'; readonly storage: Storage | undefined }
+  /** Finishes an intent. `storage` and `columns` are its replacement's, unless that has been dropped. */
+  | {
+      readonly kind: 'publish';
+      readonly storage: Storage | undefined;
+      readonly columns?: readonly Column[];
+    }
   /** A commit with no rows. With `news`, it stores the job's coverage and marks. */
   | { readonly kind: 'remember'; readonly news: boolean }
   /** What follows the last commit, when that commit's script may not have got so far. */

@@ -1,5 +1,6 @@
 import type { ChangedKeys, Incremental } from '../../core/build.js';
 import { graphOf } from '../../core/graph.js';
+import { stageOf } from '../../core/ledger.js';
 import { qualified } from '../../core/sql-text.js';
 import {
   changedKeysSql,
@@ -59,7 +60,7 @@ export async function prepareKeys(
     );
   }
 
-  const keys = qualified({ ...ledger.stage, name: `${ledger.stage.name}_KEYS` });
+  const keys = qualified(stageOf(ledger, attempt, 'KEYS'));
   const withNulls = nullCount > 0;
   const narrow = !withNulls && inRangeCount <= storedCount * RANGE_SHARE_MAX;
   const inputs: Record<string, string> = {};
@@ -79,7 +80,7 @@ export async function prepareKeys(
     site,
     alter,
     job: fitted,
-  } = fitTable(work, job, ledger.target, described.columns, build.onSchemaChange);
+  } = fitTable(work, { job, attempt }, ledger.target, described.columns, build.onSchemaChange);
   return prepareBatch(work, job, {
     attempt,
     task: 'keys',

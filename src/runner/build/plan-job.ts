@@ -121,6 +121,7 @@ function publishTask({ model, ports }: Work, { asides }: Survey, name: string): 
     return { kind: 'publish', storage: aside && model.storage };
   return {
     kind: 'publish',
+    columns: aside.columns,
     storage: {
       ...model.storage,
       transient: aside.transient,

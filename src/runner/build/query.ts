@@ -2,6 +2,7 @@ import type { Incremental } from '../../core/build.js';
 import type { Column } from '../../core/catalog.js';
 import { ModelError } from '../../core/errors.js';
 import { hash } from '../../core/hash.js';
+import { stageOf } from '../../core/ledger.js';
 import type { Model } from '../../core/manifest.js';
 import { isCode, tokenize } from '../../core/sql-lexer.js';
 import { qualified, type Relation } from '../../core/sql-text.js';
@@ -11,7 +12,7 @@ import type { Site } from '../../core/strategies/write.js';
 import type { Rendered, RenderOptions } from '../../render/contract.js';
 import { renderModel } from '../../render/index.js';
 import { prepareSession } from './hooks.js';
-import type { Job } from './job.js';
+import type { Job, Position } from './job.js';
 import type { Work } from './work.js';
 
 export async function renderQuery(work: Work, options: RenderOptions): Promise<Rendered> {
@@ -58,7 +59,7 @@ export async function describeQuery(
 /** Where a query's rows go, what must change there first, and the job once it has. */
 export function fitTable(
   { model, ledger, warnings }: Work,
-  job: Job,
+  { job, attempt }: Pick<Position, 'job' | 'attempt'>,
   table: Relation,
   selected: readonly Column[],
   mode: Incremental['onSchemaChange'],
@@ -83,7 +84,13 @@ export function fitTable(
     : surplus.filter((name) => planned?.surplus.includes(name) ?? true);
   const tasks = job.tasks.filter((task) => task !== planned);
   return {
-    site: { model, table: qualified(table), stage: qualified(ledger.stage), selected, written },
+    site: {
+      model,
+      table: qualified(table),
+      stage: qualified(stageOf(ledger, attempt)),
+      selected,
+      written,
+    },
     alter: alterations.map((action) => alterTableSql(model.storage, table, action)),
     job: {
       ...job,

@@ -10,6 +10,7 @@ import { prepareBatch } from './batch.js';
 import { nextState } from './commit.js';
 import { warnOfDateMark } from './findings.js';
 import type { Job, Position, Prepared } from './job.js';
+import { keptTable } from './publish.js';
 import { describeQuery, renderQuery } from './query.js';
 import type { Work } from './work.js';
 
@@ -27,6 +28,7 @@ export async function prepareRebuild(
     await renderQuery(work, options),
     qualified(table),
   );
+  const columns = keptTable(work, job) ? await work.session.describe(query) : job.columns;
   const remembers = mark !== undefined || state.watermark !== undefined;
   return prepareBatch(work, job, {
     attempt,
@@ -47,7 +49,7 @@ export async function prepareRebuild(
       definition: undefined,
       intent: { name: table.name, workId: order.workId, marks: job.marks },
     },
-    job: { ...job, tasks: [], rowless: true },
+    job: { ...job, tasks: [], rowless: true, columns },
   });
 }
 

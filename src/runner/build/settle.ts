@@ -24,6 +24,8 @@ const MESSAGE_LENGTH_MAX = 1500;
 export interface Standing {
   readonly progress: Progress;
   readonly state: ModelState | undefined;
+  /** A script may still be running in this session, so the work goes on only in another. */
+  readonly needsNewSession?: boolean;
 }
 
 /** What a script's outcome means for the work. Nothing is taken as undone until the fence says so. */
@@ -59,7 +61,10 @@ export async function settle(
   if (outcome.status === 'fenced')
     return setBack(progress, 'another writer kept committing first', queryId);
   if (outcome.status === 'unknown')
-    return setBack(progress, 'its query was cancelled or lost', queryId);
+    return {
+      ...setBack(progress, 'its query was cancelled or lost', queryId),
+      needsNewSession: true,
+    };
   if (outcome.status === 'failed' && (outcome.transient || job.tasks[0]?.kind === 'publish')) {
     return setBack(progress, outcome.message, queryId);
   }
@@ -85,18 +90,21 @@ export async function settle(
     return { ...standing, progress: { ...progress, job: { ...job, widened: true } } };
   }
   const isTested = outcome.status === 'refused' && outcome.label.startsWith(TEST_LABEL);
+  let needsNewSession = false;
   // Batches that are split come here again, one by one.
   if (isTested && attempt.rehearsal && !isShared(work, attempt.window)) {
-    await work.session.outcome(
+    const stored = await work.session.outcome(
       await work.session.submit(attempt.rehearsal, 'store-failures'),
       work.ports.pace.workMs,
     );
+    needsNewSession = !stored || stored.status === 'unknown';
   }
   const asides =
     attempt.aside === undefined ? job.asides : [...new Set([...job.asides, attempt.aside])];
   const described = attempt.job.described;
   return {
     ...standing,
+    needsNewSession,
     progress: afterFailure(
       work,
       progress,

@@ -85,7 +85,7 @@ export async function prepareSlice(
     site,
     alter,
     job: fitted,
-  } = fitTable(work, job, table, described.columns, build.onSchemaChange);
+  } = fitTable(work, at, table, described.columns, build.onSchemaChange);
   const shared =
     alter.length > 0
       ? undefined

@@ -1,20 +1,16 @@
+import { ModelError } from '../../core/errors.js';
 import { asideName } from '../../core/ledger.js';
 import { bounded, type ModelState, NO_MARKS } from '../../core/model-state.js';
 import type { Step } from '../../core/script.js';
-import { quoteName, type Relation } from '../../core/sql-text.js';
+import { qualified, quoteName, type Relation } from '../../core/sql-text.js';
 import { alterTableSql, cloneSql } from '../../core/strategies/tables.js';
 import { run } from '../../core/strategies/write.js';
-import {
-  committed,
-  ledgerSteps,
-  nextState,
-  publication,
-  tidySteps,
-  transaction,
-} from './commit.js';
+import { committed, ledgerSteps, nextState, tidySteps, transaction } from './commit.js';
 import { hooksOf, NO_HOOKS } from './hooks.js';
 import { stateAfterWrite } from './increment.js';
 import { advanced, type Job, type Position, type Prepared, type TaskOf } from './job.js';
+import { publication, withRefill } from './publish.js';
+import { readFence } from './survey.js';
 import type { Work } from './work.js';
 
 /** A script that commits `state` and writes no rows. */
@@ -52,13 +48,24 @@ export function prepareRemember(work: Work, at: Position, { news }: TaskOf<'reme
 export async function preparePublish(
   work: Work,
   at: Position,
-  { storage }: TaskOf<'publish'>,
+  task: TaskOf<'publish'>,
 ): Promise<Prepared> {
   const { job, state, attempt } = at;
+  if (!task.storage) await checkNotLost(work, at);
   const isOwn = state.intent?.workId === work.order.workId;
   const post = isOwn ? await hooksOf(work, 'post', { incremental: false }) : NO_HOOKS;
-  const published = publication(work, job, { attempt, state, body: post.inside.map(run) }, storage);
+  const published = publication(work, job, { attempt, state, body: post.inside.map(run) }, task);
   return prepareCommit(work, at, published.steps, published.state, advanced(job));
+}
+
+/** A refill drops its replacement only after clearing the intent, so if the intent stands, the rows are lost. */
+async function checkNotLost({ session, ledger }: Work, { job, state }: Position): Promise<void> {
+  if (!state.intent?.refills || job.target?.kind !== 'table') return;
+  if ((await readFence(session, ledger)).version !== state.version) return;
+  const aside = qualified({ ...ledger.asides, name: state.intent.name });
+  throw new ModelError(
+    `its rebuilt rows were dropped before they were published. Run UNDROP TABLE ${aside}, or drop ${qualified(ledger.target)} to have it built again`,
+  );
 }
 
 /** Changes the table's shape in the only way that can be fenced: by making another, and publishing it. */
@@ -70,11 +77,19 @@ export function prepareReplacement(
   const { ledger, model } = work;
   const { job, attempt, task } = at;
   const aside = { ...ledger.asides, name: asideName(ledger, at.state.version, attempt) };
-  const state = {
+  const { columns } = at.after;
+  const intended = {
     ...nextState(work, at.state),
     intent: { name: aside.name, workId: '', marks: NO_MARKS },
   };
-  const published = publication(work, job, { attempt, state, body: [] }, model.storage);
+  // A reshape starts from a clone of the table, which has its policies and tags.
+  const state = task === 'reshape' ? intended : withRefill(work, job, intended, columns);
+  const published = publication(
+    work,
+    job,
+    { attempt, state, body: [] },
+    { storage: model.storage, columns },
+  );
   const steps = [
     ...make(aside).map(run),
     ...transaction(work, { attempt, task, state, body: [] }),

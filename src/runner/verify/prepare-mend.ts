@@ -1,5 +1,6 @@
 import type { Incremental } from '../../core/build.js';
 import { union } from '../../core/intervals.js';
+import { stageOf } from '../../core/ledger.js';
 import { NO_MARKS } from '../../core/model-state.js';
 import { qualified } from '../../core/sql-text.js';
 import { mend } from '../../core/verify/mend.js';
@@ -22,11 +23,11 @@ export async function prepareMend(
   const site = {
     model,
     table: qualified(ledger.target),
-    stage: qualified(ledger.stage),
+    stage: qualified(stageOf(ledger, attempt)),
     selected: shared,
     written: shared,
   };
-  const keys = qualified({ ...ledger.stage, name: `${ledger.stage.name}_KEYS` });
+  const keys = qualified(stageOf(ledger, attempt, 'KEYS'));
   return prepareBatch(work, job, {
     attempt,
     task: 'mend',

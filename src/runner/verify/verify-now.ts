@@ -6,7 +6,7 @@ import type { RenderContext } from '../../render/contract.js';
 import { isVerdict } from '../build/verdict.js';
 import type { Ports } from '../ports.js';
 import { withSession } from '../warehouse.js';
-import { explained, NO_CHECK, type Verdict, verdictOf } from './check.js';
+import { type Check, explained, NO_CHECK, type Verdict, verdictOf } from './check.js';
 import { compare } from './compare.js';
 
 export interface Surroundings extends Pick<Ports, 'manifest' | 'warehouse' | 'clock'> {
@@ -17,32 +17,42 @@ const PACE = { workMs: 60_000, pollMs: 60_000 };
 const PAUSE_MS = 1000;
 
 /** A whole comparison outside any run, for a person who waits for it. It stores nothing anywhere. */
-export function verifyNow(
+export async function verifyNow(
   { manifest, warehouse, clock, say }: Surroundings,
   model: Model,
   range: Interval | undefined,
 ): Promise<Verdict> {
   const tag = { tag: model.queryTag, kind: 'verify', model: model.name };
-  return withSession(warehouse, { tag, warehouse: model.warehouse }, async (session) => {
-    const nowMs = clock.nowMs();
-    const reader = {
-      model,
-      session,
-      ledger: ledgerOf(model.relation),
-      render: { manifest, runId: 'verify', nowMs, fullRefresh: false, warehouse: session, say },
-      prepared: new Set<string>(),
-    };
-    const scope = { isSnowflake: warehouse.kind === 'snowflake', range };
-    try {
-      let check = await compare(reader, { clock, pace: PACE }, scope, undefined);
-      while (check.left.length > 0) {
-        await clock.sleep(check.setbacks * PAUSE_MS);
-        check = await compare(reader, { clock, pace: PACE }, scope, check);
-      }
-      return verdictOf(explained(model, check));
-    } catch (error) {
-      if (!isVerdict(error)) throw error;
-      return { ...verdictOf(NO_CHECK), status: 'error', reason: explain(error) };
-    }
-  });
+  const nowMs = clock.nowMs();
+  const scope = { isSnowflake: warehouse.kind === 'snowflake', range };
+  // A script that was cut off may still run in its session, so each setback ends that session.
+  const step = (from: Check | undefined) =>
+    withSession(
+      warehouse,
+      { tag, warehouse: model.warehouse },
+      async (session): Promise<Check | Verdict> => {
+        const reader = {
+          model,
+          session,
+          ledger: ledgerOf(model.relation),
+          render: { manifest, runId: 'verify', nowMs, fullRefresh: false, warehouse: session, say },
+          prepared: new Set<string>(),
+        };
+        try {
+          let check = await compare(reader, { clock, pace: PACE }, scope, from);
+          while (check.left.length > 0 && (check.sent ?? check.setbacks === 0))
+            check = await compare(reader, { clock, pace: PACE }, scope, check);
+          return check.left.length > 0 ? check : verdictOf(explained(model, check));
+        } catch (error) {
+          if (!isVerdict(error)) throw error;
+          return { ...verdictOf(NO_CHECK), status: 'error', reason: explain(error) };
+        }
+      },
+    );
+  let found = await step(undefined);
+  while ('left' in found) {
+    await clock.sleep(found.setbacks * PAUSE_MS);
+    found = await step(found);
+  }
+  return found;
 }

@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { describeFailure, play } from './play.js';
+import { storyOf } from './story.js';
+
+/** `npm run converge` plays many more. */
+const SEEDS = process.env.SEED
+  ? [Number(process.env.SEED)]
+  : Array.from({ length: 20 }, (_, at) => at + 1);
+
+test.each(SEEDS)(
+  'every change is followed or reported, and no history is lost (SEED=%i)',
+  async (seed) => {
+    const story = storyOf(seed);
+    const result = await play(story);
+    expect(result.violations, describeFailure(story, result)).toEqual([]);
+  },
+);

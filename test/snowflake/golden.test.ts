@@ -63,6 +63,16 @@ const EXAMPLES: Record<string, Example> = {
     files: incremental('merge', "unique_key='id', event_time='landed_at'"),
     second: ['backfill', '-s', 'catches', '--start', '2026-05-02', '--end', '2026-05-04'],
   },
+  'full-refresh': {
+    files: incremental('merge', "unique_key='id'", `select id, boat ${FROM_LANDINGS}`),
+    edited: incremental('merge', "unique_key='id', cluster_by='boat'"),
+    second: ['run', '--full-refresh'],
+  },
+  'full-refresh-fewer-columns': {
+    files: incremental('merge', "unique_key='id'"),
+    edited: incremental('merge', "unique_key='id'", `select id, boat ${FROM_LANDINGS}`),
+    second: ['run', '--full-refresh'],
+  },
   'changed-keys': {
     files: incremental('changed_keys', "unique_key='boat', changed_keys_max_share=1", TOTALS),
   },

@@ -1,21 +1,19 @@
-import { describeCounts } from '../core/verify/drift.js';
-import type { Verdict } from '../runner/verify/check.js';
+import type { Manifest, Model } from '../core/manifest.js';
+import { isRepairedWhole, refusingRange } from '../runner/verify/selection.js';
 import { verifyNow } from '../runner/verify/verify-now.js';
-import type { Command } from './context.js';
-import { counted, print, say, showStatus } from './output.js';
+import { commandLine } from './command-line.js';
+import type { Command, Context } from './context.js';
+import { print, say, showStatus } from './output.js';
 import { runInput, type RunOptions } from './run.js';
 import { reportRuns, runLines } from './runs.js';
 import { checkedRun } from './start-run.js';
+import { type NamedVerdict, removalLines, totalLine, verdictLines } from './verify-text.js';
 
 interface Options extends RunOptions {
   readonly start?: string;
   readonly end?: string;
   readonly repair?: boolean;
 }
-
-type Named = Verdict & { readonly name: string };
-
-const BATCHES_SHOWN_MAX = 20;
 
 export default (async (context, _args, { start, end, repair = false, ...options }) => {
   const given = { ...runInput(context, options), start, end, repair, verify: true };
@@ -26,7 +24,11 @@ export default (async (context, _args, { start, end, repair = false, ...options 
   if (repair) {
     const runs = await (await context.home(manifest)).start(input);
     const found = runs.flatMap((run) =>
-      run.models.flatMap(({ name, verdict }) => (verdict ? [{ name, ...verdict }] : [])),
+      run.models.flatMap(({ name, status, verdict }) =>
+        verdict
+          ? [{ name, ...verdict, repaired: verdict.status === 'differs' && status === 'succeeded' }]
+          : [],
+      ),
     );
     print(context, { models: found, runs }, () => [
       ...found.flatMap(verdictLines),
@@ -43,44 +45,81 @@ export default (async (context, _args, { start, end, repair = false, ...options 
       say(text);
     },
   };
-  const found: Named[] = [];
+  const found: NamedVerdict[] = [];
   for (const model of models) {
     showStatus(`  [${found.length}/${models.length}] ${model.name}`);
     const on = { ...model, warehouse: request.warehouse ?? model.warehouse };
-    found.push({ name: model.name, ...(await verifyNow(surroundings, on, request.range)) });
+    found.push({
+      name: model.name,
+      ...(await verifyNow(surroundings, on, request.range)),
+      repaired: false,
+    });
   }
   print(context, { models: found, runs: [] }, () => [
     ...found.flatMap(verdictLines),
-    ...closingLines(found),
+    totalLine(found),
+    ...repairHint(context, { ...options, start, end }, { manifest, models }, found),
   ]);
   return found.some(({ status }) => status === 'differs' || status === 'error') ? 1 : 0;
 }) satisfies Command<Options>;
 
-function verdictLines(verdict: Named): string[] {
-  const { name, status, reason, by, batches, batchCount, exampleColumns } = verdict;
-  const notes = verdict.notes.map((note) => `  ${note}`);
-  if (status === 'same') return [`${name}: same, by ${by ?? 'row'}`, ...notes];
-  if (status !== 'differs')
-    return [`${name}: ${status === 'error' ? 'FAILED' : 'not verified'}: ${reason ?? ''}`];
-  const shown = batches.slice(0, BATCHES_SHOWN_MAX);
-  const where = by === 'batch' ? `in ${counted(batchCount, 'batch', 'batches')}` : `by ${by ?? ''}`;
+/** The command that repairs what was compared and no more, after what it would remove or leave. */
+function repairHint(
+  { flags }: Context,
+  { select = [], exclude = [], start, end, vars, warehouse }: Options,
+  { manifest, models }: { readonly manifest: Manifest; readonly models: readonly Model[] },
+  found: readonly NamedVerdict[],
+): string[] {
+  const flag = (name: string, ...values: (string | undefined)[]) => {
+    const given = values.filter((value) => value !== undefined);
+    return given.length > 0 ? [name, ...given] : [];
+  };
+  const command = (...words: string[]) =>
+    commandLine(
+      flags,
+      'verify',
+      ...words,
+      ...flag('--vars', vars),
+      ...flag('--warehouse', warehouse),
+    );
+  const isRanged = start !== undefined;
+  const lines: string[] = [];
+  const repairable: NamedVerdict[] = [];
+  const excluded = new Set(isRanged ? refusingRange(manifest, models).map(({ name }) => name) : []);
+  for (const model of models) {
+    const { name, build } = model;
+    const verdict = found.find((other) => other.name === name);
+    if (verdict?.status !== 'differs') continue;
+    if (build.kind === 'incremental' && build.refusesBackfill === true) {
+      excluded.add(name);
+      lines.push(`${name} has disable_restatement, so it cannot be repaired.`);
+    } else if (isRanged && isRepairedWhole(model)) {
+      lines.push(
+        ...removalLines([verdict]),
+        `${name} has no event_time to repair a range by. To repair all of it and what depends on it: ${command('--select', name, '--repair')}`,
+      );
+    } else repairable.push(verdict);
+  }
+  if (repairable.length === 0) return lines;
+  const repair = command(
+    ...flag('--select', ...select),
+    ...flag('--exclude', ...exclude, ...excluded),
+    ...flag('--start', start),
+    ...flag('--end', end),
+    '--repair',
+  );
+  const rebuilt = repairable
+    .map(({ name }) => name)
+    .filter(
+      (name) =>
+        isRanged && models.some((model) => model.name === name && model.traits.unit === 'table'),
+    );
   return [
-    `${name}: DIFFERS ${where}${exampleColumns.length > 0 ? `, with examples of (${exampleColumns.join(', ')})` : ''}`,
-    ...(by === 'batch'
-      ? shown.map((batch) => `  ${batch.batch}  ${describeCounts(batch)}`)
-      : [`  ${describeCounts(verdict)}`]),
-    ...(batchCount > shown.length ? [`  and ${batchCount - shown.length} more`] : []),
-    ...notes,
-  ];
-}
-
-function closingLines(found: readonly Named[]): string[] {
-  if (found.length === 0) return ['No selected model stores rows.'];
-  const count = (status: Verdict['status']) => found.filter((it) => it.status === status).length;
-  const unverified = count('unverified') > 0 ? `, ${count('unverified')} not verified` : '';
-  const failed = count('error') > 0 ? `, ${count('error')} failed` : '';
-  return [
-    `${counted(found.length, 'model')}: ${count('same')} same, ${count('differs')} different${unverified}${failed}.`,
-    ...(count('differs') > 0 ? ['To redo only what differs, add --repair.'] : []),
+    ...lines,
+    ...removalLines(repairable),
+    ...(rebuilt.length > 0
+      ? [`A repair rebuilds all of ${rebuilt.join(', ')}, whatever the range.`]
+      : []),
+    `To make what differs equal its recomputation, and redo what depends on it: ${repair}`,
   ];
 }

@@ -24,7 +24,16 @@ test('verify reports and repairs through the Snowflake driver', async () => {
   await standIn.sql("update raw.landings set kilos = 11, boat = 'O''Hara\\nII' where id = 1");
   const { code, stdout } = await tidemark('verify');
   expect(code).toBe(1);
-  expect(stdout.trimEnd().split('\n')).toEqual([
+  expect(stdout).toContain(
+    '  the boat differs in 1 row\n    (1) stored "Tern", recomputed "O\'Hara\\nII"\n',
+  );
+  const isAboutColumn = (line: string) => / differs in |stored /.test(line);
+  expect(
+    stdout
+      .trimEnd()
+      .split('\n')
+      .filter((line) => !isAboutColumn(line)),
+  ).toEqual([
     'bag: DIFFERS by row, with examples of (ID, the boat, HEAVY)',
     "  1 missing (1, O'Hara II, true), 1 extra (1, Tern, false)",
     'daily: DIFFERS in 1 batch, with examples of (ID, KILOS)',
@@ -32,7 +41,8 @@ test('verify reports and repairs through the Snowflake driver', async () => {
     'keyed: DIFFERS by key, with examples of (id)',
     '  1 different (1)',
     '3 models: 0 same, 3 different.',
-    'To redo only what differs, add --repair.',
+    'A repair would remove 1 extra row of bag, 1 extra row of daily. If a source was pruned, the table may hold the only copy.',
+    expect.stringMatching(/^To make what differs equal .*: tidemark verify --repair/),
   ]);
 
   const repaired = await tidemark('verify', '--repair', '--json');

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { incremental, meters, microbatch, model, READINGS, timeRange } from './meters.js';
+import { describeFailure } from '../../src/runner/summary.js';
+import { incremental, meters, microbatch, model, READINGS, ref, timeRange } from './meters.js';
 
 const counts = ({ status, reason, missing, extra, different }) =>
   status === 'differs' ? { missing, extra, different } : (reason ?? status);
@@ -171,4 +172,77 @@ describe('verify', () => {
         reason: expect.stringMatching(reason),
       });
   });
+});
+
+describe('the columns that differ', () => {
+  const kwh = (key, stored, recomputed) => ({
+    name: 'KWH',
+    rows: 1,
+    samples: [{ key, stored, recomputed }],
+  });
+
+  test('are named by key, and for keyless rows', async () => {
+    const it = await meters({
+      keyed: incremental("unique_key='id'"),
+      bag: model("materialized='table'"),
+    });
+    await it.build();
+    await it.sql('update grid.readings set kwh = null where id = 2');
+    expect((await it.verify('keyed')).columns).toEqual([kwh('2', '20', null)]);
+    expect((await it.verify('bag')).columns).toEqual([kwh(null, '20', null)]);
+    await it.sql('delete from grid.readings where id = 2');
+    await it.land(4, '2031-04-07', 4000);
+    for (const name of ['keyed', 'bag']) expect((await it.verify(name)).columns).toEqual([]);
+  });
+
+  test('keep text as text, stay few and short, and leave out floats that are close', async () => {
+    const list = `id, 'plain'::varchar as "it's", kwh::float as near, kwh::float as far`;
+    const it = await meters({ keyed: incremental("unique_key='id'", READINGS, list) });
+    await it.land(4, '2031-04-07', 4000);
+    await it.build();
+    await it.sql(`update keyed set near = near * (1 + 1e-11), far = iff(id = 2, 2.5, far),
+      "it's" = iff(id = 1, 'a "b"' || chr(10) || 'batch 0 9 9 9', repeat('x', 500))`);
+    const verdict = await it.verify('keyed');
+    expect(counts(verdict)).toEqual({ missing: 0, extra: 0, different: 4 });
+    expect(verdict.columns).toMatchObject([
+      {
+        name: "it's",
+        rows: 4,
+        samples: ['a "b"\nbatch 0 9 9 9', `${'x'.repeat(80)}...`, `${'x'.repeat(80)}...`].map(
+          (stored) => ({ stored, recomputed: 'plain' }),
+        ),
+      },
+      { name: 'FAR', rows: 1, samples: [{ key: '2', stored: '2.5' }] },
+    ]);
+  });
+
+  test('reach an alert by name, without a value', async () => {
+    const it = await meters({ bag: model("materialized='table'") });
+    await it.build();
+    await it.sql('update grid.readings set kwh = 987654 where id = 2');
+    const alert = describeFailure(await it.run({ select: 'bag', verify: true }), 'prod');
+    expect(alert).toContain('1 missing, 1 extra; columns that differ: KWH');
+    expect(alert).not.toContain('987654');
+  });
+});
+
+test('a repair of a range refuses a model with no event time, unless that only follows', async () => {
+  const it = await meters({
+    daily: microbatch(),
+    below: incremental("unique_key='id'", ref('daily')),
+    beside: incremental("unique_key='id'"),
+  });
+  await it.build();
+  await it.sql(
+    'delete from grid.readings where id in (1, 2); insert into below (id, kwh) values (9, 4000)',
+  );
+  const range = { repair: true, start: '2031-04-18', end: '2031-04-19' };
+  await expect(it.run({ select: 'daily beside', ...range })).rejects.toThrow(
+    /beside has no event_time/,
+  );
+  expect([await it.total('daily'), await it.total('beside')]).toEqual([321, 321]);
+  const run = await it.build({ select: 'daily below', ...range });
+  expect(run.warnings).toEqual([expect.stringMatching(/^below has no event_time/)]);
+  expect(await it.total('daily')).toBe(301);
+  expect(await it.total('below')).toBeGreaterThan(4000);
 });

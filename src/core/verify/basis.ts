@@ -1,6 +1,7 @@
 import type { Unit } from '../calendar.js';
 import type { Column } from '../catalog.js';
 import type { Manifest, Model } from '../manifest.js';
+import { isCode, tokenize } from '../sql-lexer.js';
 import { parenthesized, quoteName } from '../sql-text.js';
 import { familyOf, findColumn, requireColumn } from '../strategies/columns.js';
 import { slicingOf } from '../upstream.js';
@@ -22,7 +23,8 @@ export interface Basis {
 }
 
 /** Why no recomputation can say what the model's table should hold, if its settings alone show it. */
-export function whyUnverifiable({ build }: Model, isSnowflake: boolean): string | undefined {
+export function whyUnverifiable(model: Model, isSnowflake: boolean): string | undefined {
+  const { build } = model;
   if (build.kind === 'unsupported') return build.reason;
   if (build.kind === 'snapshot') return 'a snapshot holds history that its source no longer has';
   if (build.kind === 'dynamic_table' && build.targetLag !== undefined && isSnowflake)
@@ -32,12 +34,27 @@ export function whyUnverifiable({ build }: Model, isSnowflake: boolean): string 
   if (slicing?.style === 'cron' && slicing.readsItself) return READS_ITSELF;
   if (strategy.name === 'merge' && strategy.whenMatched !== undefined)
     return 'its when_matched clause makes each row depend on the one before it';
+  if ('uniqueKey' in strategy && namesAny(strategy.uniqueKey, unrepeatableColumns(model)))
+    return 'its unique_key reads the clock or chance, so a recomputation gives other keys';
   return slicing && strategy.name !== 'window' && !('uniqueKey' in strategy)
     ? 'its rows do not say which batch wrote them'
     : undefined;
 }
 
 export const READS_ITSELF = 'it reads its own table, so its rows depend on their history';
+
+/** Whether any of these names or expressions mentions one of the columns. */
+export function namesAny(written: readonly string[], columns: readonly Column[]): boolean {
+  return written
+    .flatMap((text) => tokenize(text).filter(isCode))
+    .some(({ kind, text }) => kind !== 'string' && findColumn(text, columns) !== undefined);
+}
+
+export const unrepeatableColumns = ({ traits }: Model): Column[] =>
+  [...traits.clockColumns, ...traits.chanceColumns].map((name) => ({ name, type: '' }));
+
+export const notCompared = (columns: readonly Column[], why: string): string[] =>
+  columns.length > 0 ? [`not compared, ${why}: ${columns.map(({ name }) => name).join(', ')}`] : [];
 
 export function basisOf(
   manifest: Manifest,
@@ -53,7 +70,11 @@ export function basisOf(
     requireColumn('verify_ignore_columns', name, [...selected, ...stored]),
   );
   const frozen = frozenColumns(model, shared).filter((column) => !has(ignored)(column));
-  const isLeftOut = has([...ignored, ...frozen]);
+  const among = (names: readonly string[]) =>
+    shared.filter((column) => names.includes(column.name) && !has([...ignored, ...frozen])(column));
+  const clock = among(model.traits.clockColumns);
+  const chance = among(model.traits.chanceColumns).filter((column) => !has(clock)(column));
+  const isLeftOut = has([...ignored, ...frozen, ...clock, ...chance]);
   const compared = shared.filter((column) => !isLeftOut(column));
   const isLoose = (column: Column) => familyOf(column) === 'FLOAT' && model.verify.tolerance > 0;
   const isComparable = (written: string | undefined): written is string => {
@@ -67,23 +88,24 @@ export function basisOf(
     .map(({ uniqueOn }) => uniqueOn)
     .find(isComparable);
   const isTimed = strategy?.name === 'window' || isComparable(model.eventTime);
-  const note = (list: readonly Column[], why: string) =>
-    list.length > 0 ? [`not compared, ${why}: ${list.map(({ name }) => name).join(', ')}`] : [];
+  const exact = compared.filter((column) => !isLoose(column));
+  const identity = model.traits.rows?.identity ?? [];
+  const isIdentified = identity.length > 0 && identity.every((part) => findColumn(part, exact));
+  let key = isIdentified ? identity : undefined;
+  if (tested !== undefined) key ??= [tested];
+  if (strategy && 'uniqueKey' in strategy) key = strategy.uniqueKey;
   return {
     model,
     shared,
-    exact: compared.filter((column) => !isLoose(column)),
+    exact,
     floats: compared.filter(isLoose),
-    key:
-      strategy && 'uniqueKey' in strategy
-        ? strategy.uniqueKey
-        : tested === undefined
-          ? undefined
-          : [tested],
+    key,
     unit: isTimed ? (slicingOf(model)?.unit ?? finestUnit) : undefined,
     notes: [
-      ...note(frozen, 'since its merge keeps their first value'),
-      ...note(
+      ...notCompared(clock, 'since they read the clock'),
+      ...notCompared(chance, 'since they differ by chance'),
+      ...notCompared(frozen, 'since its merge keeps their first value'),
+      ...notCompared(
         [...stored, ...selected].filter((column) => !has(shared)(column) && !isLeftOut(column)),
         'since only one of the table and the query has them',
       ),

@@ -4,6 +4,8 @@ import { parenthesized, quoteName } from '../sql-text.js';
 import { familyOf, keyNames, keyOf, keyText, namedKey, sameKey } from '../strategies/columns.js';
 import { eventInstantOf, withinSql } from '../strategies/event-time.js';
 import type { Basis } from './basis.js';
+import { columnSamplesSql, nearSql } from './column-differences.js';
+import type { RowFilter } from './hook-effects.js';
 
 /** The two sides of one comparison. */
 export interface Sides {
@@ -16,10 +18,10 @@ export interface Sides {
   readonly within?: Interval | undefined;
   /** A condition for expected rows that no run has read yet. Their keys are left out of both sides. */
   readonly unread?: string | undefined;
+  /** Expected rows that a hook may have deleted. */
+  readonly mayLack?: readonly RowFilter[] | 'any' | undefined;
 }
 
-/** Sums that cancel out leave a residue that no relative tolerance covers. */
-const NEARLY_ZERO = 1e-12;
 const EXAMPLES_PER_BATCH = 3;
 const EXAMPLES_MAX = 60;
 const LABEL_COLUMNS = 3;
@@ -32,7 +34,7 @@ export const identityOf = ({ key, exact }: Basis): readonly string[] =>
  * A WITH clause that ends in `tidemark_differences`: the rows that one side has more often than
  * the other. `net` is positive where the table lacks them. Values are compared, never hashes.
  */
-function differencesSql({ basis, table, expected, within, unread }: Sides): string {
+function differencesSql({ basis, table, expected, within, unread, mayLack = [] }: Sides): string {
   const { model, shared, exact, floats, unit, key } = basis;
   const identity = keyOf(identityOf(basis), shared);
   const values = key ? exact.map(({ name }) => quoteName(name)) : [];
@@ -48,7 +50,23 @@ function differencesSql({ basis, table, expected, within, unread }: Sides): stri
     names.map((name) => (name.startsWith('tidemark_') ? name : `tidemark_${name}`));
   const where = within ? ` where ${withinSql(model, shared, [within])}` : '';
   const pending = keyNames(identity).map((name) => `unread_${name}`);
-  const unmatched = unmatchedSql(own(equal), own(close), model.verify.tolerance);
+  let unmatched = unmatchedSql(own(equal), own(close), model.verify.tolerance);
+  // A key that is stored with other values is wrong, whatever a hook deletes.
+  const isStored = `min(net) over (partition by ${keyNames(identity).join(', ')}) < 0`;
+  if (mayLack === 'any') unmatched = `select * from (${unmatched}) as found qualify ${isStored}`;
+  else if (mayLack.length > 0) {
+    const deleted = mayLack
+      .map(
+        ({ alias, condition }) =>
+          `select ${list} from tidemark_expected as ${alias} where ${parenthesized(condition)}`,
+      )
+      .join(' union all ');
+    const gone = own(equal).map((name) => `gone_${name}`);
+    const renamed = own(equal).map((name) => `${name} as gone_${name}`);
+    unmatched =
+      `select found.* from (${unmatched}) as found left join (select distinct 1 as is_gone, ${renamed.join(', ')} from (${deleted}) as deleted) as gone ` +
+      `on ${sameKey(own(equal), gone)} qualify is_gone is null or ${isStored}`;
+  }
   return [
     `with tidemark_expected as ${parenthesized(expected)},`,
     `tidemark_sides as (select 1 as tidemark_side, ${list} from tidemark_expected${where}`,
@@ -71,13 +89,19 @@ function unmatchedSql(equal: string[], close: string[], tolerance: number): stri
   const numbered = `select tidemark_side, ${all}, row_number() over (partition by tidemark_side, ${all} order by tidemark_side) as nth from tidemark_sides`;
   const unequal = `select ${all}, sum(tidemark_side) as net from (${numbered}) as numbered group by ${all}, nth having count(*) = 1`;
   const ranked = `select net, ${all}, row_number() over (partition by net, ${same} order by ${floats}) as nth from (${unequal}) as unequal`;
-  const near = close.map((name) => {
-    const [low, high] = [`min(${name})`, `max(${name})`];
-    const allowed = `${tolerance.toExponential()}::float * least(abs(${low}), abs(${high})) + ${NEARLY_ZERO}::float`;
-    return `(count(${name}) = 0 or (count(${name}) = 2 and (${low} = ${high} or ${high} - ${low} < ${allowed})))`;
-  });
-  const pairs = `select ${same}, min(net) as low, max(net) as high from (${ranked}) as ranked group by ${same}, nth having not (count(*) = 2 and ${near.join(' and ')})`;
-  return `select ${same}, net from (${pairs}) as pairs join (select 1 as net union all select -1) as signs on net = low or net = high`;
+  const near = close.map(
+    (name) =>
+      `(count(${name}) = 0 or (count(${name}) = 2 and ${nearSql(`min(${name})`, `max(${name})`, tolerance)}))`,
+  );
+  const both = close.map(
+    (name) =>
+      `min(case when net < 0 then ${name} end) as stored_${name}, min(case when net > 0 then ${name} end) as expected_${name}`,
+  );
+  const pairs = `select ${same}, ${both.join(', ')}, min(net) as low, max(net) as high from (${ranked}) as ranked group by ${same}, nth having not (count(*) = 2 and ${near.join(' and ')})`;
+  const own = close.map(
+    (name) => `case when net < 0 then stored_${name} else expected_${name} end as ${name}`,
+  );
+  return `select ${same}, ${own.join(', ')}, net from (${pairs}) as pairs join (select 1 as net union all select -1) as signs on net = low or net = high`;
 }
 
 /** The identities that differ. `tidemark_uneven` ones need rows added or removed, not just updated. */
@@ -86,7 +110,7 @@ export function differingKeysSql(sides: Sides): string {
   return `${differencesSql(sides)}\nselect ${names}, sum(net) <> 0 as tidemark_uneven from tidemark_differences group by ${names}`;
 }
 
-/** A query for one text, which `readDrift` reads: a line for each batch, example and event time. */
+/** A query for one text, which `readDrift` reads: a line for each batch, example, sample and event time. */
 export function reportSql(sides: Sides, byBatch: boolean): string {
   const { basis } = sides;
   const names = keyNames(identityOf(basis));
@@ -102,12 +126,18 @@ export function reportSql(sides: Sides, byBatch: boolean): string {
   const examples =
     `select batch, ${kind} as kind, ${keyText(order)} as label, row_number() over (partition by batch, ${kind} order by ${order.join(', ')}) as nth ` +
     `from tidemark_counted qualify nth <= ${EXAMPLES_PER_BATCH} order by batch, nth, kind limit ${EXAMPLES_MAX}`;
+  const samples = columnSamplesSql(basis, byBatch);
   return [
     `${differencesSql(sides)},`,
     `tidemark_counted as (${counted})`,
     `select listagg(line, '\\n') within group (order by nth, line) from (`,
     `select 0 as nth, ${line('batch', 'batch', `sum(lacking - ${paired})`, `sum(surplus - ${paired})`, `sum(${paired})`)} as line from tidemark_counted group by batch`,
     `union all select nth, ${line('example', 'batch', 'kind', "replace(left(label, 120), chr(10), ' ')")} from (${examples}) as examples`,
+    ...(samples === undefined
+      ? []
+      : [
+          `union all select nth, ${line('sample', '0', 'sample_json')} from (${samples}) as samples`,
+        ]),
     `union all select distinct 0, ${line('time', 'tidemark_bucket')} from tidemark_differences`,
     `) as lines`,
   ].join('\n');

@@ -15,9 +15,23 @@ export interface Example {
   readonly key: string;
 }
 
+/** A column that holds other values than its recomputation. Values are text, and `null` is NULL. */
+export interface ColumnDrift {
+  readonly name: string;
+  readonly rows: number;
+  readonly samples: readonly {
+    /** `null` for rows without a key. */
+    readonly key: string | null;
+    readonly stored: string | null;
+    readonly recomputed: string | null;
+  }[];
+}
+
 /** How a table differs from its recomputation. It stays small, however much does. */
 export interface Drift extends Counts {
   readonly examples: readonly Example[];
+  /** Absent until one is found. */
+  readonly columns?: readonly ColumnDrift[] | undefined;
   /** The oldest of the batches that differ, and how many there are in all. */
   readonly batches: readonly (Counts & {
     readonly startMs: number;
@@ -43,6 +57,8 @@ const BATCHES_LISTED_MAX = 100;
 const EXAMPLES_MAX = 9;
 const EXAMPLES_PER_BATCH_MAX = 3;
 const TIMES_MAX = 500;
+export const COLUMNS_MAX = 20;
+export const SAMPLES_PER_COLUMN_MAX = 3;
 
 export const hasDrift = (counts: Counts): boolean => KINDS.some((kind) => counts[kind] > 0);
 
@@ -90,10 +106,38 @@ export function readDrift(
     ...before,
     ...[...counts.values()].reduce(added, before),
     examples: plain([...before.examples, ...examples], EXAMPLES_MAX),
+    columns: addSamples(
+      before.columns ?? [],
+      tagged('sample').map(({ rest }) => rest.join(' ')),
+    ),
     batches: [...before.batches, ...batches].slice(0, BATCHES_LISTED_MAX),
     batchCount: before.batchCount + batches.length,
     times: coarsen([...before.times, ...times], TIMES_MAX),
   };
+}
+
+/** As `columnSamplesSql` writes it: a NULL leaves its field out, and `rows` is the whole column's. */
+type SampleLine = Pick<ColumnDrift, 'name' | 'rows'> & Partial<ColumnDrift['samples'][number]>;
+
+function addSamples(before: readonly ColumnDrift[], lines: readonly string[]): ColumnDrift[] {
+  const earlier = new Map(before.map((column) => [column.name, column]));
+  const columns = new Map(earlier);
+  for (const line of lines) {
+    const {
+      name,
+      rows,
+      key = null,
+      stored = null,
+      recomputed = null,
+    } = JSON.parse(line) as SampleLine;
+    const samples = [...(columns.get(name)?.samples ?? []), { key, stored, recomputed }];
+    columns.set(name, {
+      name,
+      rows: (earlier.get(name)?.rows ?? 0) + rows,
+      samples: samples.slice(0, SAMPLES_PER_COLUMN_MAX),
+    });
+  }
+  return [...columns.values()].slice(0, COLUMNS_MAX);
 }
 
 /** `2 missing (7; 9), 1 different (4)`. */
@@ -105,11 +149,13 @@ export const describeCounts = (found: Counts & { examples: readonly Example[] })
     })
     .join(', ');
 
-/** On one line, for an alert. */
+/** On one line, for alerts and logs. Their readers may have no right to the data, so it holds no key or value. */
 export function describeDrift(drift: Drift): string {
   const shown = drift.batches.slice(0, 5).map(({ startMs }) => shortInstant(startMs));
   const more =
     drift.batchCount > shown.length ? ` and ${drift.batchCount - shown.length} more` : '';
   const where = shown.length > 0 ? ` in ${shown.join(', ')}${more}` : '';
-  return `it differs from its recomputation${where}: ${describeCounts(drift)}`;
+  const names = (drift.columns ?? []).map(({ name }) => name);
+  const columns = names.length > 0 ? `; columns that differ: ${names.join(', ')}` : '';
+  return `it differs from its recomputation${where}: ${describeCounts({ ...drift, examples: [] })}${columns}`;
 }

@@ -4,6 +4,7 @@ import type { Interval } from '../../core/intervals.js';
 import type { Model } from '../../core/manifest.js';
 import { shortInstant } from '../../core/time-text.js';
 import {
+  type ColumnDrift,
   type Counts,
   type Drift,
   type Example,
@@ -43,11 +44,12 @@ export const windowedSlicing = ({ build }: Model): Slicing | undefined =>
   build.kind === 'incremental' && build.strategy.name === 'window' ? build.slicing : undefined;
 
 /** A finished check, with the likely causes of what it found among its notes. */
-export function explained({ volatile }: Model, check: Check): Check {
+export function explained({ volatile, traits }: Model, check: Check): Check {
   if (!hasDrift(check.drift)) return check;
+  const isAllowedFor = traits.clockColumns.length + traits.chanceColumns.length > 0;
   const causes = [
     ...(check.isOutdated ? ['its SQL has changed since its rows were built'] : []),
-    ...(volatile
+    ...(volatile && !isAllowedFor
       ? ['its SQL may read the clock or chance: name such columns in verify_ignore_columns']
       : []),
   ];
@@ -62,6 +64,7 @@ export interface Verdict extends Counts {
   readonly by: 'batch' | 'key' | 'row' | null;
   readonly exampleColumns: readonly string[];
   readonly examples: readonly Example[];
+  readonly columns: readonly ColumnDrift[];
   readonly batchCount: number;
   readonly batches: readonly (Counts & {
     readonly batch: string;
@@ -71,7 +74,7 @@ export interface Verdict extends Counts {
 }
 
 export function verdictOf({ drift, by, unverifiable, exampleColumns, notes }: Check): Verdict {
-  const { missing, extra, different, examples, batchCount, batches } = drift;
+  const { missing, extra, different, examples, columns = [], batchCount, batches } = drift;
   return {
     status: unverifiable !== undefined ? 'unverified' : hasDrift(drift) ? 'differs' : 'same',
     reason: unverifiable ?? null,
@@ -81,6 +84,7 @@ export function verdictOf({ drift, by, unverifiable, exampleColumns, notes }: Ch
     different,
     exampleColumns,
     examples,
+    columns,
     batchCount,
     batches: batches.map(({ startMs, ...rest }) => ({ batch: shortInstant(startMs), ...rest })),
     notes,

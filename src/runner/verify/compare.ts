@@ -10,6 +10,7 @@ import { readDrift } from '../../core/verify/drift.js';
 import { adoptedRanges } from '../build/plan-sliced.js';
 import { readFence } from '../build/survey.js';
 import type { Ports } from '../ports.js';
+import { allowForHooks, readHookEffects } from './allow-for-hooks.js';
 import { type Check, NO_CHECK, windowedSlicing } from './check.js';
 import { batchSides, type Reader, type Subject, Unverifiable, wholeSides } from './recompute.js';
 
@@ -101,13 +102,15 @@ async function begin(reader: Reader, { range, excused }: Scope, subject: Subject
 async function senderFor(reader: Reader, { range }: Scope, subject: Subject) {
   const slicing = windowedSlicing(reader.model);
   const next = slicing && (await batchSides(reader, slicing, subject));
+  const hooks = await readHookEffects(reader);
   return async (check: Check): Promise<Check> => {
     const queries: { sides: Sides; own: Interval; sql: string }[] = [];
     const hasRoom = () =>
       queries.length < QUERIES_PER_SCRIPT &&
       queries.reduce((sum, { sql }) => sum + sql.length, 0) < SCRIPT_BYTES_MAX;
     for (let { left } = check; left[0] && hasRoom();) {
-      const sides = next ? await next(left[0]) : await wholeSides(reader, subject, range);
+      const plain = next ? await next(left[0]) : await wholeSides(reader, subject, range);
+      const sides = allowForHooks(plain, hooks, subject.columns);
       const own = sides.within ?? ALL_TIME;
       queries.push({ sides, own, sql: reportSql(sides, next !== undefined) });
       left = subtract(left, [own]);

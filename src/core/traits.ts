@@ -49,9 +49,12 @@ export interface History {
 
 /** Exact column names of one input. */
 export interface ColumnNeeds {
-  /** Those whose values say which output rows a changed row belongs to. */
+  /**
+   * Those whose values say which output rows a changed row belongs to. If the input lacks one, a
+   * name was guessed wrongly, and no `keys` reach of the model holds.
+   */
   readonly links: readonly string[];
-  /** Those that can change the output, links included. */
+  /** Those that can change the output, links included. After a guess, the input may lack some. */
   readonly reads: readonly string[] | 'all';
 }
 

@@ -49,7 +49,7 @@ export async function compileProject(request: CompileRequest): Promise<Compiled>
   try {
     const project = await openProject(request);
     uninstalled = uninstalledPackagesFile(project.directory, project.packages);
-    const manifest = await manifestOf(project);
+    const manifest = await manifestOf(project, Object.keys(request.vars ?? {}));
     checkPipelines(manifest, pipelinePlaces(request.directory, manifest.environment.name));
     return { manifest, warnings: [...project.notes.warnings], ignored: [...project.notes.ignored] };
   } catch (cause) {
@@ -91,7 +91,7 @@ async function openProject({ directory, settings, vars, nowMs }: CompileRequest)
   return project;
 }
 
-async function manifestOf(project: Project): Promise<Manifest> {
+async function manifestOf(project: Project, givenVars: readonly string[]): Promise<Manifest> {
   const folders = new FolderSettings(project);
   const others = await readOtherStyles(project);
   const dbt = await readDbtStyle(project, folders, others);
@@ -122,7 +122,8 @@ async function manifestOf(project: Project): Promise<Manifest> {
     if (model.build.kind === 'unsupported') project.notes.warnings.add(model.build.reason);
     proved.push(await withProofs(project, ordered, model, batchesMax.get(model.name)));
   }
-  const models = await withTraits(project, { ...ordered, models: proved }, renders);
+  const models = await withTraits(project, { ...ordered, models: proved }, renders, givenVars);
+  project.answers.save();
   folders.reportUnusedFolders();
   project.reportUnusedSettings();
 

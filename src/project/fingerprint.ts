@@ -16,11 +16,7 @@ export function fingerprintOf(
   if (body.style === 'literal') return { fingerprint: hash(body.sql), volatile: false };
   const branches = queries.map((query) => tokenize(portable(query)).filter(isCode));
   const texts = new Set(branches.map((tokens) => tokens.map(({ text }) => text).join(' ')));
-  // What only a run can render is not in these branches, so the templates stand in for it.
-  const templates = readings.some(({ deferred }) => deferred)
-    ? [...('template' in body ? [body.template] : []), ...readings.flatMap((it) => [...it.macros])]
-    : [];
-  const sources = templates.map(({ text }) => withoutLayout(text.replace(/\{#[^]*?#\}/g, '')));
+  const sources = deferredSources(model, readings);
   return {
     fingerprint: hash(JSON.stringify([[...texts], sources, rowSettings(model.build, model)])),
     volatile:
@@ -30,8 +26,16 @@ export function fingerprintOf(
   };
 }
 
+/** What only a run can render is not in the renders, so the templates stand in for it. */
+export function deferredSources({ code: { body } }: Model, readings: readonly Reading[]): string[] {
+  const templates = readings.some(({ deferred }) => deferred)
+    ? [...('template' in body ? [body.template] : []), ...readings.flatMap((it) => [...it.macros])]
+    : [];
+  return templates.map(({ text }) => withoutLayout(text.replace(/\{#[^]*?#\}/g, '')));
+}
+
 /** The SQL with each input named as it is in every environment, and without the batch's bounds. */
-export function portable({ sql, reading }: Query): string {
+function portable({ sql, reading }: Query): string {
   let text = sql;
   for (const [printed, shape] of reading.shapes) text = text.replaceAll(printed, () => shape);
   const longestFirst = [...reading.names].sort(([a], [b]) => b.length - a.length);
@@ -42,7 +46,7 @@ export function portable({ sql, reading }: Query): string {
 }
 
 /** The settings that decide which rows a table holds. Those that decide when or how fast do not. */
-function rowSettings(build: Build, { eventTime }: Model): unknown {
+export function rowSettings(build: Build, { eventTime }: Model): unknown {
   if (build.kind === 'snapshot') return build;
   if (build.kind !== 'incremental') return null;
   const { strategy, slicing, watermark } = build;

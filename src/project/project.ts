@@ -8,6 +8,7 @@ import { evaluateJinja } from '../render/dbt/context.js';
 import { hasJinja } from '../render/dbt/templates.js';
 import { Reading, type Scope, type Subject, subjectOfOperation } from '../render/scope.js';
 import { toJs } from '../template/index.js';
+import { Answers } from './answers.js';
 import { type Setting, settingName } from './config.js';
 import { KNOWN_SETTINGS, RENDERED_LATE } from './known-settings.js';
 import type { Notes } from './notes.js';
@@ -22,6 +23,7 @@ export class Project {
   readonly settingsRead = new Set<string>();
   /** Materializations that its macro files define. */
   readonly materializations = new Set<string>();
+  readonly answers: Answers;
 
   constructor(
     readonly directory: string,
@@ -31,7 +33,9 @@ export class Project {
     readonly manifest: Manifest,
     readonly nowMs: number,
     readonly notes: Notes,
-  ) {}
+  ) {
+    this.answers = new Answers(directory);
+  }
 
   read(file: string): string {
     return readTextFile(join(this.directory, file), file);

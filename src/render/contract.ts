@@ -18,6 +18,8 @@ export interface RenderContext {
   readonly fullRefresh: boolean;
   /** Without it, templates see `execute` as false, as they do when the project is read. */
   readonly warehouse?: Questions | undefined;
+  /** Shows templates another value of a var, to find where the value ends up in the SQL. */
+  readonly replaceVar?: (<T>(name: string, value: T) => T) | undefined;
   /** Receives what templates `log` and `warn`. */
   readonly say: (level: 'info' | 'warn', text: string) => void;
 }

@@ -31,6 +31,7 @@ export class Reading {
   readonly sources = new Set<string>();
   readonly macros = new Set<MacroCode>();
   readonly settings = new Set<string>();
+  readonly vars = new Set<string>();
   readonly configs: { readonly values: Data; readonly at: Place }[] = [];
   readonly header: string[] = [];
   /** Text that stood for an input, and what stands for it in the shape. */
@@ -63,6 +64,12 @@ export interface Scope {
   readonly unlinked?: boolean | undefined;
   /** Using an undefined value gives another, as when dbt parses a model. */
   readonly lenient?: boolean | undefined;
+}
+
+/** Every style reads a var's value through this. */
+export function readVar<T>({ reading, context }: Scope, name: string, value: T): T {
+  reading.vars.add(name);
+  return context.replaceVar ? context.replaceVar(name, value) : value;
 }
 
 export const subjectOfModel = (model: Model): Subject => ({

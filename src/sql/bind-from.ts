@@ -34,19 +34,25 @@ export function bindFrom(
   if (from.kind === 'rows') {
     const first = terms.peek();
     const scope = newScope(before, ctes, outer);
-    for (const arg of from.args) bindExpression(binder, scope, arg);
-    const slots = from.columns.map((name): Slot => {
+    const args = from.args.map((arg) => bindExpression(binder, scope, arg));
+    const slots = from.columns.map((name) => {
       const term = terms.opaque(name === 'SEQ' ? name : 'a table function or VALUES');
-      return { kind: 'named', name, term };
+      return { kind: 'named', name, term } as const;
     });
-    const node: Node = { kind: 'rows', subqueries: scope.subqueries, first, last: terms.take() };
+    const node: Node = {
+      ...{ kind: 'rows', syntax: from, args, columns: slots.map(({ term }) => term) },
+      ...{ subqueries: scope.subqueries, first, last: terms.take() },
+    };
     nodes.push(node);
     return named(node, slots);
   }
   const name = from.path.at(-1) ?? '';
-  const found = from.path.length === 1 ? ctes.get(name) : undefined;
+  // A view is inlined as a CTE under its dotted name.
+  const found = ctes.get(from.path.join('.'));
   if (found) {
+    const count = nodes.length;
     const node = binder.bindQuery(found.cte.query, found.ctes, undefined);
+    for (const inner of nodes.slice(count)) if (inner.kind === 'table') inner.via.push(from);
     return named(node, renamed(binder, node.slots, found.cte.columnAliases), from.alias ?? name);
   }
   const number = terms.take();
@@ -54,6 +60,7 @@ export function bindFrom(
     kind: 'table',
     path: from.path,
     syntax: from,
+    via: [from],
     first: number,
     last: number,
   };

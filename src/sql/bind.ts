@@ -5,6 +5,7 @@ import {
   isConstant,
   type Merge,
   type Plan,
+  type Result,
   type Slot,
   type Term,
 } from './plan.js';
@@ -38,12 +39,17 @@ export interface Bound extends Plan {
 }
 
 /** Resolves a query's names. Throws a RangeError if the query is too large or too deep for that. */
-export function bind(query: Query, guess: Binder['guess'] = () => undefined): Bound {
+export function bind(
+  query: Query,
+  guess: Binder['guess'] = () => undefined,
+  hunches?: Binder['hunches'],
+): Bound {
   const binder: Binder = {
     terms: createTerms(),
     nodes: [],
     obstacles: new Set(),
     guess,
+    hunches,
     bindQuery(inner, inherited, outer) {
       if (binder.nodes.length > NODES_MAX) throw new RangeError('the plan is too large');
       for (const what of inner.foreign) binder.obstacles.add(what);
@@ -98,6 +104,7 @@ function bindSelect(binder: Binder, syntax: Select, ctes: Ctes, outer: Scope | u
   return {
     ...{ kind: 'block', syntax, slots, from: from?.node, where, having, qualify },
     groupBy: keys ?? (scope.aggregates.length > 0 ? [] : undefined),
+    resolve: (expr) => bindExpression(binder, { ...scope, windows: [], subqueries: [] }, expr),
     ...{ windows: scope.windows, subqueries: scope.subqueries, first, last: binder.terms.take() },
   };
 }
@@ -144,7 +151,8 @@ function bindSet(
   const byName = (name: string) => {
     const found = sides.map(({ slots }) => lookUp(slots, name).terms);
     if (found.every((each) => each.length === 0)) return undefined;
-    const parts = found.map((each) => (syntax.byName && each.length === 1 ? each[0] : undefined));
+    const matchesByName = syntax.byName || binder.hunches !== undefined;
+    const parts = found.map((each) => (matchesByName && each.length === 1 ? each[0] : undefined));
     return terms.merged(last, `.${name}`, name, parts);
   };
   const rest: Slot = { kind: 'rest', knows: () => false, learn: () => undefined, termOf: byName };
@@ -152,7 +160,11 @@ function bindSet(
     ? [rest]
     : left.slots.map((slot, index): Slot => {
         if (slot.kind === 'rest') return rest;
-        const parts = sides.map((side) => termAt(side.slots, index));
+        const hunch = (side: Result) =>
+          side === left ? slot.term : lookUp(side.slots, slot.name ?? '').terms[0];
+        const parts = sides.map(
+          (side) => termAt(side.slots, index) ?? (binder.hunches && hunch(side)),
+        );
         return { ...slot, term: terms.merged(last, `${index}`, slot.name ?? '', parts) };
       });
   return { kind: 'merge', syntax, slots, sides, first, last };

@@ -1,4 +1,3 @@
-import type { ChangedKeys, InputName } from '../core/build.js';
 import type { Unit } from '../core/calendar.js';
 import type { Relation } from '../core/sql-text.js';
 
@@ -26,20 +25,3 @@ export type CombineProof =
       readonly truncates: boolean;
     }
   | { readonly proved: false; readonly reason: string };
-
-/** That the output rows of each key depend only on the input rows of that key. */
-export interface KeyClaim {
-  readonly sql: string;
-  /** As the user wrote it. */
-  readonly uniqueKey: readonly string[];
-  /** Every model and source that it reads, through ephemeral parents too. Not the model itself. */
-  readonly inputs: readonly {
-    readonly input: InputName;
-    readonly relation: Relation;
-    readonly hasLoadedAt: boolean;
-  }[];
-}
-
-export type KeyProof =
-  | { readonly proved: true; readonly inputs: ChangedKeys['inputs'] }
-  | { readonly proved: false; readonly reason: string; readonly fix: string };

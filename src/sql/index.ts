@@ -1,6 +1,13 @@
-import type { CombineClaim, CombineProof, KeyClaim, KeyProof } from './claims.js';
+import type { CombineClaim, CombineProof } from './claims.js';
+import type {
+  Failure,
+  LoadTimeClaim,
+  LoadTimes,
+  QueryAnalysis,
+  QueryClaim,
+} from './reach/claim.js';
 
-export type { CombineClaim, CombineProof, KeyClaim, KeyProof } from './claims.js';
+export type { CombineClaim, CombineProof } from './claims.js';
 
 const parser = async () => (await import('./parser.js')).loadParser();
 
@@ -10,8 +17,14 @@ export async function proveCombinable(claim: CombineClaim): Promise<CombineProof
   return combinable(await parser(), claim);
 }
 
-/** Never throws for bad SQL: what is not understood is refused. Loads the parser on first use. */
-export async function proveKeyLocal(claim: KeyClaim): Promise<KeyProof> {
-  const { keyLocal } = await import('./key-local.js');
-  return keyLocal(await parser(), claim);
+/** How a model's rows follow from its inputs' rows. Loads the parser on first use. */
+export async function analyseQuery(claim: QueryClaim): Promise<QueryAnalysis | Failure> {
+  const { analyse } = await import('./reach/index.js');
+  return analyse(await parser(), claim);
+}
+
+/** Never throws for bad SQL. Loads the parser on first use. */
+export async function findLoadTimes(claim: LoadTimeClaim): Promise<LoadTimes> {
+  const { traceLoadTime } = await import('./reach/load-time.js');
+  return traceLoadTime(await parser(), claim);
 }

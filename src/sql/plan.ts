@@ -57,6 +57,8 @@ export interface Table extends Extent {
   readonly kind: 'table';
   readonly path: readonly string[];
   readonly syntax: From;
+  /** `syntax`, and then each mention of a CTE that it is read through. */
+  readonly via: From[];
 }
 
 export interface Join extends Extent {
@@ -87,10 +89,13 @@ export interface Block extends Extent {
   readonly groupBy: readonly Condition[] | undefined;
   readonly windows: readonly {
     readonly expr: Window;
+    readonly term: Term;
     readonly partitionBy: readonly Term[];
     readonly orderBy: readonly Term[];
   }[];
   readonly subqueries: readonly Subquery[];
+  /** What another scalar expression would mean in its WHERE. */
+  readonly resolve: (expr: Expr) => Term;
 }
 
 export interface Merge extends Extent {
@@ -102,6 +107,10 @@ export interface Merge extends Extent {
 
 export interface Rows extends Extent {
   readonly kind: 'rows';
+  readonly syntax: Extract<From, { kind: 'rows' }>;
+  readonly args: readonly Term[];
+  /** One for each of `syntax.columns`. */
+  readonly columns: readonly Term[];
   readonly subqueries: readonly Subquery[];
 }
 

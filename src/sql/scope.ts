@@ -11,6 +11,13 @@ export interface Binder {
   readonly bindQuery: (query: Query, ctes: Ctes, outer: Scope | undefined) => Result;
   /** Chooses among the tables that an unqualified name might belong to. */
   readonly guess: (candidates: readonly Term[]) => Term | undefined;
+  readonly hunches: Hunches | undefined;
+}
+
+/** With these, a name is taken for an alias, and the `*` branches of a UNION match by name. */
+export interface Hunches {
+  /** Hears that `alias` was taken to be meant, and not one of `columns`, which may not exist. */
+  readonly onAlias: (alias: Term, columns: readonly Term[]) => void;
 }
 
 export type Ctes = ReadonlyMap<string, { readonly cte: Cte; readonly ctes: Ctes }>;
@@ -76,8 +83,9 @@ export function bindExpression(binder: Binder, scope: Scope, expr: Expr): Term {
             ? part.args
             : [part];
       const [partitionBy, orderBy] = [expr.partitionBy.map(bind), expr.orderBy.map(bind)];
-      scope.windows.push({ expr, partitionBy, orderBy });
-      return terms.opaque('a window function', argsOf(call).map(bind), expr);
+      const term = terms.opaque('a window function', argsOf(call).map(bind), expr);
+      scope.windows.push({ expr, term, partitionBy, orderBy });
+      return term;
     }
     case 'call': {
       const args = expr.args.map(bind);
@@ -92,13 +100,19 @@ export function bindExpression(binder: Binder, scope: Scope, expr: Expr): Term {
       }
       if (expr.role === 'scalar') return terms.call(expr, args);
       const name = expr.name.includes(' ') ? expr.name : expr.name.toUpperCase();
-      const why = { clock: 'reads the clock', volatile: 'differs from run to run' };
-      const known = expr.role === 'clock' || expr.role === 'volatile' ? why[expr.role] : undefined;
+      const known =
+        expr.role === 'clock' || expr.role === 'volatile' ? VARIES[expr.role] : undefined;
       obstacles.add(`${name}, which ${known ?? 'is not known to depend on one row alone'}`);
       return terms.opaque(name, args, expr);
     }
   }
 }
+
+const VARIES = { clock: 'reads the clock', volatile: 'differs from run to run' };
+
+/** The obstacle is only a value that varies, which ties no row to another. */
+export const isVaryingValue = (obstacle: string): boolean =>
+  Object.values(VARIES).some((words) => obstacle.endsWith(words));
 
 const SEQ_OBSTACLE = 'the SEQ column of a table function, which numbers whichever rows are read';
 
@@ -123,7 +137,8 @@ function resolve(binder: Binder, scope: Scope | undefined, column: Column): Term
   // Snowflake prefers a column to an alias of the same name, and one may exist unseen.
   if (alias && !certain) {
     const safe = terms.length === 0 || terms.includes(alias);
-    return safe ? alias : binder.terms.unsure(name, alias);
+    if (!safe) binder.hunches?.onAlias(alias, terms);
+    return safe || binder.hunches ? alias : binder.terms.unsure(name, alias);
   }
   if (terms.length === 0) return resolve(binder, scope.outer, column);
   const guessed = certain ? undefined : binder.guess(terms);

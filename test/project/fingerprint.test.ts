@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {} from '../support/folders.js';
@@ -91,9 +91,9 @@ test.each([
 
 test('a proof is read from the cache, and made again when that is damaged', async () => {
   const { directory, manifest } = await compile(batches(ROWS));
-  const folder = join(directory, '.tidemark/cache/proofs');
-  const store = (text: string) => writeFileSync(join(folder, readdirSync(folder).join()), text);
-  store('{"proved": false}');
+  const file = join(directory, '.tidemark/cache/analysis.json');
+  const store = (text: string) => writeFileSync(file, text);
+  store(readFileSync(file, 'utf8').replace('"proved":true', '"proved":false'));
   expect((await compile({}, { directory })).manifest.models).not.toEqual(manifest.models);
   store('{"pro');
   expect((await compile({}, { directory })).manifest.models).toEqual(manifest.models);

@@ -1,6 +1,6 @@
 import type { Unit } from '../../src/core/calendar.js';
 import { timestampLiteral } from '../../src/core/sql-text.js';
-import type { CombineClaim, KeyClaim } from '../../src/sql/index.js';
+import { analyseQuery, type CombineClaim } from '../../src/sql/index.js';
 
 // TAPS and FARES grow, and have an event time TS and a load time. ZONES is a dimension.
 const NAMES = ['taps', 'fares', 'zones'] as const;
@@ -32,12 +32,14 @@ export const combineClaim = (sql: string, unit: Unit = 'day'): CombineClaim => (
   })),
 });
 
-export const keyClaim = (sql: string, uniqueKey = ['card']): KeyClaim => ({
-  sql: fill(sql),
-  uniqueKey,
-  inputs: NAMES.map((name) => ({
-    input: `source:${name}`,
-    relation: relation(name),
-    hasLoadedAt: name !== 'zones',
-  })),
-});
+/** For each table that can be cut to some keys, the expressions that give the key. */
+export async function cutsOf(sql: string, key = ['card']) {
+  const found = await analyseQuery({
+    sql: fill(sql, (name) => `TIDEMARK_${NAMES.indexOf(name)}.${name}`),
+    ...{ views: [], literals: [], unit: 'key', key },
+    ...{ isKeyUnique: false, asksWarehouse: false, isPartial: false },
+  });
+  const { cuts, omitsKey } = 'error' in found ? {} : found;
+  const keys = (cuts?.inputs ?? []).map((cut) => [NAMES[Number(cut.input.at(-1))], cut.key]);
+  return { keys: Object.fromEntries(keys) as Record<string, string[] | undefined>, omitsKey };
+}

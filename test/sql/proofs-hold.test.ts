@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { DAY_MS } from '../../src/core/calendar.js';
 import { timestampLiteral } from '../../src/core/sql-text.js';
-import { proveCombinable, proveKeyLocal } from '../../src/sql/index.js';
-import { combineClaim, cutTo, fill, keyClaim, tableOf } from './inputs.js';
+import { proveCombinable } from '../../src/sql/index.js';
+import { combineClaim, cutsOf, cutTo, fill, tableOf } from './inputs.js';
 import { randomQuery } from './random-query.js';
 import { DAYS, FIRST_DAY_MS, useWarehouse } from './warehouse.js';
 
@@ -53,16 +53,16 @@ test('batches that are proved combinable give the same rows together as one by o
 test('where the key is proved local, the input rows of some keys give all their output rows', async () => {
   await check(async (seed) => {
     const sql = randomQuery(seed, 'card');
-    const proof = await proveKeyLocal(keyClaim(sql));
-    const keyOf = (name: string) =>
-      proof.proved ? proof.inputs.find(({ input }) => input === `source:${name}`)?.key[0] : 'card';
+    const cuts = (await cutsOf(sql)).keys;
+    const proved = Object.keys(cuts).length > 0;
+    const keyOf = (name: string) => (proved ? cuts[name]?.[0] : 'card');
     // NULL is a key like any other.
     const among = (key: string | undefined, keys: string) => `coalesce(${key}, -1) in (${keys})`;
     const agrees = async () => {
       const parts: string[] = [];
       for (const keys of ['-1, 1, 4', '0, 2']) {
         const cut = (name: string) =>
-          name === 'zones'
+          keyOf(name) === undefined
             ? tableOf(name)
             : `(select * from ${tableOf(name)} where ${among(keyOf(name), keys)})`;
         parts.push(
@@ -74,6 +74,6 @@ test('where the key is proved local, the input rows of some keys give all their 
       const whole = `select * from (${fill(sql)}) as whole where ${among('card', '-1, 0, 1, 2, 4')}`;
       return String(parts.sort()) === String(await rowsOf(whole));
     };
-    return { sql, agrees, proved: proof.proved };
+    return { sql, agrees, proved };
   });
 });

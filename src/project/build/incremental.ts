@@ -40,8 +40,9 @@ function strategyOf(config: Config, name: (typeof STRATEGIES)[number]): Strategy
     throw config.error('version_column', message, 'use merge, or remove it');
   }
   if (name === 'append' || name === 'insert_overwrite') return { name };
-  if (name === 'microbatch') return { name: 'window', predicates: predicatesOf(config) };
+  // A microbatch's key takes no part in its write. It is read here, and is its rows' identity.
   const uniqueKey = config.texts('unique_key').flatMap(keyParts);
+  if (name === 'microbatch') return { name: 'window', predicates: predicatesOf(config) };
   if (name === 'changed_keys') {
     if (uniqueKey.length === 0) config.missing('unique_key', 'the changed_keys strategy', "'id'");
     const isShare = (share: number) => share >= 0 && share <= 1;

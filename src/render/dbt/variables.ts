@@ -9,7 +9,7 @@ import {
   type Value,
 } from '../../template/index.js';
 import { memoized, own } from '../lookup.js';
-import type { Scope } from '../scope.js';
+import { readVar, type Scope } from '../scope.js';
 import { hasJinja } from './templates.js';
 
 /** `render` evaluates a var whose text is itself a template. */
@@ -19,9 +19,11 @@ export function variable(scope: Scope, render: (text: string) => Value): Value {
     const name = toText(key);
     if (Object.hasOwn(vars, name)) {
       const value = vars[name];
-      return typeof value === 'string' && hasJinja(value) ? render(value) : fromJs(value);
+      return typeof value === 'string' && hasJinja(value)
+        ? readVar(scope, name, render(value))
+        : fromJs(readVar(scope, name, value));
     }
-    if (otherwise !== undefined) return otherwise;
+    if (otherwise !== undefined) return readVar(scope, name, otherwise);
     const fix = `pass --vars '{${name}: …}', set it under "vars:", or give var() a default`;
     return fail(`the var "${name}" is not set`, didYouMean(name, Object.keys(vars), fix));
   });

@@ -1,7 +1,7 @@
 import type { Model } from '../../core/manifest.js';
 import { fromJs, hostFunction, toText, type Value } from '../../template/index.js';
 import { printName } from '../names.js';
-import type { Scope } from '../scope.js';
+import { readVar, type Scope } from '../scope.js';
 import { boundMsOf } from './batch.js';
 import { plainText } from './nodes.js';
 import { projectVariables, TIME_VARIABLES, timeValue } from './variables.js';
@@ -23,7 +23,12 @@ export function jinjaScope(
   };
   const variable = hostFunction('var', ['var_name', 'default?'], (key, fallback = null) => {
     const name = toText(key).toLowerCase();
-    return local(name) ?? (variables.has(name) ? fromJs(variables.get(name)) : fallback);
+    return (
+      local(name) ??
+      (variables.has(name)
+        ? fromJs(readVar(scope, name, variables.get(name)))
+        : readVar(scope, name, fallback))
+    );
   });
   const extra: Record<string, unknown> = {
     ...Object.fromEntries([...locals.keys()].map((name) => [name, local(name)])),

@@ -3,7 +3,7 @@ import { foldName, quoteText } from '../../core/sql-text.js';
 import { callValue, toText } from '../../template/index.js';
 import { contextOf } from '../dbt/context.js';
 import { printName } from '../names.js';
-import type { Scope } from '../scope.js';
+import { readVar, type Scope } from '../scope.js';
 import { scriptMacro } from '../typescript/macros.js';
 import { boundMsOf } from './batch.js';
 import type { Surroundings } from './expansion.js';
@@ -76,7 +76,10 @@ export function surroundingsOf(
     columnsOf: (table, at) => columnsOf(scope, table, at),
     variable(name, at) {
       if (TIME_VARIABLES.includes(name)) return timeVariable(scope, name, at);
-      return fixed.get(name) ?? (variables.has(name) ? literalOf(variables.get(name)) : undefined);
+      return (
+        fixed.get(name) ??
+        (variables.has(name) ? literalOf(readVar(scope, name, variables.get(name))) : undefined)
+      );
     },
     macro(name) {
       const script = scriptMacro(scope, name);

@@ -1,5 +1,5 @@
 import type { BatchContext } from '../../define-model.js';
-import type { Scope } from '../scope.js';
+import { readVar, type Scope } from '../scope.js';
 import { executionMs, windowOf } from '../sqlmesh/batch.js';
 import { projectVariables } from '../sqlmesh/variables.js';
 
@@ -15,5 +15,9 @@ export const batchContext = (scope: Scope): BatchContext => ({
     return new Date(executionMs(scope));
   },
   var: (name) =>
-    structuredClone(projectVariables(scope.context.manifest.code).get(name.toLowerCase())),
+    readVar(
+      scope,
+      name,
+      structuredClone(projectVariables(scope.context.manifest.code).get(name.toLowerCase())),
+    ),
 });

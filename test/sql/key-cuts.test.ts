@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { proveKeyLocal } from '../../src/sql/index.js';
-import { keyClaim } from './inputs.js';
+import { cutsOf } from './inputs.js';
 
 const CARD = ['"CARD"'];
 
@@ -17,12 +16,12 @@ test.each<[string, Record<string, string[]>, string[]?]>([
     { taps: ['"HOLDER"'] },
   ],
   [
-    'select card, max(z.name) from #taps t left join #zones z on z.zone = t.zone group by 1',
+    'select t.card, max(z.name) from #taps t left join #zones z on z.zone = t.zone group by 1',
     { taps: CARD },
   ],
   [
     'select z.card, sum(t.v) from #zones z left join #taps t on t.holder = z.card group by 1',
-    { taps: ['"HOLDER"'] },
+    { taps: ['"HOLDER"'], zones: CARD },
   ],
   [
     'select t.card from #taps t join #fares f on f.payer = t.card',
@@ -73,14 +72,19 @@ test.each<[string, Record<string, string[]>, string[]?]>([
     { taps: ["'t'", '"CARD"'], fares: ["'f'", '"CARD"'] },
     ['kind', 'card'],
   ],
+  ['select *, current_timestamp() as at, random() as luck from #taps', { taps: CARD }],
+  ['select t.card from #taps t join #fares f on f.zone = t.zone', { taps: CARD }],
+  ['select t.* from #taps t join elsewhere e on e.card = t.card', { taps: CARD }],
+  ['select * from #taps where card not in (select card from #fares)', { taps: CARD }],
+  [
+    'select z.card, sum(t.v) from #taps t join #zones z on z.zone = t.zone group by 1',
+    { zones: CARD },
+  ],
 ])('finds the key of: %s', async (sql, keys, uniqueKey) => {
-  expect(await proveKeyLocal(keyClaim(sql, uniqueKey))).toEqual({
-    proved: true,
-    inputs: Object.entries(keys).map(([name, key]) => ({ input: `source:${name}`, key })),
-  });
+  expect(await cutsOf(sql, uniqueKey)).toEqual({ keys });
 });
 
-test.each<[string, RegExp, string[]?]>([
+test.each<[string, RegExp | undefined, string[]?]>([
   ['select card, rank() over (partition by zone order by v) from #taps', /not partitioned by card/],
   ['select card, v / sum(v) over () from #taps', /not partitioned/],
   [
@@ -93,34 +97,23 @@ test.each<[string, RegExp, string[]?]>([
     /not partitioned/,
     ['id'],
   ],
+  ['select max(card) as card from #taps group by zone', /aggregate/],
   [
     'select holder as card from #taps qualify rank() over (partition by card order by v) = 1',
-    /alias/,
+    undefined,
   ],
-  ['select max(card) as card from #taps group by zone', /aggregate/],
-  ['select card, sum(v) from #taps group by cube (card)', /CUBE/],
-  ['select t.card from #taps t join #fares f on f.zone = t.zone', /not joined on card/],
-  [
-    'select z.card, sum(t.v) from #taps t join #zones z on z.zone = t.zone group by 1',
-    /not joined/,
-  ],
-  ['select f.card from #taps t left join #fares f on f.card = t.card', /outer join/],
-  ['select card from #taps t join #fares f on f.zone = t.zone', /more than one table/],
-  ['select * from #taps where v > (select avg(v) from #taps)', /subquery/],
-  ['select * from #taps where card not in (select card from #fares)', /subquery/],
-  ['select card from #taps union all select holder from #taps', /twice/],
-  ['select * from #taps where ts > current_date - 7', /clock/],
-  ['select * from #taps order by v limit 3', /LIMIT/],
-  ['select f.value as card from #taps t, lateral flatten(t.j) f', /table function/],
-  ['select * from #zones', /none of its inputs has a load time/],
-  ['select * from #taps t join elsewhere e on e.card = t.card', /ELSEWHERE/],
-  ['select zone from #taps', /no column card/],
-  ['select * from #taps', /no column/, ['card +']],
-  ['select (', /cannot be analysed/],
-])('refuses: %s', async (sql, reason, uniqueKey) => {
-  expect(await proveKeyLocal(keyClaim(sql, uniqueKey))).toEqual({
-    proved: false,
-    reason: expect.stringMatching(reason),
-    fix: expect.stringMatching(/\w/),
-  });
+  ['select card, sum(v) from #taps group by cube (card)', undefined],
+  ['select f.card from #taps t left join #fares f on f.card = t.card', undefined],
+  ['select card from #taps t join #fares f on f.zone = t.zone', undefined],
+  ['select * from #taps where v > (select avg(v) from #taps)', undefined],
+  ['select card from #taps union all select holder from #taps', undefined],
+  ['select * from #taps order by v limit 3', undefined],
+  ['select f.value as card from #taps t, lateral flatten(t.j) f', undefined],
+  ['select zone from #taps', undefined],
+  ['select * from #taps', undefined, ['card +']],
+  ['select (', undefined],
+])('cuts nothing of: %s', async (sql, omission, uniqueKey) => {
+  const { keys, omitsKey } = await cutsOf(sql, uniqueKey);
+  expect(keys).toEqual({});
+  expect(omitsKey?.reason).toEqual(omission && expect.stringMatching(omission));
 });

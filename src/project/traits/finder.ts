@@ -1,0 +1,141 @@
+import type { InputName } from '../../core/build.js';
+import type { Model } from '../../core/manifest.js';
+import type { History, Traits, WatchedInput } from '../../core/traits.js';
+import { nodesOf } from '../../render/lookup.js';
+import { Analyst, type Findings } from './analyst.js';
+import { hashDefinitions } from './definition.js';
+import { hasBranch } from './evidence.js';
+import { decideHistory, findOwnSetting } from './history.js';
+import { findHookWrites } from './hooks.js';
+import { findDeclaredIdentity, findTestedKeys } from './identity.js';
+import { type Study, studyIncremental } from './incremental.js';
+import { findLoadTimes, withOwnTime } from './inputs.js';
+import { type Lineage, modelNamed, traceLineages } from './lineage.js';
+import { renderBoth, renderFirst, type Workshop } from './renders.js';
+import { findOrder, findUnit } from './unit.js';
+import { findBareTables } from './unwatched.js';
+import { readsOwnTable } from './words.js';
+
+/** Words without which no query has one row for each value of some columns. */
+const MAY_GROUP = /\b(group\s+by|distinct|row_number)\b/i;
+const MAY_VARY = /current_|local_?time|sysdate|systimestamp|getdate|now|rand|uuid|seq|nextval/i;
+
+/** Takes models parents first. */
+export class TraitsFinder {
+  readonly #analyst: Analyst;
+  readonly #lineages: ReadonlyMap<string, Lineage>;
+  readonly #bareTables = new Map<string, readonly string[]>();
+  readonly #identities = new Map<InputName, readonly string[] | undefined>();
+
+  constructor(private readonly shop: Workshop) {
+    this.#analyst = new Analyst(shop);
+    this.#lineages = traceLineages(shop.manifest);
+  }
+
+  async findTraits(model: Model): Promise<Traits> {
+    const { shop } = this;
+    const { name, build, fingerprint } = model;
+    const lineage = this.#lineages.get(name) ?? { views: [], inputs: [] };
+    const unit = findUnit(build);
+    const study =
+      build.kind === 'incremental' && unit !== 'table'
+        ? await studyIncremental(shop, this.#analyst, model, lineage)
+        : undefined;
+    if (study) this.#identities.set(`model:${name}`, study.rows.identity);
+    const mayVary = !study && unit !== 'nothing' && this.#mayVary(model, lineage);
+    const findings = mayVary ? await this.#analyseWhole(model) : study?.findings;
+
+    const hookWrites = unit !== 'nothing' && (await findHookWrites(shop, model));
+    const ownReason =
+      findOwnSetting(build) ??
+      (hookWrites ? 'one of its hooks changes its rows' : undefined) ??
+      (study ? study.ownReason : await this.#findOwnOverwrite(model));
+    const decidingVars = study?.findings?.decidingVars ?? [];
+    const history = decideHistory(model, shop.manifest.history, {
+      ownReason,
+      perRunVar: decidingVars.find((each) => shop.givenVars.has(each.toLowerCase())),
+      insertOnly: study?.findings?.difference === 'anti-join',
+    });
+
+    const { first, later } = study?.renders ?? {};
+    const laterCounts = ownReason !== undefined || findings?.difference === 'other';
+    this.#bareTables.set(name, findBareTables(shop, model));
+    const bare = [name, ...lineage.views].flatMap((each) => this.#bareTables.get(each) ?? []);
+    return {
+      unit,
+      order: findOrder(build, later !== undefined && readsOwnTable(later.words)),
+      history,
+      ...(first
+        ? hashDefinitions(model, first, laterCounts ? later : undefined, decidingVars)
+        : { definition: fingerprint, definitionWithoutVars: fingerprint }),
+      views: lineage.views,
+      inputs: unit === 'nothing' ? [] : await this.#watchInputs(lineage, study, unit, history),
+      unwatched: [...new Set(bare)],
+      rows: study?.rows,
+      clockColumns: findings?.clockColumns ?? [],
+      chanceColumns: findings?.chanceColumns ?? [],
+      hookWrites,
+    };
+  }
+
+  async #watchInputs(
+    lineage: Lineage,
+    study: Study | undefined,
+    unit: Traits['unit'],
+    history: History,
+  ): Promise<WatchedInput[]> {
+    const { manifest } = this.shop;
+    const loadTimes = await findLoadTimes(manifest, this.#analyst, lineage);
+    const inputs: WatchedInput[] = [];
+    for (const name of lineage.inputs) {
+      const loadedAt = loadTimes.get(name);
+      const follows = history.value !== 'own' || (unit === 'batch' && loadedAt !== undefined);
+      const read = follows ? study?.inputs.find((input) => input.name === name) : undefined;
+      inputs.push(
+        read
+          ? { ...withOwnTime(manifest, read), loadedAt, identity: await this.#findIdentity(name) }
+          : { name, links: [], reads: 'all', readings: [], loadedAt },
+      );
+    }
+    return inputs;
+  }
+
+  async #findIdentity(name: InputName): Promise<readonly string[] | undefined> {
+    const { manifest, links } = this.shop;
+    const model = modelNamed(manifest, name);
+    if (!model) return findTestedKeys(manifest).get(name);
+    if (!this.#identities.has(name)) {
+      const sql = model.type === 'model' ? links.get(model.name)?.first?.sql : undefined;
+      const identity =
+        findDeclaredIdentity(manifest, model) ??
+        (MAY_GROUP.test(sql ?? '') ? (await this.#analyseWhole(model))?.groups : undefined);
+      this.#identities.set(name, identity);
+    }
+    return this.#identities.get(name);
+  }
+
+  /** Spares the parser a table whose text, and that of its views, has neither clock nor chance. */
+  #mayVary(model: Model, { views }: Lineage): boolean {
+    const { manifest, links } = this.shop;
+    return [model.name, ...views].some((name) => {
+      const query = links.get(name)?.first;
+      const isVolatile = nodesOf(manifest).models.get(name)?.volatile;
+      return isVolatile && query && (query.reading.clock || MAY_VARY.test(query.sql));
+    });
+  }
+
+  /** For a model that is written whole, or that Tidemark only reads the changes of. */
+  async #analyseWhole(model: Model): Promise<Findings | undefined> {
+    const first = await renderFirst(this.shop, model);
+    const renders = first && { first, later: first, asksOwnTable: false };
+    const found = renders && (await this.#analyst.analyse(model, renders, false));
+    return found && !('error' in found) ? found : undefined;
+  }
+
+  async #findOwnOverwrite(model: Model): Promise<string | undefined> {
+    if (model.build.kind !== 'incremental') return undefined;
+    const renders = await renderBoth(this.shop, model);
+    if (renders && !hasBranch(renders) && !readsOwnTable(renders.first.words)) return undefined;
+    return 'a later run does not write what a first build would';
+  }
+}

@@ -24,6 +24,12 @@ const DEFER: Flag = [
 ];
 const SKIP_TESTS: Flag = ['--skip-tests', 'publish without running tests'];
 
+const ALLOW_REMOVAL: Flag = [
+  '--allow-removal',
+  'let a write empty a table, or remove more than 100 rows and 5% of it',
+];
+const STRICT: Flag = ['--strict', 'exit 1 if a table is suspect'];
+
 export const RUN_FLAGS: readonly Flag[] = [
   SELECT,
   EXCLUDE,
@@ -33,6 +39,8 @@ export const RUN_FLAGS: readonly Flag[] = [
   ['--event-time-end <instant>', 'up to, and not including, here'],
   VARS,
   SKIP_TESTS,
+  ALLOW_REMOVAL,
+  STRICT,
   WAREHOUSE,
   DEFER,
   ['-y, --yes', 'do not ask before a full refresh of a deployed environment'],
@@ -61,6 +69,8 @@ export const COMMANDS: readonly CommandSpec[] = [
       ['--no-downstream', 'leave the children stale until their next run'],
       VARS,
       SKIP_TESTS,
+      ALLOW_REMOVAL,
+      STRICT,
       WAREHOUSE,
       DEFER,
     ],
@@ -171,11 +181,17 @@ export const COMMANDS: readonly CommandSpec[] = [
       ['--start <instant>', 'compare only the event time from here'],
       ['--end <instant>', 'up to, and not including, here'],
       ['--repair', 'redo what differs, then what depends on it'],
+      ALLOW_REMOVAL,
       VARS,
       WAREHOUSE,
       DEFER,
     ],
     load: () => import('./verify.js'),
+  },
+  {
+    usage: 'accept <model...>',
+    summary: "settle models' doubts, and keep their rows as they are",
+    load: () => import('./accept.js'),
   },
   {
     usage: 'lateness <source>',

@@ -6,7 +6,7 @@ import { eventBridgeBus } from '../adapters/eventbridge/index.js';
 import { invokeHandler } from '../adapters/lambda/index.js';
 import { stepFunctionsWorkflow } from '../adapters/stepfunctions/index.js';
 import { assetsIn } from '../core/assets.js';
-import { FORMAT } from '../core/formats.js';
+import { FORMATS } from '../core/formats.js';
 import type { Manifest } from '../core/manifest.js';
 import type { Pipeline, Settings } from '../core/settings.js';
 import { isoInstant } from '../core/time-text.js';
@@ -97,7 +97,7 @@ export async function openDeployedHome({
     ask: (chore) => perform(mayStart(chore), () => invoke('Sweeper', chore)),
     async start(input) {
       const name = `${input.retry === undefined ? 'run' : 'retry'}-${newId()}`;
-      await workflow.start(name, JSON.stringify({ format: FORMAT, ...input }));
+      await workflow.start(name, JSON.stringify({ format: FORMATS.payload, ...input }));
       return [await follow(name)];
     },
     interrupt() {

@@ -1,4 +1,5 @@
 import { describeDuration, describeRanges } from '../core/time-text.js';
+import { describeFollowed } from '../runner/followed.js';
 import type { LogEntry } from '../runner/ports.js';
 import type { Progress } from '../runner/records.js';
 import { counted, printable, say, showStatus, warn } from './output.js';
@@ -84,6 +85,8 @@ export function progressPrinter(): (entry: LogEntry) => void {
         if (run && !isHook(progress)) run.done += 1;
         run?.active.delete(progress.model);
         line(`  ${MARKS[progress.status]} ${describeProgress(progress)}`);
+        const followed = describeFollowed(progress.followed);
+        if (followed !== undefined) line(printable(`          ${followed}`));
         for (const text of progress.warnings) warn(`${progress.model}: ${text}`);
         break;
       }

@@ -13,6 +13,8 @@ export interface RunOptions {
   readonly vars?: string;
   readonly skipTests?: boolean;
   readonly warehouse?: string;
+  readonly allowRemoval?: boolean;
+  readonly strict?: boolean;
   readonly yes?: boolean;
 }
 
@@ -33,6 +35,7 @@ export function runInput(context: Context, options: RunOptions): ExecutionInput 
     eventTimeStart,
     eventTimeEnd,
     skipTests,
+    allowRemoval: options.allowRemoval,
     warehouse,
     vars: parseVars(context, options.vars),
   };

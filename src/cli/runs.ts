@@ -2,6 +2,7 @@ import { describeDuration } from '../core/time-text.js';
 import { failureLines, repairWords, type RunSummary } from '../runner/summary.js';
 import { commandLine } from './command-line.js';
 import type { Context } from './context.js';
+import { sayDoubts } from './doubts.js';
 import { print } from './output.js';
 
 /** A pipeline's run that was superseded has another in its place. */
@@ -14,6 +15,7 @@ export function reportRuns(
   runs: readonly RunSummary[],
   more: object = {},
 ): number {
+  sayDoubts(runs, context.flags);
   print(context, { ...more, runs }, () =>
     runs.length === 0 ? ['No run was started.'] : runs.flatMap((run) => runLines(run, context)),
   );

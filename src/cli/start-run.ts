@@ -1,5 +1,5 @@
 import { InputError } from '../core/errors.js';
-import { FORMAT } from '../core/formats.js';
+import { FORMATS } from '../core/formats.js';
 import { isRecord } from '../core/is-record.js';
 import { parseYaml } from '../project/yaml-file.js';
 import { type ExecutionInput, parseRequest } from '../runner/request.js';
@@ -7,6 +7,7 @@ import { selectFor } from '../runner/selection.js';
 import { withDeferral, withoutState } from './change/prepare.js';
 import { confirmFullRefresh } from './confirm.js';
 import type { Context, Vars } from './context.js';
+import { hasSuspects } from './doubts.js';
 import { reportRuns } from './runs.js';
 
 export function parseVars(context: Context, text: string | undefined): Vars | undefined {
@@ -28,11 +29,11 @@ export function parseVars(context: Context, text: string | undefined): Vars | un
  * `state:modified` and `--defer`. It is `undefined` when nothing was modified.
  */
 export async function checkedRun(context: Context, given: ExecutionInput) {
-  parseRequest({ format: FORMAT, ...given });
+  parseRequest({ format: FORMATS.payload, ...given });
   const own = (await context.compile(given.vars)).manifest;
   const input = await withoutState(context, own, given);
   if (!input) return undefined;
-  const request = parseRequest({ format: FORMAT, ...input });
+  const request = parseRequest({ format: FORMATS.payload, ...input });
   const manifest = await withDeferral(
     context,
     own,
@@ -45,7 +46,7 @@ export async function checkedRun(context: Context, given: ExecutionInput) {
 export async function startRun(
   context: Context,
   given: ExecutionInput,
-  { yes = false }: { readonly yes?: boolean } = {},
+  { yes = false, strict = false }: { readonly yes?: boolean; readonly strict?: boolean } = {},
 ): Promise<number> {
   const checked = await checkedRun(context, given);
   if (!checked) return reportRuns(context, []);
@@ -57,5 +58,7 @@ export async function startRun(
   // DuckDB opens its file on another thread meanwhile. If that fails, the run's first session says so.
   if (!manifest.environment.snowflake) context.warehouse().catch(() => undefined);
   const home = await context.home(manifest);
-  return reportRuns(context, await home.start(input));
+  const runs = await home.start(input);
+  const code = reportRuns(context, runs);
+  return strict && hasSuspects(runs) ? 1 : code;
 }

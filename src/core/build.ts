@@ -62,12 +62,8 @@ export interface Window {
 export interface ChangedKeys {
   readonly name: 'changed_keys';
   readonly uniqueKey: readonly string[];
-  /** Above this share of the table's keys, from 0 to 1, the table is rebuilt. */
+  /** Above this share of the table's keys, from 0 to 1, its inputs are read whole. */
   readonly shareMax: number;
-  /** The `Rendered.shape` that the proof is about. Any other SQL is rebuilt in full. */
-  readonly shape: string;
-  /** The inputs with a `loadedAt`, and for each the expressions over it that give the key. */
-  readonly inputs: readonly { readonly input: InputName; readonly key: readonly string[] }[];
 }
 
 /** Models and sources have separate names, so this says which is meant. */

@@ -1,4 +1,5 @@
-import type { Manifest, Model, Source } from './manifest.js';
+import type { InputName } from './build.js';
+import type { Input, Manifest, Model, Source } from './manifest.js';
 
 export interface Graph {
   readonly models: ReadonlyMap<string, Model>;
@@ -54,3 +55,8 @@ export const modelsNamed = (graph: Graph, names: Iterable<string>): Model[] =>
 /** It stores no rows: reading it reads its parents. */
 export const isTransparent = ({ build }: Model): boolean =>
   build.kind === 'view' || build.kind === 'ephemeral';
+
+export function inputNamed(graph: Graph, name: InputName): Input | undefined {
+  const bare = name.slice(name.indexOf(':') + 1);
+  return name.startsWith('model:') ? graph.models.get(bare) : graph.sources.get(bare);
+}

@@ -1,10 +1,11 @@
-import type { Unit } from './calendar.js';
+import { joinEntriesSql, readFindings } from '../changes/findings.js';
+import { type OldState, upgradeState, upgradeTask } from '../planning/format-1.js';
+import { applyFindings, type ModelState, NO_STATE } from '../planning/model-state.js';
 import type { QueryResult } from './catalog.js';
-import { bucketAt, bucketSql } from './cursors.js';
-import { checkFormat, FORMAT } from './formats.js';
+import { logChange } from './change-log.js';
+import { checkFormat, FORMATS } from './formats.js';
 import { hash } from './hash.js';
-import { type Interval, union } from './intervals.js';
-import { type ModelState, NO_STATE, withMarks } from './model-state.js';
+import { ALL_TIME, type Interval } from './intervals.js';
 import { ROWS_VARIABLE, type Step } from './script.js';
 import { qualified, quoteName, quoteText, type Relation, timestampLiteral } from './sql-text.js';
 
@@ -23,6 +24,8 @@ export interface Ledger {
   readonly asides: Relation;
   /** How the name of every temporary table of a batch starts. */
   readonly stages: Relation;
+  /** How the names of its shadows, its journal and its held groups start. */
+  readonly sideTables: Relation;
 }
 
 export const receiptsOf = (database: string): Relation => ({
@@ -42,11 +45,12 @@ export function ledgerOf(target: Relation): Ledger {
     fence: own(`FENCE_${id}`),
     asides: own(`ASIDE_${id}_`),
     stages: own(`STAGE_${id}_`),
+    sideTables: own(`SIDE_${id}_`),
   };
 }
 
 /** A temporary table that no other attempt can fill or drop. `part` tells one attempt's stages apart. */
-export const stageOf = ({ stages }: Ledger, attempt: string, part?: 'KEYS' | 'COPY'): Relation => ({
+export const stageOf = ({ stages }: Ledger, attempt: string, part?: string): Relation => ({
   ...stages,
   name: `${stages.name}${attempt.toUpperCase()}${part ? `_${part}` : ''}`,
 });
@@ -55,8 +59,18 @@ export const stageOf = ({ stages }: Ledger, attempt: string, part?: 'KEYS' | 'CO
 export const asideName = (ledger: Ledger, version: number, attempt: string): string =>
   `${ledger.asides.name}${version}_${attempt.toUpperCase()}`;
 
-export const asideVersion = (ledger: Ledger, name: string): number =>
-  Number.parseInt(name.slice(ledger.asides.name.length), 10);
+export const sideTableName = (
+  ledger: Ledger,
+  version: number,
+  attempt: string,
+  part: string,
+): string => `${ledger.sideTables.name}${version}_${attempt.toUpperCase()}_${part}`;
+
+/** The version that an aside or a side table was planned from. */
+export function plannedVersion({ asides, sideTables }: Ledger, name: string): number {
+  const prefix = name.startsWith(asides.name) ? asides.name : sideTables.name;
+  return Number.parseInt(name.slice(prefix.length), 10);
+}
 
 export const createSchemaSql = ({ database, schema }: Relation): string =>
   `create schema if not exists ${quoteName(database)}.${quoteName(schema)}`;
@@ -85,7 +99,9 @@ export interface Receipt {
 
 /** Moves the fence to `next`, but only from the version before it. */
 export function fenceStep({ fence }: Ledger, next: ModelState): Step {
-  const state = quoteText(JSON.stringify({ format: FORMAT, ...next, watermark: undefined }));
+  const state = quoteText(
+    JSON.stringify({ format: FORMATS.fence, ...next, watermark: undefined, token: undefined }),
+  );
   return {
     kind: 'fence',
     sql: `update ${qualified(fence)} set version = ${next.version}, state = ${state}, touched = null where version = ${next.version - 1}`,
@@ -99,7 +115,7 @@ export function receiptStep(
 ): Step {
   const { model, version, workId, runId, attempt, task, range, startedAtMs } = receipt;
   const values = [
-    FORMAT,
+    FORMATS.receipt,
     ...[model, qualified(target)].map(quoteText),
     version,
     ...[workId, runId, attempt, task].map(quoteText),
@@ -122,42 +138,55 @@ export function pruneSql({ receipts, target }: Ledger, version: number): string[
   ];
 }
 
-/** Stores a value that only the warehouse knows with the commit, and hands it back as a note. */
-export const rememberSteps = (
-  { fence }: Ledger,
-  column: 'watermark' | 'touched',
-  query: string,
-): Step[] => [
-  { kind: 'run', sql: `update ${qualified(fence)} set ${column} = (${query})` },
-  { kind: 'note', label: column, sql: `select ${column} from ${qualified(fence)}` },
+/** Stores the mark, which only the warehouse knows, with the commit, and hands it back as a note. */
+export const storeWatermarkSteps = ({ fence }: Ledger, query: string): Step[] => [
+  { kind: 'run', sql: `update ${qualified(fence)} set watermark = (${query})` },
+  { kind: 'note', label: 'watermark', sql: `select watermark from ${qualified(fence)}` },
 ];
 
-/** A query for the `touched` column: the units that these event times fall in. */
-export const touchedSql = (timesQuery: string, unit: Unit): string =>
-  `select '${unit} ' || listagg(distinct to_varchar(${bucketSql('tidemark_time', unit)}), ' ') from (${timesQuery}) as times`;
+/** The same for findings, each an expression. They are kept in the fence's column `touched`. */
+export const storeFindingsSteps = ({ fence }: Ledger, findings: readonly string[]): Step[] =>
+  findings.length === 0
+    ? []
+    : [
+        {
+          kind: 'run',
+          sql: `update ${qualified(fence)} set touched = ${joinEntriesSql(findings)}`,
+        },
+        { kind: 'note', label: 'findings', sql: `select touched from ${qualified(fence)}` },
+      ];
 
-/** The state with the values that `rememberSteps` stored beside it. */
-export function withRemembered(
-  state: ModelState,
-  { watermark, touched }: Readonly<Partial<Record<'watermark' | 'touched', string | null>>>,
-): ModelState {
-  const [unit, ...starts] = touched?.trim().split(' ') ?? [];
-  const changed = union(starts.map((startMs) => bucketAt(Number(startMs), unit as Unit)));
-  return withMarks(
-    { ...state, watermark: watermark ?? state.watermark },
-    { changed, restated: [] },
-  );
+/** What a script hands back about its commit. */
+export type CommitNotes = Readonly<
+  Partial<Record<'watermark' | 'findings' | 'token', string | null>>
+>;
+
+/** The state with the values that were stored beside it. */
+export function applyNotes(state: ModelState, notes: CommitNotes): ModelState {
+  const findings = readFindings(notes.findings ?? '');
+  // Which of its time a write by key reached is not known. Its journal says which rows.
+  const isRestated = (findings.topUp?.requested ?? 0) > 0 && findings.toppedUpTime.length === 0;
+  return {
+    ...state,
+    watermark: notes.watermark ?? state.watermark,
+    token: notes.token ?? state.token,
+    coverage: applyFindings(state.coverage, findings),
+    changes: logChange(state.changes, state.version, findings.toppedUpTime),
+    restatements: logChange(state.restatements, state.version, isRestated ? [ALL_TIME] : []),
+  };
 }
 
 export const readFenceSql = ({ fence }: Ledger): string =>
   `select state, watermark, touched from ${qualified(fence)}`;
 
 export function stateIn({ fence }: Ledger, { rows }: QueryResult): ModelState {
-  const [json, watermark, touched] = rows[0] ?? [];
+  const [json, watermark, findings] = rows[0] ?? [];
   if (json === null || json === undefined) return NO_STATE;
-  const { format, ...state } = JSON.parse(json) as ModelState & { format: unknown };
-  checkFormat(`the fence row in ${qualified(fence)}`, format);
-  return withRemembered(state, { watermark, touched });
+  const { format, ...state } = JSON.parse(json) as { format: unknown };
+  checkFormat('fence', `the fence row in ${qualified(fence)}`, format);
+  return format === 1
+    ? applyNotes(upgradeState(state as OldState), { watermark })
+    : applyNotes(state as ModelState, { watermark, findings });
 }
 
 export type StoredReceipt = Pick<Receipt, 'version' | 'runId' | 'attempt' | 'task' | 'range'> & {
@@ -174,12 +203,12 @@ export const readReceiptsSql = (
 
 export const receiptsIn = ({ rows }: QueryResult): StoredReceipt[] =>
   rows.map(([format, version, runId, attempt, task, startMs, endMs, rowCount]) => {
-    checkFormat('a receipt', Number(format));
+    checkFormat('receipt', 'a receipt', Number(format));
     return {
       version: Number(version),
       runId: runId ?? '',
       attempt: attempt ?? '',
-      task: task ?? '',
+      task: upgradeTask(task ?? ''),
       range: startMs === null ? undefined : { startMs: Number(startMs), endMs: Number(endMs) },
       rows: Number(rowCount),
     };

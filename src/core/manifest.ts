@@ -1,4 +1,4 @@
-import type { Build } from './build.js';
+import type { Build, Slicing } from './build.js';
 import type { ModelCode, ProjectCode, SourceCode, TestCode } from './code.js';
 import type { Settings } from './settings.js';
 import type { Relation } from './sql-text.js';
@@ -97,3 +97,6 @@ export interface Test {
   readonly tags: readonly string[];
   readonly code: TestCode;
 }
+
+export const slicingOf = ({ build }: Model): Slicing | undefined =>
+  build.kind === 'incremental' ? build.slicing : undefined;

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from '
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../core/errors.js';
-import { checkFormat, FORMAT } from '../core/formats.js';
+import { checkFormat, FORMATS } from '../core/formats.js';
 
 const LOCK_POLL_MS = 100;
 
@@ -48,15 +48,15 @@ function checkRoot(root: string): void {
   if (existsSync(marker)) {
     const text = readFileSync(marker, 'utf8').trim();
     if (/^\d+$/.test(text)) {
-      checkFormat('.tidemark/', Number(text));
+      checkFormat('folder', '.tidemark/', Number(text));
       return;
     }
     throw new InputError('.tidemark/format does not hold a number', {
-      hint: `write ${FORMAT} in it, or delete .tidemark/ to start afresh`,
+      hint: `write ${FORMATS.folder} in it, or delete .tidemark/ to start afresh`,
     });
   }
   mkdirSync(root, { recursive: true });
   writeFileSync(join(root, '.gitignore'), '*\n');
-  writeFileSync(`${marker}.${process.pid}`, `${FORMAT}\n`);
+  writeFileSync(`${marker}.${process.pid}`, `${FORMATS.folder}\n`);
   renameSync(`${marker}.${process.pid}`, marker);
 }

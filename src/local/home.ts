@@ -1,5 +1,5 @@
 import { InputError } from '../core/errors.js';
-import { FORMAT } from '../core/formats.js';
+import { FORMATS } from '../core/formats.js';
 import { cancelRun } from '../runner/end-run.js';
 import { summarize } from '../runner/history.js';
 import type { Home } from '../runner/home.js';
@@ -74,7 +74,7 @@ export function localHome({ store, log, ...given }: LocalHomeParts): Home {
         if (claim === 'none') await cancelRun(ports, id, 'its command was cut off');
       const name = `${input.retry === undefined ? 'run' : 'retry'}-${newId()}`;
       const runs = await perform(
-        () => workflow.start(name, JSON.stringify({ format: FORMAT, ...input })),
+        () => workflow.start(name, JSON.stringify({ format: FORMATS.payload, ...input })),
         { resumes: true },
       );
       const { error } = workflow.executions.get(name) ?? {};

@@ -56,7 +56,7 @@ export async function beginRun(
   const { models, roots, warnings } = selectFor(manifest, request);
   const names = models.map(({ name }) => name).filter((name) => !retried?.succeeded.has(name));
   const hooks =
-    request.dryRun || request.kind === 'verify'
+    request.dryRun || request.kind === 'verify' || request.kind === 'accept'
       ? []
       : [
           ...(hasRunHooks(manifest, 'start') ? [START_HOOKS] : []),

@@ -1,5 +1,5 @@
 import { explain, InputError } from '../core/errors.js';
-import { checkFormat, FORMAT } from '../core/formats.js';
+import { checkFormat, FORMATS } from '../core/formats.js';
 import { graphOf } from '../core/graph.js';
 import { isRecord } from '../core/is-record.js';
 import { beginRun } from './begin-run.js';
@@ -62,7 +62,7 @@ export async function conduct(ports: Ports, request: ConductorRequest): Promise<
   try {
     if ('results' in request) return await turn(ports, request, request.results, true);
     const { input, execution } = request;
-    const start = { format: FORMAT, events: 0, quietTurns: 0 };
+    const start = { format: FORMATS.payload, events: 0, quietTurns: 0 };
     if (!isContinuation(input))
       return await turn(ports, { ...start, runId: execution, leg: 0, input }, [], false);
     return await turn(
@@ -94,7 +94,7 @@ async function turn(
 ): Promise<Direction> {
   const { manifest } = ports;
   const { format, runId, leg, input } = carried;
-  checkFormat("the execution's state", format);
+  checkFormat('payload', "the execution's state", format);
   let run = await beginRun(ports, runId, input, hasBegun ? { leg } : undefined);
   if (run.status !== 'running') {
     await cleanUp(ports, run);

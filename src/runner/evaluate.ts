@@ -1,5 +1,5 @@
 import { assetsIn, type AssetUpdate } from '../core/assets.js';
-import { FORMAT } from '../core/formats.js';
+import { FORMATS } from '../core/formats.js';
 import type { Pipeline } from '../core/settings.js';
 import {
   type AssetState,
@@ -77,7 +77,7 @@ export async function evaluate(
     // The item is made at the first sweep, since a deadline needs a moment to count from.
     if (reasons.length > 0) return stored || !onSchedule ? undefined : current;
     const runId = `${pipeline.name.replace(/[^\w-]/g, '_').slice(0, 48)}-${current.runCount + 1}-${current.nonce}`;
-    const input = JSON.stringify({ format: FORMAT, pipeline: pipeline.name });
+    const input = JSON.stringify({ format: FORMATS.payload, pipeline: pipeline.name });
     return claimed(current, { runId, input, updates: updatesOf(assets) }, nowMs);
   });
   if (reasons.length > 0 && cause !== 'run-ended')

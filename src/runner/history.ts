@@ -41,7 +41,7 @@ export async function knownRun(ports: Pick<Ports, 'store'>, runId: string): Prom
 /** The newest run that ended badly and that no retry has made good. */
 export async function lastFailedRun(ports: Pick<Ports, 'store'>): Promise<Run | undefined> {
   const runs = (await recentRuns(ports, 200)).filter(
-    ({ request }) => !request.dryRun && request.kind !== 'verify',
+    ({ request }) => !request.dryRun && request.kind !== 'verify' && request.kind !== 'accept',
   );
   const isNewestOfItsWork = (run: Run) => runs.find(({ workId }) => workId === run.workId) === run;
   const isMadeUpFor = ({ status, claim }: Run) => status === 'superseded' && claim === 'held';

@@ -1,4 +1,4 @@
-import { FORMAT } from '../core/formats.js';
+import { FORMATS } from '../core/formats.js';
 import { hash } from '../core/hash.js';
 import type { Run } from './records.js';
 
@@ -16,6 +16,6 @@ export function executionOf({ id, leg, input }: Pick<Run, 'id' | 'leg' | 'input'
   input: string;
 } {
   if (leg === 0) return { name: id, input: JSON.stringify(input) };
-  const continuation: Continuation = { format: FORMAT, continues: id, leg, input };
+  const continuation: Continuation = { format: FORMATS.payload, continues: id, leg, input };
   return { name: `${id.slice(0, 60)}-${hash(id, 6)}-${leg}`, input: JSON.stringify(continuation) };
 }

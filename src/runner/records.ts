@@ -3,8 +3,11 @@ import { DAY_MS } from '../core/calendar.js';
 import { hash } from '../core/hash.js';
 import type { Interval } from '../core/intervals.js';
 import type { Storage } from '../core/manifest.js';
-import type { ModelState } from '../core/model-state.js';
-import type { Repair } from '../core/planner.js';
+import type { ModelState } from '../planning/model-state.js';
+import type { DoubtReport } from '../changes/doubt-report.js';
+import type { Repair } from '../planning/start.js';
+import type { Followed } from './followed.js';
+import { upgradeProgress, upgradeRecord } from './format-1.js';
 import { qualified, type Relation } from '../core/sql-text.js';
 import type { AssetState, PipelineState } from '../core/trigger.js';
 import type { Flight, Job } from './build/job.js';
@@ -84,6 +87,11 @@ export interface Progress {
   /** In a run that verifies or repairs: its comparison, and what is built because of it. */
   readonly check?: Check | undefined;
   readonly repair?: Repair | undefined;
+  /** The version of its table that a comparison found to equal a rebuild. */
+  readonly verifiedVersion?: number | undefined;
+  readonly followed?: Followed | undefined;
+  /** As they stood when it finished. */
+  readonly doubts?: readonly DoubtReport[] | undefined;
 }
 
 /** The working copy of what the warehouse knows of a table, and how its last build went. */
@@ -125,8 +133,7 @@ export const keys = {
   }),
   /** A load id that has left its asset's item. */
   load: (asset: string, id: string): Key<true> => ({
-    ...keys.asset(asset),
-    holds: undefined,
+    partition: keys.asset(asset).partition,
     sort: `load#${id}`,
   }),
   pipeline: (name: string): Key<PipelineState> => ({
@@ -137,11 +144,13 @@ export const keys = {
   model: (relation: Relation): Key<ModelRecord> => ({
     partition: `model#${qualified(relation)}`,
     sort: 'state',
+    upgrade: upgradeRecord,
   }),
   run: (id: string): Key<Run> => ({ partition: `run#${id}`, sort: 'run' }),
   progress: (runId: string, model = ''): Key<Progress> => ({
     partition: `run#${runId}`,
     sort: `model#${model}`,
+    upgrade: upgradeProgress,
   }),
   /** Runs that are not yet cleaned up after. */
   active: (runId = ''): Key<RunPointer> => ({ partition: 'active', sort: runId }),

@@ -6,7 +6,7 @@ import { parseInstant } from '../core/time-text.js';
 
 /** What a run was asked to do. */
 export interface RunRequest {
-  readonly kind: 'run' | 'backfill' | 'verify' | 'repair';
+  readonly kind: 'run' | 'backfill' | 'verify' | 'repair' | 'accept';
   readonly pipeline?: string | undefined;
   readonly select: readonly string[];
   readonly exclude: readonly string[];
@@ -14,6 +14,8 @@ export interface RunRequest {
   readonly range?: Interval | undefined;
   readonly fullRefresh: boolean;
   readonly skipTests: boolean;
+  /** Passes the removal guard. */
+  readonly allowRemoval?: boolean | undefined;
   readonly downstream: boolean;
   readonly dryRun: boolean;
   readonly warehouse?: string | undefined;
@@ -41,6 +43,9 @@ export interface ExecutionInput {
   /** Compares the selected models with a recomputation. `repair` also redoes what differs. */
   readonly verify?: boolean | undefined;
   readonly repair?: boolean | undefined;
+  /** Settles the selected models' doubts, and writes no row. */
+  readonly accept?: boolean | undefined;
+  readonly allowRemoval?: boolean | undefined;
   readonly vars?: Readonly<Record<string, unknown>> | undefined;
 }
 
@@ -48,7 +53,7 @@ export const INPUT_BYTES_MAX = 96 * 1024;
 
 // The console's own example input has a Comment.
 const KEYS =
-  'select exclude start end eventTimeStart eventTimeEnd fullRefresh skipTests downstream dryRun warehouse pipeline retry verify repair format vars Comment'.split(
+  'select exclude start end eventTimeStart eventTimeEnd fullRefresh skipTests downstream dryRun warehouse pipeline retry verify repair accept allowRemoval format vars Comment'.split(
     ' ',
   );
 const EXAMPLES =
@@ -65,7 +70,7 @@ export function parseRequest(input: unknown): RunRequest {
       hint: 'select by tag or folder, not by a list of names',
     });
   }
-  if (input.format !== undefined) checkFormat('the input', input.format);
+  if (input.format !== undefined) checkFormat('payload', 'the input', input.format);
   const unknown = Object.keys(input).find((key) => !KEYS.includes(key));
   if (unknown !== undefined)
     throw new InputError(`the input has ${shown(unknown)}, which means nothing`, {
@@ -91,8 +96,7 @@ export function parseRequest(input: unknown): RunRequest {
     'event-time-start',
     'event-time-end',
   ]);
-  const [verify, repair] = [flag('verify'), flag('repair')];
-  const compares = repair ? 'repair' : verify ? 'verify' : undefined;
+  const compares = (['accept', 'repair', 'verify'] as const).filter((kind) => flag(kind))[0];
   const request: RunRequest = {
     kind: compares ?? (backfill ? 'backfill' : 'run'),
     pipeline: text('pipeline'),
@@ -101,6 +105,7 @@ export function parseRequest(input: unknown): RunRequest {
     range: backfill ?? batches,
     fullRefresh: flag('fullRefresh') ?? false,
     skipTests: flag('skipTests') ?? false,
+    allowRemoval: flag('allowRemoval'),
     downstream: flag('downstream') ?? true,
     dryRun: flag('dryRun') ?? false,
     warehouse: text('warehouse'),

@@ -1,8 +1,10 @@
+import { rebuildAdvice } from '../changes/doubt-report.js';
 import { InputError } from '../core/errors.js';
-import { graphOf, modelsNamed, reach, withDescendants } from '../core/graph.js';
+import { graphOf, isTransparent, modelsNamed, reach, withDescendants } from '../core/graph.js';
 import type { Manifest, Model } from '../core/manifest.js';
 import { pipelineNamed } from '../core/pipelines.js';
 import { selectModels } from '../core/selectors.js';
+import { accumulates } from '../core/traits.js';
 import type { RunRequest } from './request.js';
 import { comparedBy } from './verify/selection.js';
 
@@ -21,6 +23,8 @@ export function selectFor(manifest: Manifest, request: RunRequest): Selected {
   );
   if (request.kind === 'verify' || request.kind === 'repair')
     return comparedBy(manifest, named, request);
+  if (request.kind === 'accept')
+    return { models: named.filter((model) => !isTransparent(model)), roots: [], warnings: [] };
   const selected =
     request.kind === 'backfill'
       ? backfillOf(manifest, named, request)
@@ -28,10 +32,8 @@ export function selectFor(manifest: Manifest, request: RunRequest): Selected {
   return { ...selected, models: selected.models.filter(({ build }) => build.kind !== 'ephemeral') };
 }
 
-const isTimeless = ({ build, eventTime }: Model): boolean =>
-  build.kind === 'incremental' &&
-  eventTime === undefined &&
-  build.strategy.name !== 'insert_overwrite';
+const isTimeless = ({ type, traits, eventTime }: Model): boolean =>
+  type === 'model' && accumulates(traits) && eventTime === undefined;
 
 const refuses = ({ build }: Model): boolean =>
   build.kind === 'incremental' && build.refusesBackfill === true;
@@ -51,7 +53,7 @@ function backfillOf(manifest: Manifest, named: readonly Model[], request: RunReq
       `${impossible.name} has no event_time, so no range of it can be told apart`,
       {
         at: impossible,
-        hint: `set event_time, or rebuild it with: tidemark run --select ${impossible.name} --full-refresh`,
+        hint: `set event_time${rebuildAdvice(impossible)}`,
       },
     );
   }
@@ -61,13 +63,18 @@ function backfillOf(manifest: Manifest, named: readonly Model[], request: RunReq
   const reached = request.downstream ? reach(names, passesOn) : new Set(names);
   // A snapshot's history cannot be redone, and a seed has no time.
   const candidates = allowed.filter(({ name, type }) => reached.has(name) && type === 'model');
-  const left = candidates.filter((model) => isTimeless(model) || refuses(model));
+  // Any other child with no event time follows its parent's journal.
+  const left = candidates.filter(
+    (model) => (isTimeless(model) && model.traits.history.value === 'own') || refuses(model),
+  );
   return {
     models: candidates.filter((model) => !left.includes(model)),
     roots: names.filter((name) => !below.has(name)),
     warnings: left.slice(0, 50).map((model) => {
-      const why = refuses(model) ? 'has disable_restatement' : 'has no event_time';
-      return `${model.name} ${why}, so it was not redone. To rebuild it: tidemark run --select ${model.name} --full-refresh`;
+      const why = refuses(model)
+        ? 'has disable_restatement'
+        : 'has no event_time and runs only its own query';
+      return `${model.name} ${why}, so it was not redone${rebuildAdvice(model)}`;
     }),
   };
 }

@@ -7,6 +7,8 @@ export interface Key<T> {
   readonly sort: string;
   /** Never set: it only ties the key to its type. */
   readonly holds?: T;
+  /** Reads a value that an earlier release may have stored. */
+  readonly upgrade?: (stored: unknown) => T;
 }
 
 export interface Stored<T> {

@@ -1,6 +1,8 @@
+import type { DoubtReport } from '../changes/doubt-report.js';
 import { type Interval, union } from '../core/intervals.js';
 import { shellWord } from '../core/shell-word.js';
 import { isoInstant } from '../core/time-text.js';
+import { describeFollowed } from './followed.js';
 import type { Progress, Run, RunStatus } from './records.js';
 import { type Verdict, verdictOf } from './verify/check.js';
 
@@ -24,6 +26,9 @@ export interface ModelSummary {
   readonly warnings: readonly string[];
   readonly reasons: readonly string[];
   readonly blockedBy: readonly string[];
+  /** What it wrote beyond its own query, and for which changes. */
+  readonly followed: string | null;
+  readonly doubts: readonly DoubtReport[];
   /** What its comparison found, in a run that verifies or repairs. */
   readonly verdict?: Verdict | undefined;
 }
@@ -59,6 +64,8 @@ const modelSummary = ({
   reasons,
   blockedBy = [],
   check,
+  followed,
+  doubts = [],
 }: Progress): ModelSummary => ({
   name: model,
   status,
@@ -74,6 +81,8 @@ const modelSummary = ({
   warnings,
   reasons,
   blockedBy,
+  followed: describeFollowed(followed) ?? null,
+  doubts,
   ...(check?.left.length === 0 && { verdict: verdictOf(check) }),
 });
 

@@ -40,7 +40,7 @@ async function stepOn(
   ports: Ports,
   { format, runId, model: node }: StepRequest,
 ): Promise<StepStatus> {
-  checkFormat("the execution's state", format);
+  checkFormat('payload', "the execution's state", format);
   const run = (await ports.store.read(keys.run(runId)))?.value;
   // The conductor decides what becomes of a run that is lost, ended or superseded.
   if (run?.status !== 'running' || run.manifestVersion !== ports.manifest.version) return 'working';

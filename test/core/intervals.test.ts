@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { addUnits, ceilTo, countUnits, floorTo } from '../../src/core/calendar.js';
 import { changesAfter, logChange } from '../../src/core/change-log.js';
 import { coarsen, intersect, subtract, union } from '../../src/core/intervals.js';
-import { bounded, NO_COVERAGE, STORED_RANGES_MAX } from '../../src/core/model-state.js';
+import { bounded, NO_COVERAGE, STORED_RANGES_MAX } from '../../src/planning/model-state.js';
 import { parseDuration, parseInstant, shortInstant } from '../../src/core/time-text.js';
 
 const ranges = fc.array(

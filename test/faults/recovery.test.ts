@@ -3,7 +3,7 @@ import { bodyOf } from '../../src/adapters/dynamodb/items.js';
 import { HOUR_MS } from '../../src/core/calendar.js';
 import { subtract } from '../../src/core/intervals.js';
 import { ledgerOf } from '../../src/core/ledger.js';
-import { bounded, NO_COVERAGE, NO_STATE, withMarks } from '../../src/core/model-state.js';
+import { bounded, NO_COVERAGE, NO_STATE, withMarks } from '../../src/planning/model-state.js';
 import { qualified } from '../../src/core/sql-text.js';
 import { keys } from '../../src/runner/records.js';
 import { ASSET, CREATE_SOURCE, filesOf } from '../simulation/project.js';

@@ -74,9 +74,10 @@ describe('verify', () => {
       mistyped: config(", verify_ignore_columns=['tokne']"),
     });
     await it.build();
-    expect((await it.verify('noisy')).notes).toEqual([
-      expect.stringContaining('verify_ignore_columns'),
-    ]);
+    expect(await it.verify('noisy')).toMatchObject({
+      status: 'same',
+      notes: ['not compared, since they differ by chance: TOKEN'],
+    });
     expect((await it.verify('mistyped')).reason).toMatch(/did you mean "TOKEN"/);
     for (const name of ['loose', 'strict'])
       await it.sql(`update ${name} set load = load * (1 + 1e-11) where load > 1`);
@@ -181,14 +182,19 @@ describe('the columns that differ', () => {
     samples: [{ key, stored, recomputed }],
   });
 
-  test('are named by key, and for keyless rows', async () => {
+  test('are named by key, by the groups of a batch, and for keyless rows', async () => {
     const it = await meters({
       keyed: incremental("unique_key='id'"),
+      grouped: `${microbatch(READINGS, '', 'day', 'id, read_at, sum(kwh) as kwh')} group by 1, 2`,
       bag: model("materialized='table'"),
     });
     await it.build();
     await it.sql('update grid.readings set kwh = null where id = 2');
     expect((await it.verify('keyed')).columns).toEqual([kwh('2', '20', null)]);
+    expect(await it.verify('grouped')).toMatchObject({
+      batches: [{ batch: '2031-04-18', different: 1 }],
+      columns: [kwh(expect.stringMatching(/^2, 2031-04-18/), '20', null)],
+    });
     expect((await it.verify('bag')).columns).toEqual([kwh(null, '20', null)]);
     await it.sql('delete from grid.readings where id = 2');
     await it.land(4, '2031-04-07', 4000);
@@ -223,6 +229,70 @@ describe('the columns that differ', () => {
     const alert = describeFailure(await it.run({ select: 'bag', verify: true }), 'prod');
     expect(alert).toContain('1 missing, 1 extra; columns that differ: KWH');
     expect(alert).not.toContain('987654');
+  });
+
+  test('do not include one that reads the clock', async () => {
+    const list = 'id, kwh, current_timestamp as built_at';
+    const it = await meters({
+      stamped: incremental("unique_key='id'", READINGS, list),
+      logged: incremental("unique_key=['id', 'built_at']", READINGS, list),
+    });
+    await it.build();
+    await it.sql("update stamped set built_at = '2020-01-01'");
+    expect(await it.verify('stamped')).toMatchObject({
+      status: 'same',
+      notes: ['not compared, since they read the clock: BUILT_AT'],
+    });
+    expect((await it.verify('logged')).reason).toMatch(/unique_key reads the clock/);
+  });
+});
+
+describe("a hook that writes the model's table", () => {
+  const hooked = (sql, key = "unique_key='id', ") => incremental(`${key}post_hook="${sql}"`);
+
+  test('excuses the rows that it deletes and no others, also through a repair', async () => {
+    const it = await meters({
+      keyed: hooked('delete from {{ this }} as t where t.kwh = 20 -- a test meter'),
+      bag: hooked('delete from {{ this }} where kwh = 20', ''),
+    });
+    await it.build();
+    for (const name of ['keyed', 'bag']) {
+      expect(counts(await it.verify(name))).toBe('same');
+      await it.sql(`delete from ${name} where id = 1`);
+      expect(counts(await it.verify(name))).toEqual({ missing: 1, extra: 0, different: 0 });
+      await it.build({ select: name, repair: true });
+      expect([await it.total(name), counts(await it.verify(name))]).toEqual([301, 'same']);
+    }
+  });
+
+  test('still shows extra and wrong rows when nothing can tell which it deletes', async () => {
+    const it = await meters({
+      keyed: hooked('delete from {{ this }} where id in (select price from grid.tariffs)'),
+    });
+    await it.build();
+    expect(await it.verify('keyed')).toMatchObject({
+      status: 'same',
+      notes: [expect.stringContaining('missing rows are not looked for')],
+    });
+    await it.sql('update keyed set kwh = 5 where id = 1; delete from grid.readings where id = 3');
+    expect(counts(await it.verify('keyed'))).toEqual({ missing: 0, extra: 1, different: 1 });
+  });
+
+  test('costs the columns that it updates, or the verdict if it adds rows', async () => {
+    const it = await meters({
+      updated: hooked(
+        'update {{ this }} set kwh = iff(id = 1, 0, kwh), landed_at = null where id = 1',
+      ),
+      rekeyed: hooked('update {{ this }} set id = -id'),
+      padded: hooked('insert into {{ this }} (id) values (-1)'),
+    });
+    await it.build();
+    expect(await it.verify('updated')).toMatchObject({
+      status: 'same',
+      notes: ['not compared, since a hook updates them: KWH, LANDED_AT'],
+    });
+    expect((await it.verify('rekeyed')).reason).toMatch(/updates its key/);
+    expect((await it.verify('padded')).reason).toMatch(/hook inserts/);
   });
 });
 

@@ -3,7 +3,7 @@ import { versionSeen } from '../../src/core/change-log.js';
 import { hash } from '../../src/core/hash.js';
 import { ledgerOf } from '../../src/core/ledger.js';
 import type { Manifest } from '../../src/core/manifest.js';
-import { NO_STATE } from '../../src/core/model-state.js';
+import { NO_STATE } from '../../src/planning/model-state.js';
 import { qualified, quoteText } from '../../src/core/sql-text.js';
 import type { AssetState, PipelineState } from '../../src/core/trigger.js';
 import { readFence } from '../../src/runner/build/survey.js';

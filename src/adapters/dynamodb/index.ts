@@ -19,7 +19,7 @@ const IS_FREE = 'attribute_not_exists(holder)';
 const HAS_LAPSED = 'lapsesAtMs < :now';
 const IS_OWNERS = 'holder = :owner';
 const IS_THIS_LEASE = 'epoch = :epoch';
-const IS_READABLE = `(${IS_ABSENT} OR #format = :format)`;
+const IS_READABLE = `(${IS_ABSENT} OR #format <= :format)`;
 
 /** Gives `undefined` when the write's condition did not hold. */
 const ifAllowed = <T>(write: Promise<T>): Promise<T | undefined> =>
@@ -41,7 +41,7 @@ export function dynamoStore(client: DynamoDBClient, TableName: string): Store {
   return {
     async read<T>(key: Key<T>) {
       const item = await get(key);
-      return item && { value: valueIn(item) as T, revision: item.revision?.S ?? '' };
+      return item && { value: valueIn(key, item) as T, revision: item.revision?.S ?? '' };
     },
 
     async write(key, value, read, keepUntilMs) {
@@ -70,7 +70,8 @@ export function dynamoStore(client: DynamoDBClient, TableName: string): Store {
       await client.send(new DeleteItemCommand({ TableName, Key: keyOf(key) }));
     },
 
-    async list<T>({ partition, sort }: Key<T>, { newestFirst = false, limit = Infinity } = {}) {
+    async list<T>(key: Key<T>, { newestFirst = false, limit = Infinity } = {}) {
+      const { partition, sort } = key;
       const values: T[] = [];
       let startKey: Item | undefined;
       do {
@@ -88,13 +89,13 @@ export function dynamoStore(client: DynamoDBClient, TableName: string): Store {
             Limit: limit === Infinity ? undefined : limit - values.length,
           }),
         );
-        values.push(...(page.Items ?? []).map((item) => valueIn(item) as T));
+        values.push(...(page.Items ?? []).map((item) => valueIn(key, item) as T));
         startKey = page.LastEvaluatedKey;
       } while (startKey && values.length < limit);
       return values;
     },
 
-    readLeased: async (key) => leasedIn(await get(key)),
+    readLeased: async (key) => leasedIn(key, await get(key)),
 
     async acquire<T>(key: Key<T>, owner: string, nowMs: number, expiresAtMs: number) {
       // A new count starts anywhere, so that an epoch from before the table was emptied matches none after.
@@ -115,11 +116,11 @@ export function dynamoStore(client: DynamoDBClient, TableName: string): Store {
         },
         ReturnValues: 'ALL_OLD',
       });
-      if (!taken) return { lease: undefined, before: leasedIn<T>(await get(key)) };
+      if (!taken) return { lease: undefined, before: leasedIn(key, await get(key)) };
       const old = taken.Attributes?.pk ? taken.Attributes : undefined;
       return {
         lease: { owner, epoch: Number(old?.epoch?.N ?? origin) + 1 },
-        before: leasedIn<T>(old),
+        before: leasedIn(key, old),
       };
     },
 

@@ -1,6 +1,6 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { AttributeValue } from '@aws-sdk/client-dynamodb';
-import { checkFormat, FORMAT } from '../../core/formats.js';
+import { checkFormat, FORMATS } from '../../core/formats.js';
 import type { Key, Leased } from '../../runner/store.js';
 
 export type Item = Record<string, AttributeValue>;
@@ -10,7 +10,7 @@ const PLAIN_BYTES_MAX = 4096;
 
 export const number = (value: number): AttributeValue => ({ N: String(value) });
 
-export const FORMAT_VALUE = number(FORMAT);
+export const FORMAT_VALUE = number(FORMATS.item);
 
 export const keyOf = ({ partition, sort }: Key<unknown>): Item => ({
   pk: { S: partition },
@@ -23,14 +23,15 @@ export function bodyOf(value: unknown): AttributeValue {
   return json.length > PLAIN_BYTES_MAX ? { B: gzipSync(json, { level: 3 }) } : { S: json };
 }
 
-export function valueIn(item: Item): unknown {
-  checkFormat(`the item ${item.pk?.S ?? ''}`, Number(item.format?.N));
+export function valueIn<T>({ upgrade }: Key<T>, item: Item): T | undefined {
+  checkFormat('item', `the item ${item.pk?.S ?? ''}`, Number(item.format?.N));
   const json = item.body?.B ? gunzipSync(item.body.B).toString() : item.body?.S;
-  return json === undefined ? undefined : JSON.parse(json);
+  if (json === undefined) return undefined;
+  return upgrade ? upgrade(JSON.parse(json)) : (JSON.parse(json) as T);
 }
 
-export const leasedIn = <T>(item: Item | undefined): Leased<T> => ({
-  value: item && (valueIn(item) as T | undefined),
+export const leasedIn = <T>(key: Key<T>, item: Item | undefined): Leased<T> => ({
+  value: item && valueIn(key, item),
   holder:
     item?.holder?.S === undefined
       ? undefined

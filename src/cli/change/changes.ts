@@ -1,7 +1,8 @@
 import { graphOf, withDescendants } from '../../core/graph.js';
-import type { Manifest, Model } from '../../core/manifest.js';
+import { type Manifest, type Model, slicingOf } from '../../core/manifest.js';
 import { pipelinesBuilding } from '../../core/pipelines.js';
-import { accumulates, keepsOldRows, slicingOf } from '../../core/upstream.js';
+import { accumulates } from '../../core/traits.js';
+import { isEdited } from '../../planning/redefinition.js';
 import { keys, type ModelRecord } from '../../runner/records.js';
 import type { Store } from '../../runner/store.js';
 import { readEach, storedModels } from '../status/facts.js';
@@ -41,7 +42,11 @@ export async function changesIn(store: Store, manifest: Manifest): Promise<Chang
     const { name } = model;
     const { change = below.has(name) ? 'downstream' : undefined, rebuild } = own.get(name) ?? {};
     if (!change) return [];
-    const inherits = change !== 'new' && accumulates(model) && belowRewritten.has(name);
+    const inherits =
+      change !== 'new' &&
+      model.type === 'model' &&
+      accumulates(model.traits) &&
+      belowRewritten.has(name);
     const theirs = `its stored ${slicingOf(model) ? 'batches' : 'rows'} came from a parent that has changed`;
     return {
       name,
@@ -57,7 +62,7 @@ function ownChange(
   { built, state }: ModelRecord,
 ): { change?: Change['change']; rebuild?: string } {
   const { build, fingerprint } = model;
-  const isOutdated = keepsOldRows(model, state);
+  const isOutdated = state !== undefined && isEdited(model, state);
   const rebuild = isOutdated ? { rebuild: 'its stored rows came from other SQL' } : {};
   if (!built) return { change: isOutdated ? 'modified' : 'new', ...rebuild };
   if (built.fingerprint !== fingerprint || (built.kind ?? build.kind) !== build.kind)

@@ -2,10 +2,9 @@ import type { Incremental, Slicing } from '../../core/build.js';
 import { addUnits, floorTo, type Unit } from '../../core/calendar.js';
 import { graphOf, modelsNamed, reach } from '../../core/graph.js';
 import type { Input, Manifest, Model } from '../../core/manifest.js';
-import { replaysBatches } from '../../core/planner.js';
 import { foldName } from '../../core/sql-text.js';
 import { describeDuration } from '../../core/time-text.js';
-import { accumulates } from '../../core/upstream.js';
+import { accumulates } from '../../core/traits.js';
 import type { Session } from '../../runner/warehouse.js';
 
 /** What the measured rows mean for one incremental model, if a run follows each load. */
@@ -15,7 +14,7 @@ export interface Exposure {
   readonly setting: string;
   /** The rows that this setting would miss by itself. */
   readonly missedRows: number;
-  /** A load-time cursor finds those rows anyway. */
+  /** It follows its inputs' changes, and so finds those rows anyway. */
   readonly caughtByCursor: boolean;
   /** False when the model's own SQL picks the rows: the count is then for `> max(event time)`. */
   readonly exact: boolean;
@@ -48,11 +47,11 @@ export async function exposuresTo(
   const { rows } = await session.query(
     `select ${counts.join(', ')} from ${loads} as loads${joined}`,
   );
-  return readers.map(({ model: { name, build }, setting, exact }, at) => ({
+  return readers.map(({ model: { name, build, traits }, setting, exact }, at) => ({
     name,
     setting,
     missedRows: Number(rows[0]?.[at]),
-    caughtByCursor: build.slicing !== undefined && replaysBatches(build),
+    caughtByCursor: traits.inputs.some(({ readings }) => readings.length > 0),
     exact,
     recommendedLookback:
       build.slicing && recommendedLookbackMs !== null
@@ -60,6 +59,11 @@ export async function exposuresTo(
         : null,
   }));
 }
+
+const picksNewRows = (model: Model): model is Model & { build: Incremental } =>
+  model.build.kind === 'incremental' &&
+  accumulates(model.traits) &&
+  model.build.strategy.name !== 'changed_keys';
 
 /** The first models on each path from the input that keep rows from run to run. */
 function readersOf(manifest: Manifest, input: Input): (Model & { build: Incremental })[] {
@@ -69,9 +73,9 @@ function readersOf(manifest: Manifest, input: Input): (Model & { build: Incremen
       ? (graph.children.get(input.name) ?? [])
       : manifest.models.flatMap(({ name, sources }) => (sources.includes(input.name) ? name : []));
   const reached = reach(direct, (name) =>
-    modelsNamed(graph, [name]).some(accumulates) ? [] : graph.children.get(name),
+    modelsNamed(graph, [name]).some(picksNewRows) ? [] : graph.children.get(name),
   );
-  return manifest.models.filter(accumulates).filter(({ name }) => reached.has(name));
+  return manifest.models.filter(picksNewRows).filter(({ name }) => reached.has(name));
 }
 
 function ruleOf(

@@ -1,23 +1,25 @@
-import { explain, QueryError } from '../../core/errors.js';
-import { graphOf, modelsNamed } from '../../core/graph.js';
+import { explain } from '../../core/errors.js';
 import { intersect } from '../../core/intervals.js';
-import type { Manifest, Model } from '../../core/manifest.js';
-import { countBatches } from '../../core/slices.js';
+import type { Model } from '../../core/manifest.js';
+import { countBatches } from '../../planning/slices.js';
 import { describeRanges } from '../../core/time-text.js';
-import { slicingOf } from '../../core/upstream.js';
+import { slicingOf } from '../../core/manifest.js';
+import { doubtLine, reportDoubt } from '../../changes/doubt-report.js';
+import { owedRanges } from '../../changes/owed.js';
+import { dueTime, type Job } from '../../runner/build/job.js';
 import { isVerdict } from '../../runner/build/verdict.js';
 import { planJob, type Planned } from '../../runner/build/plan-job.js';
-import { type Survey, survey } from '../../runner/build/survey.js';
+import { survey } from '../../runner/build/survey.js';
 import { isUnchanged, signatureOf, skipsUnchanged } from '../../runner/build/unchanged.js';
 import { type Work, workOn } from '../../runner/build/work.js';
-import { keys, type ModelRecord, newProgress } from '../../runner/records.js';
+import { keys, newProgress } from '../../runner/records.js';
 import type { RunRequest } from '../../runner/request.js';
 import type { Selected } from '../../runner/selection.js';
 import { type IsoRange, isoRange } from '../../runner/summary.js';
 import { type Session, withSession } from '../../runner/warehouse.js';
-import { restatedBy, slicesOf, stateAfter } from './outcome.js';
+import { stateAfter } from './outcome.js';
 import { readOnly } from './read-only.js';
-import { type PlanParts, type Rehearsal, rehearse, withoutLoadTimes } from './rehearsal.js';
+import { type PlanParts, type Rehearsal, rehearse } from './rehearsal.js';
 import { StandIns } from './stand-ins.js';
 import { type PlannedScript, scriptsOf } from './statements.js';
 import { noteWrites, type Writers } from './writers.js';
@@ -51,7 +53,6 @@ export interface Plan {
 /** What is known so far of the models that come earlier in the run. */
 interface Forecast extends Rehearsal {
   readonly session: Session;
-  readonly unscanned: Manifest;
   readonly standIns: StandIns;
   readonly writers: Writers;
   readonly sql: boolean;
@@ -69,9 +70,8 @@ export function forecast(
     const known: Forecast = {
       ...rehearse(parts, request, selected),
       session,
-      unscanned: withoutLoadTimes(parts.manifest),
       standIns: new StandIns(),
-      writers: new Map(),
+      writers: new Set(),
       sql,
     };
     const models: ModelPlan[] = [];
@@ -86,7 +86,10 @@ async function planModel(known: Forecast, model: Model): Promise<ModelPlan> {
   const session = readOnly(standIns.within(known.session), (sql) =>
     work.warnings.add(`it also sends this, which a plan does not: ${sql}`),
   );
-  const work: Work = workOn(ports, run, model, session, record.built?.grants);
+  const work: Work = {
+    ...workOn(ports, run, model, session, record.built?.grants),
+    isPreview: true,
+  };
   const blank = { name: model.name, batches: null, ranges: [], reasons: [], mayFollow: [] };
   const skips = settled && skipsUnchanged(ports, run);
   if (skips && isUnchanged(record, await signatureOf(ports, model, run.startedAtMs)))
@@ -94,7 +97,12 @@ async function planModel(known: Forecast, model: Model): Promise<ModelPlan> {
   try {
     const found = await survey(work, settled ? record.state : undefined, undefined);
     const isCurrent = found.state.version === record.state?.version;
-    const planned = await planDespiteScans(known, work, found, isCurrent ? record : {});
+    const planned = await planJob(
+      work,
+      found,
+      isCurrent ? record : {},
+      newProgress(model.name, run.startedAtMs),
+    );
     const { job } = planned;
     const mayFollow = noteWrites(known.writers, work, job);
     if (job.tasks.length > 0) known.pretend(model, stateAfter(work, found.state, job));
@@ -108,7 +116,7 @@ async function planModel(known: Forecast, model: Model): Promise<ModelPlan> {
       ...blank,
       ...describePlanned(model, planned),
       mayFollow,
-      warnings: [...work.warnings],
+      warnings: [...work.warnings, ...suspicions(work, job)],
       error: readsStandIns ? null : (written?.error ?? null),
       ...(written && { scripts: written.scripts }),
     };
@@ -118,22 +126,23 @@ async function planModel(known: Forecast, model: Model): Promise<ModelPlan> {
   }
 }
 
-/** An input that the run has yet to make cannot be scanned for late rows, and has none. */
-async function planDespiteScans(
-  { unscanned, standIns }: Forecast,
-  work: Work,
-  found: Survey,
-  record: ModelRecord,
-): Promise<Planned> {
-  const progress = newProgress(work.model.name, work.order.nowMs);
-  try {
-    return await planJob(work, found, record, progress);
-  } catch (error) {
-    if (!(error instanceof QueryError) || !standIns.precede(work.model)) throw error;
-    const [model = work.model] = modelsNamed(graphOf(unscanned), [work.model.name]);
-    const ports = { ...work.ports, manifest: unscanned };
-    return planJob({ ...work, model, ports }, found, record, progress);
-  }
+const restatedBy = ({ tasks }: Job) =>
+  owedRanges(
+    tasks.flatMap((task) =>
+      'follow' in task && task.kind !== 'observe' ? (task.follow?.plan.ranges ?? []) : [],
+    ),
+  );
+
+/** What the run would warn of, as far as that is known before any row is compared. */
+function suspicions({ ports, model }: Work, { coverage, tasks }: Job): string[] {
+  const [{ doubts } = coverage] = tasks.flatMap((task) =>
+    'follow' in task ? (task.follow?.coverage ?? []) : [],
+  );
+  const { name } = ports.manifest.environment;
+  return doubts
+    .map((doubt) => reportDoubt(ports.manifest, model, doubt))
+    .filter(({ level }) => level === 'suspect')
+    .map((report) => doubtLine(report, name === 'local' ? [] : ['--env', name]));
 }
 
 function describePlanned(
@@ -141,7 +150,7 @@ function describePlanned(
   { job, reasons, parts = [{ reason: 'requested', ranges: restatedBy(job) }] }: Planned,
 ): Pick<ModelPlan, 'batches' | 'ranges' | 'reasons'> {
   const slicing = slicingOf(model);
-  const todo = slicing ? slicesOf(job) : restatedBy(job);
+  const todo = slicing ? dueTime(job) : restatedBy(job);
   const ranges = parts
     .flatMap(({ reason, ranges: own }) => intersect(own, todo).map((range) => ({ range, reason })))
     .sort((a, b) => a.range.startMs - b.range.startMs)

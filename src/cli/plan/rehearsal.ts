@@ -1,5 +1,5 @@
-import type { Manifest, Model } from '../../core/manifest.js';
-import type { ModelState } from '../../core/model-state.js';
+import type { Model } from '../../core/manifest.js';
+import type { ModelState } from '../../planning/model-state.js';
 import type { Ports } from '../../runner/ports.js';
 import { keys, type Run } from '../../runner/records.js';
 import type { RunRequest } from '../../runner/request.js';
@@ -70,10 +70,3 @@ export function rehearse(parts: PlanParts, request: RunRequest, selected: Select
     },
   };
 }
-
-/** The project with no load times, so that planning it scans no input. */
-export const withoutLoadTimes = (manifest: Manifest): Manifest => ({
-  ...manifest,
-  models: manifest.models.map((model) => ({ ...model, loadedAt: undefined })),
-  sources: manifest.sources.map((source) => ({ ...source, loadedAt: undefined })),
-});

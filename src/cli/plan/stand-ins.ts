@@ -1,9 +1,9 @@
 import { graphOf, isTransparent, modelsNamed, reach } from '../../core/graph.js';
 import type { Manifest, Model } from '../../core/manifest.js';
-import { takeUnits, wantedRange } from '../../core/slices.js';
+import { takeUnits, wantedRange } from '../../planning/slices.js';
 import { foldName, qualified, quoteName } from '../../core/sql-text.js';
 import { withTableName } from '../../core/subquery-alias.js';
-import { slicingOf } from '../../core/upstream.js';
+import { slicingOf } from '../../core/manifest.js';
 import { renderModel } from '../../render/index.js';
 import { isVerdict } from '../../runner/build/verdict.js';
 import type { Work } from '../../runner/build/work.js';

@@ -1,6 +1,6 @@
 import { blockStatement } from '../../adapters/snowflake/block.js';
 import { explain } from '../../core/errors.js';
-import type { ModelState } from '../../core/model-state.js';
+import type { ModelState } from '../../planning/model-state.js';
 import type { Script } from '../../core/script.js';
 import { describeRange } from '../../core/time-text.js';
 import { isVerdict } from '../../runner/build/verdict.js';

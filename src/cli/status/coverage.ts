@@ -1,13 +1,17 @@
-import type { Incremental, Slicing } from '../../core/build.js';
+import { owedRanges } from '../../changes/owed.js';
 import { addUnits, countUnits, type Unit, widenTo } from '../../core/calendar.js';
 import { intersect, type Interval, subtract, union } from '../../core/intervals.js';
 import type { Model } from '../../core/manifest.js';
-import { NO_STATE } from '../../core/model-state.js';
-import { type News, type Order, planSlices, type RangePlan } from '../../core/planner.js';
-import { missingRanges } from '../../core/slices.js';
-import { upstreamOf } from '../../core/upstream.js';
-import { pullNews } from '../../runner/build/news.js';
-import { slicesOf } from '../plan/outcome.js';
+import {
+  findLacking,
+  planBatches,
+  type RangePlan,
+  type SlicedModel,
+} from '../../planning/batches.js';
+import { storedParents } from '../../planning/doubts.js';
+import { findPendingTime } from '../../planning/pending.js';
+import { missingRanges } from '../../planning/slices.js';
+import { dueTime } from '../../runner/build/job.js';
 import type { Facts } from './facts.js';
 
 /** Worst first: where several apply, or share a cell of a bar, the first is shown. */
@@ -16,56 +20,41 @@ export type Health = (typeof HEALTHS)[number];
 
 export type Segment = Interval & { readonly health: Health };
 
-export const stateIn = ({ models }: Facts, { name }: Model) =>
-  models.get(name)?.value?.state ?? NO_STATE;
-
-export const routineOrder = ({ nowMs }: Facts): Order => ({
-  workId: '',
-  nowMs,
-  fullRefresh: false,
-  backfill: false,
-  root: true,
-});
-
-/** What the next run would hear from stored state. Rows that only a scan finds are not in it. */
-export function newsFor(facts: Facts, model: Model): News {
-  const { stored, assets } = upstreamOf(facts.manifest, model);
-  return pullNews(
+/** The planner's answer for a model that runs by batches. With `ranges` empty, only what is owed. */
+export function plannedSlices(
+  facts: Facts,
+  model: SlicedModel,
+  ranges?: readonly Interval[],
+): RangePlan {
+  const { manifest, nowMs, stateOf } = facts;
+  const parents = storedParents(manifest, model).map(
+    (parent) => [parent, stateOf(parent)] as const,
+  );
+  return planBatches(
     model,
-    stateIn(facts, model).coverage,
-    stored.map((parent) => [parent, stateIn(facts, parent)] as const),
-    assets.flatMap((asset) => facts.assets.get(asset) ?? []),
-    facts.nowMs,
-  ).news;
+    { ...stateOf(model).coverage, owed: findPendingTime(facts, model) },
+    {
+      workId: '',
+      nowMs,
+      fullRefresh: false,
+      backfill: false,
+      root: true,
+      allowRemoval: false,
+      ranges,
+    },
+    { lacking: findLacking(model.build.slicing, parents, nowMs), written: [] },
+  );
 }
 
-/** The planner's answer for a model that runs by batches. With no `ranges`, only what is owed. */
-export const plannedSlices = (
-  facts: Facts,
-  model: Model,
-  build: Incremental & { readonly slicing: Slicing },
-  ranges?: readonly Interval[],
-): RangePlan =>
-  planSlices(
-    build,
-    stateIn(facts, model).coverage,
-    newsFor(facts, model),
-    { ...routineOrder(facts), ranges },
-    [],
-  );
-
 /** All of a sliced model's time, oldest first. A batch that has run and not yet closed counts as done. */
-export function segmentsOf(
-  facts: Facts,
-  model: Model,
-  build: Incremental & { readonly slicing: Slicing },
-): Segment[] {
-  const { slicing } = build;
+export function segmentsOf(facts: Facts, model: SlicedModel): Segment[] {
+  const { slicing } = model.build;
+  const { stale, owed } = plannedSlices(facts, model, []);
   const { value, progress } = facts.models.get(model.name) ?? {};
-  const { done } = stateIn(facts, model).coverage;
+  const { done } = facts.stateOf(model).coverage;
   const whole = (ranges: readonly Interval[]) => widenTo(slicing.unit, ranges);
   const open = intersect(whole(done), whole([{ startMs: facts.nowMs, endMs: facts.nowMs + 1 }]));
-  const running = progress?.job && isWriting(facts, model) ? slicesOf(progress.job) : [];
+  const running = progress?.job && isWriting(facts, model) ? dueTime(progress.job) : [];
   const earlier = (value?.last?.failures ?? []).flatMap(({ range }) => range ?? []);
   const ranges: Record<Health, readonly Interval[]> = {
     failed: whole([
@@ -74,7 +63,7 @@ export function segmentsOf(
     ]),
     running,
     missing: subtract(missingRanges(slicing, done, facts.nowMs), open),
-    stale: plannedSlices(facts, model, build, []).stale,
+    stale: union(stale, intersect(whole(owedRanges(owed)), whole(done))),
     done: whole(done),
   };
   let taken: Interval[] = [];

@@ -1,6 +1,9 @@
+import type { Doubt } from '../../changes/doubt.js';
 import { awaitedAssets } from '../../core/assets.js';
 import type { Manifest, Model } from '../../core/manifest.js';
-import type { AssetState, PipelineState } from '../../core/trigger.js';
+import type { PipelineState } from '../../core/trigger.js';
+import { NO_STATE } from '../../planning/model-state.js';
+import { findAllDoubts, type StoredFacts } from '../../planning/pending.js';
 import { keys, type ModelRecord, type Progress } from '../../runner/records.js';
 import type { Leased, Store } from '../../runner/store.js';
 
@@ -12,11 +15,9 @@ export interface ModelFacts extends Leased<ModelRecord> {
 }
 
 /** What an environment's state holds, read once. The warehouse has no part in it. */
-export interface Facts {
-  readonly manifest: Manifest;
-  readonly nowMs: number;
+export interface Facts extends StoredFacts {
+  readonly doubts: ReadonlyMap<string, readonly Doubt[]>;
   readonly models: ReadonlyMap<string, ModelFacts>;
-  readonly assets: ReadonlyMap<string, AssetState>;
   readonly pipelines: ReadonlyMap<string, PipelineState>;
 }
 
@@ -51,11 +52,22 @@ export async function readFacts(store: Store, manifest: Manifest, nowMs: number)
       return stored ? [[name, stored.value] as const] : [];
     }),
   ]);
-  return {
+  const byName = new Map(models);
+  const stored: StoredFacts = {
     manifest,
     nowMs,
-    models: new Map(models),
     assets: new Map(assets.flat()),
+    stateOf: ({ name }) => byName.get(name)?.value?.state ?? NO_STATE,
+    built: new Map(
+      models.flatMap(([name, { value }]) =>
+        value?.built ? [[name, value.built.fingerprint] as const] : [],
+      ),
+    ),
+  };
+  return {
+    ...stored,
+    models: byName,
     pipelines: new Map(pipelines.flat()),
+    doubts: findAllDoubts(stored),
   };
 }

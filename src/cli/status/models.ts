@@ -1,21 +1,13 @@
+import { type DoubtReport, reportDoubt } from '../../changes/doubt-report.js';
+import { owedRanges } from '../../changes/owed.js';
 import { countUnits, type Unit } from '../../core/calendar.js';
-import { isTransparent } from '../../core/graph.js';
-import type { Model } from '../../core/manifest.js';
-import { planRestatement } from '../../core/planner.js';
+import { type Model, slicingOf } from '../../core/manifest.js';
 import { isoInstant } from '../../core/time-text.js';
-import { keepsOldRows, slicingOf, upstreamOf } from '../../core/upstream.js';
+import type { History } from '../../core/traits.js';
+import { isSliced } from '../../planning/batches.js';
+import { findNewerParents, findPendingTime } from '../../planning/pending.js';
 import { type IsoRange, isoRange } from '../../runner/summary.js';
-import {
-  cellsOf,
-  type Health,
-  isWriting,
-  newsFor,
-  routineOrder,
-  type Segment,
-  segmentsOf,
-  stateIn,
-  worstOf,
-} from './coverage.js';
+import { cellsOf, type Health, isWriting, type Segment, segmentsOf, worstOf } from './coverage.js';
 import type { Facts } from './facts.js';
 
 const BAR_CELLS = 30;
@@ -39,7 +31,7 @@ export interface ModelStatus {
     readonly health: Health;
     readonly units: number | null;
   })[];
-  /** Parents that were built after it, for a model that cannot say which of its time that affects. */
+  /** Parents that have written rows since it read them, where it is not known which of its time that affects. */
   readonly behind: readonly string[];
   /** The load time that it has read up to, or the event time up to which it has no hole. */
   readonly watermark: string | null;
@@ -60,6 +52,9 @@ export interface ModelStatus {
   readonly inDoubt: boolean;
   /** It keeps rows that other SQL built, until a full refresh. */
   readonly outdated: boolean;
+  /** A view has none. */
+  readonly history: History['value'] | null;
+  readonly doubts: readonly DoubtReport[];
 }
 
 function kindOf({ type, build }: Model): string {
@@ -74,11 +69,19 @@ export function modelStatus(facts: Facts, model: Model): ModelStatus {
   const { value, holder, settled, progress } = facts.models.get(name) ?? {};
   const { last } = value ?? {};
   const slicing = slicingOf(model);
-  const segments: Segment[] =
-    slicing && build.kind === 'incremental'
-      ? segmentsOf(facts, model, { ...build, slicing })
-      : restatedSegments(facts, model);
-  const behind = slicing ? [] : newerParents(facts, model);
+  const segments: Segment[] = isSliced(model)
+    ? segmentsOf(facts, model)
+    : owedRanges(findPendingTime(facts, model)).map((range) => ({ ...range, health: 'stale' }));
+  // Snowflake keeps a table with a lag current by itself.
+  const isSelfRefreshing = build.kind === 'dynamic_table' && build.targetLag !== undefined;
+  const behind = isSelfRefreshing
+    ? []
+    : findNewerParents(facts, model)
+        .filter(({ traits }) => !slicing || traits.unit !== 'batch')
+        .map((parent) => parent.name);
+  const doubts = (facts.doubts.get(name) ?? []).map((doubt) =>
+    reportDoubt(facts.manifest, model, doubt),
+  );
   const writing = isWriting(facts, model);
   const failures = (writing ? progress : last)?.failures ?? [];
   const health =
@@ -86,7 +89,7 @@ export function modelStatus(facts: Facts, model: Model): ModelStatus {
       ...segments.map((segment) => segment.health),
       ...(failures.length > 0 ? (['failed'] as const) : []),
       ...(writing ? (['running'] as const) : []),
-      ...(value?.built || stateIn(facts, model).version > 0 ? [] : (['missing'] as const)),
+      ...(value?.built || facts.stateOf(model).version > 0 ? [] : (['missing'] as const)),
       ...(behind.length > 0 ? (['stale'] as const) : []),
     ]) ?? 'done';
   const cells = slicing ? cellsOf(slicing.unit, segments, BAR_CELLS) : [health];
@@ -123,32 +126,14 @@ export function modelStatus(facts: Facts, model: Model): ModelStatus {
         }
       : null,
     inDoubt: value !== undefined && !settled && !writing,
-    outdated: keepsOldRows(model, value?.state),
+    outdated: doubts.some(({ why }) => why === 'redefined'),
+    history: model.traits.unit === 'nothing' ? null : model.traits.history.value,
+    doubts,
   };
 }
 
-function restatedSegments(facts: Facts, model: Model): Segment[] {
-  const { coverage, version } = stateIn(facts, model);
-  if (version === 0 || model.build.kind !== 'incremental') return [];
-  return planRestatement(model, coverage, newsFor(facts, model), routineOrder(facts)).map(
-    (range) => ({ ...range, health: 'stale' }),
-  );
-}
-
-function newerParents(facts: Facts, model: Model): string[] {
-  const builtAt = ({ name }: Model) => facts.models.get(name)?.value?.built?.atMs;
-  const ownMs = builtAt(model);
-  // Snowflake keeps a table with a lag current by itself.
-  const selfRefreshing =
-    model.build.kind === 'dynamic_table' && model.build.targetLag !== undefined;
-  if (ownMs === undefined || isTransparent(model) || selfRefreshing) return [];
-  return upstreamOf(facts.manifest, model)
-    .stored.filter((parent) => (builtAt(parent) ?? -Infinity) > ownMs)
-    .map(({ name }) => name);
-}
-
 function watermarkOf(facts: Facts, model: Model): string | null {
-  const { watermark, coverage } = stateIn(facts, model);
+  const { watermark, coverage } = facts.stateOf(model);
   if (watermark !== undefined)
     return `${watermark.replace(' ', 'T').replace(/(\.\d*[1-9])0+$|\.0+$/, '$1')}Z`;
   const beginMs = slicingOf(model)?.beginMs ?? NaN;

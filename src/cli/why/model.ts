@@ -3,7 +3,7 @@ import { intersect } from '../../core/intervals.js';
 import type { Model } from '../../core/manifest.js';
 import { pipelinesBuilding } from '../../core/pipelines.js';
 import { describeRanges } from '../../core/time-text.js';
-import { keepsOldRows } from '../../core/upstream.js';
+import { isSliced } from '../../planning/batches.js';
 import { keys } from '../../runner/records.js';
 import { counted, shortRange, shortTime } from '../output.js';
 import { plannedSlices, segmentsOf } from '../status/coverage.js';
@@ -135,16 +135,15 @@ async function noteLastPart(
 
 function noteOwed(inquiry: Inquiry, model: Model, status: ModelStatus, note: Note): void {
   const { facts } = inquiry;
-  const { name, build, fingerprint } = model;
+  const { name, fingerprint } = model;
   const { state, built } = facts.models.get(name)?.value ?? {};
   if (!built && !state?.version) {
     note('has never been built');
     return;
   }
-  if (build.kind === 'incremental' && build.slicing) {
-    const sliced = { ...build, slicing: build.slicing };
-    const { parts, held } = plannedSlices(facts, model, sliced);
-    const owed = segmentsOf(facts, model, sliced).filter(
+  if (isSliced(model)) {
+    const { parts, waiting: held } = plannedSlices(facts, model);
+    const owed = segmentsOf(facts, model).filter(
       ({ health }) => health === 'missing' || health === 'stale',
     );
     for (const { reason, ranges } of parts) {
@@ -157,10 +156,6 @@ function noteOwed(inquiry: Inquiry, model: Model, status: ModelStatus, note: Not
     note(`owes ${status.ranges.slice(0, 4).map(shortRange).join(', ')}: a parent changed`);
   }
   if (status.behind.length > 0) note(`was built before ${status.behind.join(', ')}`);
-  if (keepsOldRows(model, state))
-    note(
-      'has rows that other SQL built',
-      fixBy(inquiry, 'optional', ['run', '--select', name, '--full-refresh'], 'to rebuild them'),
-    );
-  else if (built && built.fingerprint !== fingerprint) note('has changed since it was built');
+  if (built && built.fingerprint !== fingerprint && !status.outdated)
+    note('has changed since it was built');
 }

@@ -78,3 +78,7 @@ export const columnList = (columns: readonly Column[], alias?: string): string =
   columns.map(({ name }) => (alias ? `${alias}.` : '') + quoteName(name)).join(', ');
 
 export const familyOf = ({ type }: Column): string => type.replace(/\(.*/, '');
+
+/** The type with no limit to its length or digits, which holds whatever the column is widened to. */
+export const roomyType = (type: string): string =>
+  type.replace(/^VARCHAR.*/, 'VARCHAR').replace(/^NUMBER\(\d+/, 'NUMBER(38');

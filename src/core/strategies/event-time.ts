@@ -1,3 +1,4 @@
+import { addUnits, type Unit } from '../calendar.js';
 import type { Column } from '../catalog.js';
 import { ModelError } from '../errors.js';
 import type { Interval } from '../intervals.js';
@@ -87,3 +88,23 @@ export function eventInstantOf(model: Model, columns: readonly Column[], alias?:
   if (format === undefined || format === '%Y-%m-%d') return `${time}::timestamp_ltz`;
   return `to_timestamp_ntz(to_varchar(${time}), ${quoteText(spell(format, (code) => code.snowflake))})`;
 }
+
+const SLICE_MINUTES: Partial<Record<Unit, number>> = {
+  five_minute: 5,
+  quarter_hour: 15,
+  half_hour: 30,
+};
+
+/** The start of the unit that holds `time`, in epoch milliseconds. */
+export function bucketSql(time: string, unit: Unit): string {
+  const minutes = SLICE_MINUTES[unit];
+  // A week's first day is a session setting, so weeks are found by their days.
+  const part = minutes === undefined ? unit.replace('week', 'day') : 'minute';
+  const ms = `date_part(epoch_millisecond, date_trunc('${part}', (${time})::timestamp_ltz))`;
+  return minutes === undefined ? ms : `${ms} - mod(${ms}, ${minutes * 60_000})`;
+}
+
+export const bucketAt = (startMs: number, unit: Unit): Interval => ({
+  startMs,
+  endMs: addUnits(unit === 'week' ? 'day' : unit, startMs, 1),
+});

@@ -1,5 +1,6 @@
 import type { Keyed, Merge } from '../build.js';
 import type { Column } from '../catalog.js';
+import type { Model } from '../manifest.js';
 import type { Step } from '../script.js';
 import { quoteName } from '../sql-text.js';
 import {
@@ -90,42 +91,74 @@ function predicateMissSteps(site: Site, strategy: Keyed): Step[] {
   return [missStep(strategy, hidden)];
 }
 
-const matching = ({ selected }: Site, { uniqueKey, predicates }: Keyed): string =>
+type Target = Pick<Site, 'table' | 'selected' | 'written'>;
+
+const matching = ({ selected }: Target, { uniqueKey, predicates }: Keyed): string =>
   sameKey(keyOf(uniqueKey, selected, DEST), keyOf(uniqueKey, selected, SOURCE)) +
   (predicates.length > 0 ? ` and ${allOf(predicates)}` : '');
 
+const stagedKeysSql = ({ stage, selected }: Site, { uniqueKey }: Keyed): string =>
+  `(select distinct ${namedKey(keyOf(uniqueKey, selected))} from ${stage}) as tidemark_keys`;
+
+const hasStagedKeySql = ({ selected }: Site, { uniqueKey }: Keyed): string =>
+  sameKey(keyOf(uniqueKey, selected, DEST), keyNames(uniqueKey, 'tidemark_keys'));
+
+/** The stored rows of the staged keys. */
+const touchedRowsSql = (site: Site, strategy: Keyed): string =>
+  `(select ${DEST}.* from ${site.table} as ${DEST} join ${stagedKeysSql(site, strategy)} on ${hasStagedKeySql(site, strategy)})`;
+
+/** A merge that only warns of a repeated key may store several rows of it. */
+export const allowsRepeats = (merge: Merge): boolean =>
+  merge.onDuplicateKey === 'warn' && merge.versionColumn === undefined;
+
 export function merge(site: Site, strategy: Merge, query: string): Write {
-  const { table, stage, selected, written } = site;
+  const { stage, selected } = site;
   // When repeats are only warned of, one of them updates the stored row, and all are inserted if it is new.
-  const allowsRepeats = strategy.onDuplicateKey === 'warn' && strategy.versionColumn === undefined;
   const key = keyOf(strategy.uniqueKey, selected).join(', ');
-  const source = allowsRepeats
+  const source = allowsRepeats(strategy)
     ? `(select *, row_number() over (partition by ${key} order by ${key}) as tidemark_nth from ${stage})`
     : stage;
-  const sql = [
-    `merge into ${table} as ${DEST} using ${source} as ${SOURCE}`,
-    `on ${matching(site, strategy)}`,
-    strategy.whenMatched ?? updateClause(site, strategy, allowsRepeats),
-    `when not matched then insert (${columnList(written)}) values (${columnList(written, SOURCE)})`,
-  ];
-  return staged(site, newestOnly(strategy, selected, query), [
+  const steps: Step[] = [
     ...duplicateKeySteps(strategy, selected, stage),
     ...predicateMissSteps(site, strategy),
-    { kind: 'write', sql: sql.filter((line) => line !== '').join('\n') },
-  ]);
+    { kind: 'write', sql: mergeSql(site, strategy, { source, obeysVersions: true }) },
+  ];
+  return staged(site, newestOnly(strategy, selected, query), steps, touchedRowsSql(site, strategy));
 }
 
-function updateClause({ selected, written }: Site, strategy: Merge, firstOnly: boolean): string {
+/** Unless it `obeysVersions`, the rows of `source` win whatever their `version_column` says. */
+export function mergeSql(
+  target: Target,
+  strategy: Merge,
+  { source, obeysVersions }: { readonly source: string; readonly obeysVersions: boolean },
+): string {
+  const { table, written } = target;
+  return [
+    `merge into ${table} as ${DEST} using ${source} as ${SOURCE}`,
+    `on ${matching(target, strategy)}`,
+    strategy.whenMatched ?? updateClause(target, strategy, obeysVersions),
+    `when not matched then insert (${columnList(written)}) values (${columnList(written, SOURCE)})`,
+  ]
+    .filter((line) => line !== '')
+    .join('\n');
+}
+
+function updateClause(
+  { selected, written }: Target,
+  strategy: Merge,
+  obeysVersions: boolean,
+): string {
   const excluded = strategy.excludeColumns.map((name) => findColumn(name, written));
   const updated =
     strategy.updateColumns?.map((name) => requireColumn('merge_update_columns', name, selected)) ??
     written.filter((column) => !excluded.includes(column));
   if (updated.length === 0) return '';
   const { versionColumn } = strategy;
-  const conditions = firstOnly ? [`${SOURCE}.tidemark_nth = 1`] : [];
+  const conditions = allowsRepeats(strategy) ? [`${SOURCE}.tidemark_nth = 1`] : [];
   if (versionColumn !== undefined) {
     const version = (alias: string) => expression('version_column', versionColumn, selected, alias);
-    conditions.push(`(${version(SOURCE)} >= ${version(DEST)} or ${version(DEST)} is null)`);
+    if (obeysVersions)
+      conditions.push(`(${version(SOURCE)} >= ${version(DEST)} or ${version(DEST)} is null)`);
     // Were the stored version left behind, a row older than the last update could overwrite it.
     const column = findColumn(versionColumn, written);
     if (column && !updated.some(({ name }) => name === column.name)) updated.push(column);
@@ -136,28 +169,45 @@ function updateClause({ selected, written }: Site, strategy: Merge, firstOnly: b
   return `${['when matched', ...conditions].join(' and ')} then update set ${assignments.join(', ')}`;
 }
 
+/** Columns that a merge inserts and never updates. */
+export function frozenColumns({ build }: Model, columns: readonly Column[]): Column[] {
+  if (build.kind !== 'incremental' || build.strategy.name !== 'merge') return [];
+  const { uniqueKey, versionColumn = '', updateColumns, excludeColumns } = build.strategy;
+  const among = (names: readonly string[], column: Column) =>
+    names.some((name) => findColumn(name, columns) === column);
+  return columns.filter(
+    (column) =>
+      !among([...uniqueKey, versionColumn], column) &&
+      (updateColumns ? !among(updateColumns, column) : among(excludeColumns, column)),
+  );
+}
+
 export function deleteInsert(site: Site, strategy: Keyed, query: string): Write {
   const { table, stage, selected } = site;
   const key = keyOf(strategy.uniqueKey, selected);
-  const keys = `(select distinct ${namedKey(key)} from ${stage}) as tidemark_keys`;
-  const stored = keyOf(strategy.uniqueKey, selected, DEST);
-  const matches = sameKey(stored, keyNames(key, 'tidemark_keys'));
+  const [keys, matches] = [stagedKeysSql(site, strategy), hasStagedKeySql(site, strategy)];
+  const touched = touchedRowsSql(site, strategy);
   const where =
     strategy.predicates.length > 0 ? `${matches} and ${allOf(strategy.predicates)}` : matches;
   const steps = [
     run(`delete from ${table} as ${DEST} using ${keys} where ${where}`),
     insertStep(site, stage),
   ];
-  if (strategy.predicates.length === 0) return staged(site, query, steps);
+  if (strategy.predicates.length === 0) return staged(site, query, steps, touched);
   // These predicates may name the table's columns bare, so only the keys are joined to it.
   const pairs = `select ${keyNames(key).join(', ')} from ${keys} join ${table} as ${DEST} on ${matches} where not coalesce(${allOf(strategy.predicates)}, false)`;
-  return staged(site, query, [
-    missStep(
-      strategy,
-      `select distinct ${keyText(keyNames(key))} as example from (${pairs}) as pairs`,
-    ),
-    ...steps,
-  ]);
+  return staged(
+    site,
+    query,
+    [
+      missStep(
+        strategy,
+        `select distinct ${keyText(keyNames(key))} as example from (${pairs}) as pairs`,
+      ),
+      ...steps,
+    ],
+    touched,
+  );
 }
 
 const missStep = ({ onPredicateMiss }: Keyed, hidden: string): Step => ({

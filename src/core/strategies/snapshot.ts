@@ -80,29 +80,34 @@ export function snapshot(site: Site, build: Snapshot, query: string, nowMs: numb
       `select ${columnList(written, alias)}, ${[...meta.values()].join(', ')} from ${rest}`,
   });
   const differs = `(${changedSql(build, selected, time)} or ${marksDeletion})`;
-  return staged(site, query, [
-    duplicateKeyStep(build.uniqueKey, selected, stage),
-    run(
-      `update ${table} as ${DEST} set ${validTo} = ${time} from ${stage} as ${SOURCE} where ${current} and ${differs}`,
-    ),
-    insert(
-      SOURCE,
-      metaValues(build, newKey, time, false),
-      `${stage} as ${SOURCE} where not exists (select 1 from ${table} as ${DEST} where ${current})`,
-    ),
-    ...(build.hardDeletes === 'new_record'
-      ? [
-          insert(
-            DEST,
-            metaValues(build, storedKey, now, true),
-            `${table} as ${DEST} where ${vanished}`,
-          ),
-        ]
-      : []),
-    ...(build.hardDeletes === 'ignore'
-      ? []
-      : [run(`update ${table} as ${DEST} set ${validTo} = ${now} where ${vanished}`)]),
-  ]);
+  return staged(
+    site,
+    query,
+    [
+      duplicateKeyStep(build.uniqueKey, selected, stage),
+      run(
+        `update ${table} as ${DEST} set ${validTo} = ${time} from ${stage} as ${SOURCE} where ${current} and ${differs}`,
+      ),
+      insert(
+        SOURCE,
+        metaValues(build, newKey, time, false),
+        `${stage} as ${SOURCE} where not exists (select 1 from ${table} as ${DEST} where ${current})`,
+      ),
+      ...(build.hardDeletes === 'new_record'
+        ? [
+            insert(
+              DEST,
+              metaValues(build, storedKey, now, true),
+              `${table} as ${DEST} where ${vanished}`,
+            ),
+          ]
+        : []),
+      ...(build.hardDeletes === 'ignore'
+        ? []
+        : [run(`update ${table} as ${DEST} set ${validTo} = ${now} where ${vanished}`)]),
+    ],
+    table,
+  );
 }
 
 function changedSql(build: Snapshot, columns: readonly Column[], time: string): string {

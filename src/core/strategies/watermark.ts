@@ -38,7 +38,14 @@ export const isPastMark = (
   watermark: Watermark,
   columns: readonly Column[],
   mark: string,
-): string => `${columnOf(watermark, columns)} > ${literal(mark)}`;
+): string => isPastMarkSql(watermark, columns, quoteText(mark));
+
+/** The same, for an expression that gives the mark. */
+export const isPastMarkSql = (
+  watermark: Watermark,
+  columns: readonly Column[],
+  mark: string,
+): string => `${columnOf(watermark, columns)} > ${mark}::timestamp_ntz`;
 
 /** The rows that the mark has passed. Later ones are left to the run that will read them. */
 export function upToMark(

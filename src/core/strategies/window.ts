@@ -22,26 +22,33 @@ export function replaceWindow(
   const within = withinSql(model, selected, ranges);
   const rows = selectFrom(query, `where ${within}`);
   const remove = `delete from ${table} as ${TARGET} where ${withinSql(model, selected, ranges, TARGET)}`;
+  const stored = `(select * from ${table} where ${within})`;
   if (predicates.length > 0) {
     // A new row that the predicates would spare next time would then be there twice.
     const strays = `from ${stage} as ${TARGET} where not coalesce(${allOf(predicates)}, false)`;
-    return staged(site, rows, [
-      {
-        kind: 'note',
-        label: WINDOW_WIDENED,
-        sql: `select to_varchar(nullif(count(*), 0)) ${strays}`,
-      },
-      run(`${remove} and (${allOf(predicates)} or (select count(*) ${strays}) > 0)`),
-      insertStep(site, stage),
-    ]);
+    return staged(
+      site,
+      rows,
+      [
+        {
+          kind: 'note',
+          label: WINDOW_WIDENED,
+          sql: `select to_varchar(nullif(count(*), 0)) ${strays}`,
+        },
+        run(`${remove} and (${allOf(predicates)} or (select count(*) ${strays}) > 0)`),
+        insertStep(site, stage),
+      ],
+      stored,
+    );
   }
-  if (stageFirst) return staged(site, rows, [run(remove), insertStep(site, stage)]);
+  if (stageFirst) return staged(site, rows, [run(remove), insertStep(site, stage)], stored);
   return {
     stages: [],
     steps: [
       run(remove),
       insertStep(site, `${parenthesized(query)} as tidemark_model where ${within}`),
     ],
-    newRows: `(select * from ${table} where ${within})`,
+    touched: { rows: stored },
+    newRows: stored,
   };
 }

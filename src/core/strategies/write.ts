@@ -18,8 +18,18 @@ export interface Site {
 export interface Write {
   /** Temporary tables to fill first, in order. */
   readonly stages: readonly { readonly name: string; readonly query: string }[];
-  /** Checks and DML, for inside the transaction. */
+  /** Temporary tables that its steps fill, and DDL for tables that stay. */
+  readonly scratch?: readonly { readonly name: string; readonly create: string }[] | undefined;
+  readonly create?: readonly string[] | undefined;
+  /** For inside the transaction: what decides the rows, the DML on the table, and the records of it. */
+  readonly before?: readonly Step[] | undefined;
   readonly steps: readonly Step[];
+  readonly after?: readonly Step[] | undefined;
+  /**
+   * What can follow FROM to give the stored rows that `steps` may change, before them and after, and
+   * a condition for those that a person asked for. Without it, the steps only add `newRows`.
+   */
+  readonly touched?: { readonly rows: string; readonly requested?: string } | undefined;
   /** What can follow FROM to give the batch's rows, once they are written. */
   readonly newRows: string;
 }
@@ -41,17 +51,23 @@ export const insertStep = ({ table, written }: Site, from: string): Step => ({
 export const allOf = (predicates: readonly string[]): string =>
   predicates.map(parenthesized).join(' and ');
 
-export const staged = (site: Site, query: string, steps: readonly Step[]): Write => ({
+export const staged = (
+  site: Site,
+  query: string,
+  steps: readonly Step[],
+  touched: string | undefined,
+): Write => ({
   stages: [{ name: site.stage, query }],
   steps,
+  touched: touched === undefined ? undefined : { rows: touched },
   newRows: site.stage,
 });
 
 export const append = (site: Site, query: string): Write =>
-  staged(site, query, [insertStep(site, site.stage)]);
+  staged(site, query, [insertStep(site, site.stage)], undefined);
 
 export const overwrite = (site: Site, query: string): Write =>
-  staged(site, query, [run(`delete from ${site.table}`), insertStep(site, site.stage)]);
+  staged(site, query, [run(`delete from ${site.table}`), insertStep(site, site.stage)], site.table);
 
 /**
  * Creating a table commits, so it comes before the transaction. When hooks inside the transaction

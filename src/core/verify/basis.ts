@@ -1,10 +1,10 @@
 import type { Unit } from '../calendar.js';
 import type { Column } from '../catalog.js';
-import type { Manifest, Model } from '../manifest.js';
+import { type Manifest, type Model, slicingOf } from '../manifest.js';
 import { isCode, tokenize } from '../sql-lexer.js';
 import { parenthesized, quoteName } from '../sql-text.js';
 import { familyOf, findColumn, requireColumn } from '../strategies/columns.js';
-import { slicingOf } from '../upstream.js';
+import { frozenColumns } from '../strategies/keyed.js';
 
 /** How a model's table is held against its recomputation. */
 export interface Basis {
@@ -111,19 +111,6 @@ export function basisOf(
       ),
     ],
   };
-}
-
-/** Columns that a merge inserts and never updates. */
-function frozenColumns({ build }: Model, columns: readonly Column[]): Column[] {
-  if (build.kind !== 'incremental' || build.strategy.name !== 'merge') return [];
-  const { uniqueKey, versionColumn = '', updateColumns, excludeColumns } = build.strategy;
-  const among = (names: readonly string[], column: Column) =>
-    names.some((name) => findColumn(name, columns) === column);
-  return columns.filter(
-    (column) =>
-      !among([...uniqueKey, versionColumn], column) &&
-      (updateColumns ? !among(updateColumns, column) : among(excludeColumns, column)),
-  );
 }
 
 /** The query's rows as the table would store them: an insert rounds a number and cuts a time to a date. */

@@ -1,8 +1,7 @@
-import { bucketSql } from '../cursors.js';
 import type { Interval } from '../intervals.js';
 import { parenthesized, quoteName } from '../sql-text.js';
 import { familyOf, keyNames, keyOf, keyText, namedKey, sameKey } from '../strategies/columns.js';
-import { eventInstantOf, withinSql } from '../strategies/event-time.js';
+import { bucketSql, eventInstantOf, withinSql } from '../strategies/event-time.js';
 import type { Basis } from './basis.js';
 import { columnSamplesSql, nearSql } from './column-differences.js';
 import type { RowFilter } from './hook-effects.js';

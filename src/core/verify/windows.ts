@@ -2,7 +2,7 @@ import type { Slicing } from '../build.js';
 import type { QueryResult } from '../catalog.js';
 import { type Interval, subtract, union } from '../intervals.js';
 import type { Ledger } from '../ledger.js';
-import { takeUnits } from '../slices.js';
+import { takeUnits } from '../../planning/slices.js';
 import { qualified, quoteText } from '../sql-text.js';
 
 /** One query of a recomputation: the window that it is rendered for, and the part that it answers for. */

@@ -48,7 +48,7 @@ function strategyOf(config: Config, name: (typeof STRATEGIES)[number]): Strategy
     const isShare = (share: number) => share >= 0 && share <= 1;
     const shareMax = config.number('changed_keys_max_share', 'a number from 0 to 1', isShare);
     // The proof fills in `shape` and `inputs` once the model's SQL is known.
-    return { name, uniqueKey, shareMax: shareMax ?? 0.05, shape: '', inputs: [] };
+    return { name, uniqueKey, shareMax: shareMax ?? 0.05 };
   }
   if (uniqueKey.length === 0) {
     if (config.text('version_column')) config.missing('unique_key', 'version_column', "'id'");

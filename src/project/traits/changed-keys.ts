@@ -1,10 +1,8 @@
-import type { Build } from '../../core/build.js';
 import { InputError } from '../../core/errors.js';
-import type { Manifest, Model } from '../../core/manifest.js';
+import type { Model } from '../../core/manifest.js';
 import type { Failure } from '../../sql/reach/claim.js';
 import type { Findings } from './analyst.js';
 import { hasBranch } from './evidence.js';
-import { inputNamed } from './lineage.js';
 import type { Renders } from './renders.js';
 
 /** An explicit `changed_keys` promises work in proportion to the keys, so it is refused without it. */
@@ -18,17 +16,4 @@ export function checkChangedKeys(model: Model, renders: Renders, found: Findings
   }
   const omission = 'error' in found ? undefined : found.omitsKey;
   if (omission) throw refuse(omission.reason, omission.fix);
-}
-
-/** Without a cut for each input that has a load time, the strategy's shape matches no SQL. */
-export function withKeyCuts(manifest: Manifest, { build, traits, parents, sources }: Model): Build {
-  if (build.kind !== 'incremental' || build.strategy.name !== 'changed_keys') return build;
-  const { shape = '', inputs: cuts = [] } = traits.rows?.cuts ?? {};
-  const loaded = [
-    ...parents.map((name) => `model:${name}` as const),
-    ...sources.map((name) => `source:${name}` as const),
-  ].filter((name) => inputNamed(manifest, name)?.loadedAt);
-  const inputs = cuts.filter(({ input }) => inputNamed(manifest, input)?.loadedAt);
-  const isWhole = inputs.length > 0 && inputs.length >= loaded.length;
-  return { ...build, strategy: { ...build.strategy, shape: isWhole ? shape : '', inputs } };
 }

@@ -1,7 +1,6 @@
 import type { Manifest, Model } from '../../core/manifest.js';
 import type { Linked } from '../link.js';
 import type { Project } from '../project.js';
-import { withKeyCuts } from './changed-keys.js';
 import { TraitsFinder } from './finder.js';
 import { withJournals } from './journals.js';
 
@@ -15,9 +14,7 @@ export async function withTraits(
   const givenVars = new Set(vars.map((name) => name.toLowerCase()));
   const finder = new TraitsFinder({ project, manifest, links, givenVars });
   const models: Model[] = [];
-  for (const each of manifest.models) {
-    const model = { ...each, traits: await finder.findTraits(each) };
-    models.push({ ...model, build: withKeyCuts(manifest, model) });
-  }
+  for (const model of manifest.models)
+    models.push({ ...model, traits: await finder.findTraits(model) });
   return withJournals(models);
 }

@@ -1,6 +1,5 @@
 import type { InputName } from '../../core/build.js';
 import { foldName, quoteText } from '../../core/sql-text.js';
-import { memoized } from '../../render/lookup.js';
 import { indexOfStandIn, type Literal, placeholderOf } from '../../sql/reach/claim.js';
 import { STAND_INS, standInFor } from '../../sql/reach/claim.js';
 import { isLiteral, type Word } from './words.js';
@@ -10,9 +9,6 @@ const contentOf = (text: string): string => {
   if (text.startsWith('$$')) return quoteText(text.slice(2, -2)).slice(1, -1);
   return text.startsWith("'") ? text.slice(1, -1) : text;
 };
-
-/** Many models share one answer. */
-const jsonOf = memoized((answer: object) => JSON.stringify(answer));
 
 /** Writes queries with stand-ins for their tables and literals, and puts those back in an answer. */
 export class Portable {
@@ -25,9 +21,9 @@ export class Portable {
   /** `texts` are all that will be printed. */
   constructor(texts: readonly (readonly Word[])[]) {
     for (const words of texts) {
-      words.forEach(({ text }, at) => {
-        if (text === '.') this.#qualifiers.add(foldName(words[at - 1]?.text ?? ''));
-      });
+      for (const [at, word] of words.entries()) {
+        if (words[at + 1]?.text === '.') this.#qualifiers.add(foldName(word.text));
+      }
     }
   }
 
@@ -60,8 +56,8 @@ export class Portable {
     return this.#words[index]?.mark?.varName;
   }
 
-  restore<Answer extends object>(answer: Answer): Answer {
-    const json = jsonOf(answer)
+  restore<Answer>(answer: Answer): Answer {
+    const json = JSON.stringify(answer)
       .replace(/"source:TIDEMARK_(\d+)"/g, (text, index: string) => {
         const input = this.#tables[Number(index)];
         return input === undefined ? text : JSON.stringify(input);

@@ -55,13 +55,6 @@ export const namesRelation = (parts: readonly string[], relation: Relation): boo
     .slice(-parts.length)
     .every((part, index) => part === parts[index]);
 
-/** A name of three parts starts here, or any name after FROM or JOIN. */
-function mayNameTable(words: readonly Word[], at: number): boolean {
-  const before = words[at - 1]?.text ?? '';
-  if (before.length === 4 && /^(from|join)$/i.test(before)) return true;
-  return before !== '.' && words[at + 1]?.text === '.' && words[at + 3]?.text === '.';
-}
-
 /** Each name of an input, or of the model's own table, becomes one word. */
 export function readWords(manifest: Manifest, model: Model, { sql, reading }: Query): Word[] {
   const known = [...new Set(reading.names.values())].flatMap((name) => {
@@ -71,17 +64,20 @@ export function readWords(manifest: Manifest, model: Model, { sql, reading }: Qu
   });
   known.push({ table: 'this', relation: model.relation });
   const plain = splitWords(sql);
-  const isTable = (parts: readonly string[]) => {
+  const isTable = (at: number, parts: readonly string[]) => {
+    if (parts.length === 3) return true;
+    if (!/^(from|join)$/i.test(plain[at - 1]?.text ?? '')) return false;
     // Only a MODEL-style query names an input by one word, and that may be a CTE's.
     const isCte = (word: Word, index: number) =>
       plain[index + 2]?.text === '(' && foldName(word.text) === parts[0];
-    return parts.length > 1 || (model.code.body.style !== 'jinja' && !plain.some(isCte));
+    return parts.length === 2 || (model.code.body.style !== 'jinja' && !plain.some(isCte));
   };
   const words: Word[] = [];
   for (let at = 0, word = plain[0]; word; word = plain[++at]) {
-    const parts = mayNameTable(plain, at) ? readName(plain, at) : undefined;
-    const found = parts && known.find(({ relation }) => namesRelation(parts, relation));
-    if (!found || !isTable(parts)) {
+    const mayStart = isName(word) && plain[at - 1]?.text !== '.';
+    const parts = mayStart ? readName(plain, at) : [];
+    const found = known.find(({ relation }) => namesRelation(parts, relation));
+    if (!found || !isTable(at, parts)) {
       words.push(word);
       continue;
     }

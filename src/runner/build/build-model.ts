@@ -1,6 +1,7 @@
 import { modelAsset } from '../../core/assets.js';
 import type { Model } from '../../core/manifest.js';
-import { NO_STATE } from '../../core/model-state.js';
+import { reportDoubt } from '../../changes/doubt-report.js';
+import { type ModelState, NO_STATE } from '../../planning/model-state.js';
 import { assetUpdatedEvent } from '../events/index.js';
 import type { Ports } from '../ports.js';
 import type { ProgressFile } from '../progress-file.js';
@@ -40,6 +41,8 @@ export async function buildModel(
     return 'waiting';
   }
   const record = before.value ?? {};
+  const reportDoubts = (state: ModelState | undefined) =>
+    state?.coverage.doubts.map((doubt) => reportDoubt(ports.manifest, model, doubt));
   const start = await startOf(ports, run, model, file.progress, {
     record,
     settled: before.settled,
@@ -51,12 +54,13 @@ export async function buildModel(
     return file.finish({
       ...start.progress,
       status: 'unchanged',
+      doubts: reportDoubts(record.state),
       reasons: ['nothing that it reads has changed'],
     });
   }
 
   const session = await openSessionFor(ports, run, model);
-  const work = workOn(ports, run, model, session, record.built?.grants, file.progress.repair);
+  const work = workOn(ports, run, model, session, record.built?.grants, file.progress);
   const warned = (progress: Progress): Progress => ({
     ...progress,
     warnings: [...new Set([...progress.warnings, ...work.warnings])].slice(0, WARNINGS_MAX),
@@ -89,19 +93,20 @@ export async function buildModel(
           grants: model.storage.grants,
         }
       : record.built;
-    const released = await store.record(
-      key,
-      lease,
-      { ...next, last, built },
-      { release: true, settled: driven.state !== undefined },
-    );
+    // Settling doubts builds nothing, so it leaves the last build's record alone and tells no one.
+    const builds = work.order.settles === undefined;
+    const released = await store.record(key, lease, builds ? { ...next, last, built } : next, {
+      release: true,
+      settled: driven.state !== undefined,
+    });
     // A late worker of this same run may have taken the lease over, and left it for this one.
     if (!released) await store.revoke(key, run.id);
-    if (succeeded)
+    if (succeeded && builds)
       await ports.bus.publish([
         assetUpdatedEvent({ asset: modelAsset(model.name), id: run.workId }),
       ]);
-    return await file.finish({ ...progress, status: succeeded ? 'succeeded' : 'failed' });
+    const doubts = reportDoubts(driven.state);
+    return await file.finish({ ...progress, doubts, status: succeeded ? 'succeeded' : 'failed' });
   } finally {
     await session.close();
   }

@@ -1,7 +1,9 @@
 import type { Incremental, InputName, Slicing } from '../../core/build.js';
 import { graphOf, modelsNamed, reach } from '../../core/graph.js';
 import type { Input } from '../../core/manifest.js';
-import { fromOf } from './news.js';
+import { parenthesized, qualified } from '../../core/sql-text.js';
+import { renderModel } from '../../render/index.js';
+import { relationsFor } from './survey.js';
 import type { Work } from './work.js';
 
 /** The most units of a sliced model that one statement may hold. */
@@ -56,4 +58,19 @@ async function readsOffsets(work: Work): Promise<boolean> {
       type.startsWith('TIMESTAMP_TZ'),
     )
   );
+}
+
+/** What follows FROM to read all of an input. */
+export async function fromOf(
+  { ports, render, session }: Work,
+  name: InputName,
+  input: Input,
+): Promise<string> {
+  const [own = input.relation, seed] = relationsFor(ports.manifest, { name });
+  if (seed && (await session.inspect([own])).length === 0) return qualified(seed);
+  const model = name.startsWith('model:')
+    ? graphOf(ports.manifest).models.get(input.name)
+    : undefined;
+  if (model?.build.kind !== 'ephemeral') return qualified(own);
+  return parenthesized((await renderModel(render, model, { incremental: false })).sql);
 }

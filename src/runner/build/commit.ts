@@ -1,12 +1,12 @@
 import type { Interval } from '../../core/intervals.js';
 import {
-  asideVersion,
+  plannedVersion,
   createLedgerSql,
   fenceStep,
   pruneSql,
   receiptStep,
 } from '../../core/ledger.js';
-import type { ModelState } from '../../core/model-state.js';
+import { type ModelState, sideTablesIn } from '../../planning/model-state.js';
 import type { Step } from '../../core/script.js';
 import { dropTableSql } from '../../core/strategies/tables.js';
 import { run } from '../../core/strategies/write.js';
@@ -28,6 +28,13 @@ export const nextState = ({ order }: Work, state: ModelState): ModelState => ({
   birth: state.birth || order.workId,
   version: state.version + 1,
   aside: state.aside?.workId === order.workId ? state.aside : undefined,
+});
+
+/** The next state, with all that planning found. */
+export const stateWithCoverage = (work: Work, job: Job, state: ModelState): ModelState => ({
+  ...nextState(work, state),
+  coverage: job.coverage,
+  fingerprint: job.fresh ? work.model.fingerprint : state.fingerprint,
 });
 
 export const ledgerSteps = ({ ledger }: Work, job: Job): Step[] =>
@@ -59,15 +66,13 @@ export function transaction(
 }
 
 /**
- * For after a commit. A replacement planned from an earlier version, and not in the state now,
+ * For after a commit. A table planned from an earlier version, and not in the state now,
  * can never enter it. One planned from this version may be a successor's, and is left alone.
  */
 export function tidySteps({ ledger }: Work, job: Job, state: ModelState): Step[] {
-  const strays = job.asides.filter(
-    (name) =>
-      asideVersion(ledger, name) <= job.version &&
-      name !== state.aside?.name &&
-      name !== state.intent?.name,
+  const needed = [state.aside?.name, state.intent?.name, ...sideTablesIn(state)];
+  const strays = [...job.asides, ...job.sideTables].filter(
+    (name) => plannedVersion(ledger, name) <= job.version && !needed.includes(name),
   );
   return [
     ...strays.map((name) => dropTableSql({ ...ledger.asides, name })),
@@ -81,4 +86,5 @@ export const committed = (job: Job, state: ModelState): Job => ({
   version: state.version,
   hasLedger: true,
   asides: state.aside ? [state.aside.name] : [],
+  sideTables: sideTablesIn(state),
 });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { DynamicTable } from '../../core/build.js';
 import type { Step } from '../../core/script.js';
 import { qualified } from '../../core/sql-text.js';
@@ -71,9 +72,7 @@ export async function prepareDynamicTable(
   });
   if (warning !== undefined) work.warnings.add(warning);
   const pre = job.begun ? [] : (await hooksOf(work, 'pre', OPTIONS)).inside.map(run);
-  // Its children hear of changed time only once the refresh has brought it in.
-  const hasNews =
-    JSON.stringify(job.coverage) !== JSON.stringify(state.coverage) || job.marks.changed.length > 0;
+  const hasNews = !isDeepStrictEqual(job.coverage.doubts, state.coverage.doubts);
   const after = advanced(
     job,
     { kind: 'refresh', steps: refresh },

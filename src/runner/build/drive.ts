@@ -2,10 +2,10 @@ import { countUnits } from '../../core/calendar.js';
 import { explain, QueryError, TransientError } from '../../core/errors.js';
 import type { Outcome } from '../../core/script.js';
 import { describeRange } from '../../core/time-text.js';
-import { slicingOf } from '../../core/upstream.js';
+import { slicingOf } from '../../core/manifest.js';
 import type { ModelRecord, Progress } from '../records.js';
 import { isTestFailure } from './findings.js';
-import type { Flight, Job, Prepared, Task } from './job.js';
+import { dueTime, type Flight, type Job, type Prepared, type Task } from './job.js';
 import { planJob, writtenIn } from './plan-job.js';
 import { prepare } from './prepare.js';
 import { afterFailure, givenUp, settle, type Standing } from './settle.js';
@@ -89,6 +89,7 @@ export async function drive(
             attempt,
             baseVersion: progress.baseVersion ?? state.version,
             batchesMax,
+            removedRows: progress.followed?.removed ?? 0,
             tested: progress.rows > 0 || progress.failures.some(isTestFailure),
           },
           task,
@@ -163,12 +164,7 @@ async function launch(
   if (script.steps.length === 0) return settled({ status: 'done', rows: 0, notes: {} });
   const { window } = attempt;
   const unit = slicingOf(model)?.unit;
-  const unitsLeft = unit
-    ? countUnits(
-        unit,
-        job.tasks.flatMap((other) => (other.kind === 'slice' ? [other.range] : [])),
-      )
-    : 0;
+  const unitsLeft = unit ? countUnits(unit, dueTime(job)) : 0;
   ports.log({ event: 'batch-started', runId: run.id, model: model.name, window, unitsLeft });
   try {
     const flight: Flight = {

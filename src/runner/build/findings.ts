@@ -1,3 +1,4 @@
+import { readFindings } from '../../changes/findings.js';
 import type { Incremental } from '../../core/build.js';
 import type { Column } from '../../core/catalog.js';
 import { findColumn } from '../../core/strategies/columns.js';
@@ -46,12 +47,18 @@ export function warnOfDateMark(
 }
 
 export function noteWarnings(
-  { warnings, order }: Work,
+  { warnings, order, model }: Work,
   notes: Readonly<Record<string, string>>,
 ): void {
   for (const [label, detail] of Object.entries(notes)) {
-    if (label === 'touched') continue;
-    if (label !== 'watermark') {
+    if (label === 'token') continue;
+    if (label === 'findings') {
+      const { futureStamp } = readFindings(detail);
+      if (futureStamp === undefined) continue;
+      warnings.add(
+        `its newest ${model.traits.rows?.boundColumn ?? 'stamp'} is ${futureStamp}, in the future, so its own filter passes no row until then. Correct that row`,
+      );
+    } else if (label !== 'watermark') {
       warnings.add(
         describeFinding(label, detail, 'noted') +
           (label === PREDICATE_MISS ? ', and each got a second row' : ''),

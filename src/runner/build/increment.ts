@@ -1,62 +1,30 @@
 import type { Incremental, Snapshot } from '../../core/build.js';
-import { type Interval, subtract } from '../../core/intervals.js';
-import { rememberSteps, touchedSql } from '../../core/ledger.js';
-import { type Marks, type ModelState, NO_MARKS, withMarks } from '../../core/model-state.js';
-import type { Step } from '../../core/script.js';
-import {
-  increment,
-  restate,
-  touchedTimesSql,
-  withoutPredicates,
-} from '../../core/strategies/incremental.js';
+import { storeWatermarkSteps } from '../../core/ledger.js';
+import { columnList } from '../../core/strategies/columns.js';
+import { increment, withoutPredicates } from '../../core/strategies/incremental.js';
 import { snapshot, snapshotMetaNames } from '../../core/strategies/snapshot.js';
-import { nextMarkSql, pastMark, upToMark } from '../../core/strategies/watermark.js';
-import type { Site } from '../../core/strategies/write.js';
-import { feedsTimedModels, isRestatable } from '../../core/upstream.js';
+import { nextMarkSql, pastMark } from '../../core/strategies/watermark.js';
+import type { Site, Write } from '../../core/strategies/write.js';
+import { NO_MARKS, recordWrite } from '../../planning/model-state.js';
+import { futureStampFindings } from '../../statements/findings.js';
 import { prepareBatch } from './batch.js';
-import { nextState } from './commit.js';
+import { stateWithCoverage } from './commit.js';
 import { warnOfDateMark } from './findings.js';
-import { advanced, type Job, type Position, type Prepared } from './job.js';
-import { finestUnit } from './news.js';
+import { renderFullQuery } from './full-query.js';
+import { advanced, type Position, type Prepared, type TaskOf } from './job.js';
 import { describeQuery, fitTable, renderQuery } from './query.js';
+import { planTopUp } from './top-up.js';
 import type { Work } from './work.js';
 
-/** The state after a write in place that takes in all that planning found. */
-export const stateAfterWrite = (
-  work: Work,
-  job: Job,
-  state: ModelState,
-  marks: Marks = job.marks,
-): ModelState =>
-  withMarks(
-    {
-      ...nextState(work, state),
-      coverage: job.coverage,
-      fingerprint: job.fresh ? work.model.fingerprint : state.fingerprint,
-    },
-    marks,
-  );
-
-/** Which event time a merge changes is known only once its rows are staged. */
-export function touchedSteps(
-  { ports, model, ledger }: Work,
-  site: Site,
-  { strategy }: Incremental,
-): Step[] {
-  if (!isRestatable(model) || !feedsTimedModels(ports.manifest, model)) return [];
-  return rememberSteps(
-    ledger,
-    'touched',
-    touchedSql(touchedTimesSql(site, strategy), finestUnit(ports.manifest)),
-  );
-}
-
+/** The model's own query first, so that it never does less than dbt, and then what that query missed. */
 export async function prepareIncrement(
   work: Work,
   build: Incremental,
-  { job, state, attempt }: Position,
+  at: Position,
+  { follow }: TaskOf<'increment'>,
 ): Promise<Prepared> {
-  const { ledger, order } = work;
+  const { model, ledger, order } = work;
+  const { job, state } = at;
   const { watermark } = build;
   const options = { incremental: job.incremental };
   const rendered = await renderQuery(work, options);
@@ -65,7 +33,7 @@ export async function prepareIncrement(
     site,
     alter,
     job: fitted,
-  } = fitTable(work, { job, attempt }, ledger.target, described.columns, build.onSchemaChange);
+  } = fitTable(work, at, ledger.target, described.columns, build.onSchemaChange);
   warnOfDateMark(work, build, site.selected);
   const query = watermark
     ? pastMark(watermark, site.selected, rendered.sql, job.watermark)
@@ -77,65 +45,59 @@ export async function prepareIncrement(
         nowMs: order.nowMs,
       })
     : state.watermark && 'select null::varchar';
-  return prepareBatch(work, job, {
-    attempt,
+  const own = increment(
+    site,
+    job.widened ? withoutPredicates(build.strategy) : build.strategy,
+    query,
+  );
+  const full = follow && (await renderFullQuery(work, build, state));
+  const topUp =
+    full &&
+    (await planTopUp(
+      work,
+      build,
+      { ...at, job: fitted },
+      { follow, site, full, ownRows: site.stage },
+    ));
+  const coverage = topUp?.coverage ?? job.coverage;
+  return prepareBatch(work, at, {
     task: 'increment',
     options,
     table: ledger.target,
+    create: follow?.shadows,
     alter,
-    write: increment(site, job.widened ? withoutPredicates(build.strategy) : build.strategy, query),
-    first: [
-      ...(mark ? rememberSteps(ledger, 'watermark', mark) : []),
-      ...touchedSteps(work, site, build),
+    writes: topUp ? [own, topUp.write] : [own],
+    filled: site.written,
+    newRows: topUp && bothRowsSql(site, own, topUp.write),
+    requested: job.marks.restated,
+    first: mark ? storeWatermarkSteps(ledger, mark) : [],
+    findings: [
+      ...(topUp?.findings ?? []),
+      ...futureStampFindings(model, fitted.columns ?? [], order.nowMs),
     ],
-    state: { ...stateAfterWrite(work, job, state), watermark: undefined },
-    job: { ...advanced(fitted), described, marks: NO_MARKS },
+    advance: topUp?.advance,
+    state: {
+      ...recordWrite(stateWithCoverage(work, { ...job, coverage }, state), job.marks),
+      watermark: undefined,
+    },
+    job: { ...advanced(fitted), coverage, described, marks: NO_MARKS },
   });
 }
 
-export async function prepareRestatement(
-  work: Work,
-  build: Incremental,
-  { job, state, attempt }: Position,
-  ranges: readonly Interval[],
-): Promise<Prepared> {
-  const { ledger } = work;
-  const options = { incremental: false };
-  const rendered = await renderQuery(work, options);
-  const described = await describeQuery(work, { ...job, incremental: false }, rendered);
-  const {
-    site,
-    alter,
-    job: fitted,
-  } = fitTable(work, { job, attempt }, ledger.target, described.columns, build.onSchemaChange);
-  const { watermark } = build;
-  const mark = state.watermark ?? job.watermark;
-  const query = watermark ? upToMark(watermark, site.selected, rendered.sql, mark) : rendered.sql;
-  const coverage = { ...job.coverage, stale: subtract(job.coverage.stale, ranges) };
-  return prepareBatch(work, job, {
-    attempt,
-    task: 'restate',
-    options,
-    range: { startMs: ranges[0]?.startMs ?? 0, endMs: ranges.at(-1)?.endMs ?? 0 },
-    written: ranges,
-    table: ledger.target,
-    alter,
-    write: restate(site, build.strategy, query, ranges),
-    first: touchedSteps(work, site, build),
-    state: stateAfterWrite(work, { ...job, coverage }, state, {
-      changed: ranges,
-      restated: ranges,
-    }),
-    job: { ...advanced(fitted), coverage },
-  });
+/** The rows that either write left, each as often as one of them has it. */
+function bothRowsSql({ written }: Site, own: Write, topUp: Write): string {
+  const list = columnList(written);
+  const ownRows = `select ${list} from ${own.touched?.rows ?? own.newRows} as tidemark_own`;
+  return `(${ownRows} union all (select ${list} from ${topUp.newRows} as tidemark_topped except ${ownRows}))`;
 }
 
 export async function prepareSnapshot(
   work: Work,
   build: Snapshot,
-  { job, state, attempt }: Position,
+  at: Position,
 ): Promise<Prepared> {
   const { ledger, order } = work;
+  const { job, state, attempt } = at;
   const options = { incremental: false };
   const rendered = await renderQuery(work, options);
   const { columns } = await describeQuery(work, job, rendered);
@@ -147,15 +109,15 @@ export async function prepareSnapshot(
     columns,
     'append_new_columns',
   );
-  return prepareBatch(work, job, {
-    attempt,
+  return prepareBatch(work, at, {
     task: 'increment',
     options,
     table: ledger.target,
     alter,
+    writes: [snapshot(site, build, rendered.sql, order.nowMs)],
     // Its tests read the bookkeeping columns, which only the table has.
-    write: { ...snapshot(site, build, rendered.sql, order.nowMs), newRows: site.table },
-    state: stateAfterWrite(work, job, state),
+    newRows: site.table,
+    state: recordWrite(stateWithCoverage(work, job, state), job.marks),
     job: advanced(job),
   });
 }

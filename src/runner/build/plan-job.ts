@@ -1,24 +1,21 @@
-import type { Incremental } from '../../core/build.js';
+import { isDeepStrictEqual } from 'node:util';
+import { isUnchanged } from '../../changes/observation.js';
 import { ModelError } from '../../core/errors.js';
-import { type Interval, union } from '../../core/intervals.js';
+import { ALL_TIME, type Interval, union } from '../../core/intervals.js';
 import type { StoredReceipt } from '../../core/ledger.js';
-import { NO_MARKS } from '../../core/model-state.js';
-import {
-  marksOf,
-  planRestatement,
-  type RangePlan,
-  type Start,
-  startOf,
-  type TableFact,
-} from '../../core/planner.js';
-import { qualified } from '../../core/sql-text.js';
-import { nextMarkSql } from '../../core/strategies/watermark.js';
-import { describeRanges } from '../../core/time-text.js';
-import { isRestatable } from '../../core/upstream.js';
+import { accumulates } from '../../core/traits.js';
+import { isSliced, type RangePlan } from '../../planning/batches.js';
+import { settleDoubts } from '../../planning/doubts.js';
+import { type Coverage, type Marks, NO_MARKS } from '../../planning/model-state.js';
+import { describeBuild } from '../../planning/redefinition.js';
+import { chooseStart, type Start, type TableFact } from '../../planning/start.js';
+import { findRequestedTime } from '../../planning/table-cause.js';
 import type { ModelRecord, Progress } from '../records.js';
+import { gatherInputs } from './inputs.js';
 import { type Job, type Task, writesRows } from './job.js';
-import { type Gathered, gatherNews } from './news.js';
+import { type Observation, observeInputs } from './observe.js';
 import { planSliced } from './plan-sliced.js';
+import { planUnsliced } from './plan-unsliced.js';
 import type { Survey } from './survey.js';
 import type { Work } from './work.js';
 
@@ -49,68 +46,149 @@ export async function planJob(
   if (build.kind === 'unsupported') throw new ModelError(build.reason);
   if (state.intent) return only(publishTask(work, found, state.intent.name));
   if (progress.halted) return only({ kind: 'remember', news: false });
-  if (build.kind === 'view')
+  if (build.kind === 'view' && !order.settles)
     return { ...only({ kind: 'view' }), reasons: ['a view is defined again'] };
   if (receipts.some(({ task }) => task === 'rebuild')) return only({ kind: 'after' });
 
-  const start = startOf(model, state, table, order);
-  const gathered = await gatherNews(work, start.coverage);
+  if (order.settles) return planSettling(work, job, found, progress);
+
+  const start = chooseStart(model, state, table, order);
   const isWhole = start.mode === 'first' || start.mode === 'replace';
-  if (!isWhole) checkKeptTable(work, found);
+  if (!isWhole) checkTableFormat(work, found);
+  const observed = await observeInputs(work, found, start, wantsChanges(work, found));
+  const isRepaired = order.repair?.differs === true && order.repair.isWhole === true;
+  const observation = isRepaired
+    ? {
+        ...observed,
+        coverage: settleDoubts(
+          observed.coverage,
+          describeBuild(model, observed.inputs.built),
+          'repaired',
+        ),
+      }
+    : observed;
   const base: Job = {
     ...job,
-    coverage: gathered.coverage,
-    marks: marksOf(model, start, gathered.news, order),
-    fresh: start.mode !== 'continue',
+    coverage: observation.coverage,
+    shadows: observation.shadows,
+    marks: planMarks(work, found, start, observation),
+    fresh: start.mode !== 'continue' || isRepaired,
     incremental: !isWhole && table !== 'rowless',
     rowless: isWhole || table === 'rowless',
+    hasEmptyInput: observation.inputs.facts.some(
+      ({ entry, watched }) => entry.empty && watched.readings.some(({ driving }) => driving),
+    ),
   };
-  const planned =
-    build.kind === 'dynamic_table' && ports.warehouse.kind === 'snowflake'
-      ? {
-          job: { ...base, tasks: [{ kind: 'define' as const }] },
-          reasons: ['its definition is checked, and it is refreshed'],
-        }
-      : build.kind === 'incremental' && build.slicing
-        ? await planSliced(
-            work,
-            { ...build, slicing: build.slicing },
-            { job: base, found, start, gathered, progress },
-          )
-        : await planUnsliced(work, base, found, start, gathered);
+  if (build.kind === 'dynamic_table' && ports.warehouse.kind === 'snowflake') {
+    const reasons = ['its definition is checked, and it is refreshed'];
+    return { job: withHooks({ ...base, tasks: [{ kind: 'define' }] }), reasons };
+  }
+  const planned = isSliced(model)
+    ? await planSliced(work, model, { job: base, found, start, observation, progress })
+    : await planUnsliced(work, base, found, start, observation);
   const adopted = start.mode === 'adopt' && target ? ['its table is adopted as it stands'] : [];
-  return { ...planned, job: withHooks(planned.job), reasons: [...adopted, ...planned.reasons] };
+  const isNews =
+    planned.job.tasks.length === 0 &&
+    (start.mode === 'adopt' || !isSame(planned.job.coverage, state.coverage));
+  const tasks: readonly Task[] = isNews ? [{ kind: 'remember', news: true }] : planned.job.tasks;
+  return {
+    ...planned,
+    job: withHooks({ ...planned.job, tasks }),
+    reasons: [...adopted, ...planned.reasons],
+  };
+}
+
+/** As they would be stored. */
+const isSame = (a: Coverage, b: Coverage): boolean =>
+  isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
+
+/** A run that names a range writes that range only, and other changes wait. One work looks once. */
+function wantsChanges({ model, order }: Work, { receipts }: Survey): boolean {
+  const isRanged = order.backfill || (order.ranges !== undefined && isSliced(model));
+  const looked = model.traits.unit === 'batch' ? 'observe' : 'top-up';
+  return !(isRanged && order.root) && !receipts.some(({ task }) => task === looked);
+}
+
+function planMarks(
+  { model, order }: Work,
+  { state }: Survey,
+  start: Start,
+  { inputs, named }: Observation,
+): Marks {
+  const changed = [ALL_TIME];
+  if (start.isRequested) return { changed, restated: changed };
+  if (accumulates(model.traits))
+    return start.mode === 'first' || start.mode === 'replace'
+      ? { changed, restated: [] }
+      : NO_MARKS;
+  const before = state.coverage;
+  const hasChangedSources = inputs.facts.some(
+    (facts) =>
+      !facts.parent && !isUnchanged({ ...facts, position: before.positions[facts.watched.name] }),
+  );
+  const parents = [...inputs.parents].map(([parent, facts]) => [parent, facts.state] as const);
+  return {
+    changed,
+    restated: findRequestedTime(model, order, { before, parents, hasChangedSources, named }),
+  };
+}
+
+/** One commit that ends the model's own doubts, and writes no row. */
+async function planSettling(
+  work: Work,
+  job: Job,
+  found: Survey,
+  { verifiedVersion }: Progress,
+): Promise<Planned> {
+  const { model, order } = work;
+  const { state, receipts } = found;
+  // Rows that were written after the comparison have not been verified.
+  const isOvertaken = order.settles === 'verified' && state.version !== verifiedVersion;
+  if (!order.settles || state.version === 0 || receipts.length > 0 || isOvertaken)
+    return { job: { ...job, begun: false }, reasons: [] };
+  const { built } = await gatherInputs(work, model, found, state.coverage);
+  const coverage = settleDoubts(state.coverage, describeBuild(model, built), order.settles);
+  return {
+    job: { ...job, coverage, fresh: true, tasks: [{ kind: 'remember', news: true }] },
+    reasons: [
+      order.settles === 'accepted' ? 'its rows are accepted as they are' : 'its doubts are settled',
+    ],
+  };
 }
 
 function tableFact({ target, receipts }: Survey, record: ModelRecord): TableFact {
   if (!target) return 'absent';
   if (target.kind !== 'table') return 'other-kind';
   if (!target.empty) return 'filled';
-  return record.rowless || receipts.some(({ task }) => task === 'slice' || task === 'increment')
+  return record.rowless ||
+    receipts.some(({ task }) => task === 'slice' || task === 'increment' || task === 'top-up')
     ? 'rowless'
     : 'empty';
 }
 
 const blankJob = (
-  { state, target, hasLedger, asides, unreadable, receipts }: Survey,
+  { state, target, hasLedger, asides, sideTables, unreadable, receipts }: Survey,
   table: TableFact,
 ): Job => ({
   version: state.version,
   tasks: [],
   coverage: state.coverage,
   marks: NO_MARKS,
-  reopened: [],
+  shadows: [],
+  requested: [],
+  hasEmptyInput: false,
   aside: false,
   fresh: false,
   incremental: table === 'filled',
   rowless: table === 'rowless',
-  begun: receipts.some(({ task }) => !['remember', 'publish', 'reset'].includes(task)),
+  begun: receipts.some(({ task }) => !['remember', 'observe', 'publish', 'reset'].includes(task)),
   widened: false,
   watermark: state.watermark,
   target,
   columns: target?.kind === 'table' ? target.columns : undefined,
   hasLedger,
   asides: asides.map(({ relation }) => relation.name),
+  sideTables: sideTables.map(({ relation }) => relation.name),
   unreadable,
 });
 
@@ -130,7 +208,7 @@ function publishTask({ model, ports }: Work, { asides }: Survey, name: string): 
   };
 }
 
-function checkKeptTable({ model, ports, warnings }: Work, { state, target }: Survey): void {
+function checkTableFormat({ model, ports }: Work, { target }: Survey): void {
   const rebuild = `tidemark run --select ${model.name} --full-refresh`;
   if (
     ports.warehouse.kind === 'snowflake' &&
@@ -138,90 +216,10 @@ function checkKeptTable({ model, ports, warnings }: Work, { state, target }: Sur
   ) {
     throw new ModelError(`its table_format has changed, which needs a rebuild: ${rebuild}`);
   }
-  if (
-    model.build.kind === 'incremental' &&
-    state.fingerprint !== undefined &&
-    state.fingerprint !== model.fingerprint
-  ) {
-    warnings.add(
-      `its SQL has changed since its rows were built, and old rows stay as they are. To rebuild them: ${rebuild}`,
-    );
-  }
 }
 
 function withHooks(job: Job): Job {
   const builds = job.tasks.some((task) => writesRows(task) || task.kind === 'define');
   if (builds) return job.begun ? job : { ...job, tasks: [{ kind: 'before' }, ...job.tasks] };
   return job.begun ? { ...job, tasks: [...job.tasks, { kind: 'after' }] } : job;
-}
-
-async function planUnsliced(
-  work: Work,
-  job: Job,
-  found: Survey,
-  start: Start,
-  { news, arrivals }: Gathered,
-): Promise<Planned> {
-  const { model, order } = work;
-  const { build } = model;
-  const rebuild = (reason: string): Planned => ({
-    job: { ...job, tasks: [{ kind: 'rebuild' }], fresh: true, incremental: false, rowless: true },
-    reasons: [reason],
-  });
-  if (start.mode === 'first' || start.mode === 'replace') return rebuild(start.reason ?? 'rebuilt');
-  const has = (kind: Task['kind']) => found.receipts.some(({ task }) => task === kind);
-  const ranges = has('restate') ? [] : planRestatement(model, start.coverage, news, order);
-  const tasks: Task[] = [];
-  const isOverwritten = build.kind === 'incremental' && build.strategy.name === 'insert_overwrite';
-  const takesNewRows = order.repair
-    ? isOverwritten
-    : !order.backfill || model.eventTime === undefined;
-  if (takesNewRows && !has('increment') && !has('keys')) {
-    if (build.kind !== 'incremental' || build.strategy.name !== 'changed_keys')
-      tasks.push({ kind: 'increment' });
-    else if (!arrivals) return rebuild('it has no cursor to find changed keys by');
-    else if (arrivals.length > 0) tasks.push({ kind: 'keys', arrivals });
-  }
-  // New rows come first: a restated range could hold rows that would move the model's own filter past others.
-  if (ranges.length > 0) tasks.push({ kind: 'restate', ranges });
-  if (order.repair?.differs && !takesNewRows && !has('mend')) tasks.push({ kind: 'mend' });
-  // Cursors move only with a write of what they found.
-  const coverage = isRestatable(model)
-    ? { ...job.coverage, stale: ranges }
-    : takesNewRows
-      ? job.coverage
-      : start.coverage;
-  return {
-    job: {
-      ...job,
-      tasks,
-      coverage,
-      watermark: build.kind === 'incremental' ? await markOf(work, build, found) : undefined,
-    },
-    reasons: tasks.map(({ kind }) =>
-      kind === 'restate'
-        ? `${describeRanges(ranges)}: restated`
-        : kind === 'keys'
-          ? 'changed keys'
-          : kind === 'mend'
-            ? 'the keys that differ'
-            : 'new rows',
-    ),
-  };
-}
-
-/** A table that has no stored mark yet is read from its own newest load time. */
-async function markOf(
-  { session, ledger, order }: Work,
-  build: Incremental,
-  { state, target }: Survey,
-): Promise<string | undefined> {
-  const { watermark } = build;
-  if (!watermark || state.watermark !== undefined || !target || target.empty)
-    return watermark && state.watermark;
-  const sql = nextMarkSql({ ...build, watermark }, target.columns, qualified(ledger.target), {
-    mark: undefined,
-    nowMs: order.nowMs,
-  });
-  return (await session.query(sql)).rows[0]?.[0] ?? undefined;
 }

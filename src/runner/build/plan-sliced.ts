@@ -1,60 +1,111 @@
-import type { Incremental, Slicing } from '../../core/build.js';
-import { floorTo } from '../../core/calendar.js';
+import type { Owed } from '../../changes/change.js';
+import { boundOwed, mapRanges, withoutRanges } from '../../changes/owed.js';
+import type { Slicing } from '../../core/build.js';
+import { countUnits, floorTo } from '../../core/calendar.js';
 import type { CatalogEntry } from '../../core/catalog.js';
-import { bucketSql } from '../../core/cursors.js';
 import { ModelError } from '../../core/errors.js';
-import { type Interval, subtract, union } from '../../core/intervals.js';
-import { NO_NEWS, planSlices, type Start } from '../../core/planner.js';
-import { countBatches, wantedRange } from '../../core/slices.js';
+import { ALL_TIME, intersect, type Interval, subtract, union } from '../../core/intervals.js';
 import { qualified, timestampLiteral } from '../../core/sql-text.js';
-import { eventInstantOf } from '../../core/strategies/event-time.js';
+import { bucketSql, eventInstantOf } from '../../core/strategies/event-time.js';
 import { describeRanges } from '../../core/time-text.js';
+import { findLacking, planBatches, type SlicedModel } from '../../planning/batches.js';
+import { hasWork } from '../../planning/follow.js';
+import type { Coverage } from '../../planning/model-state.js';
+import { countBatches, wantedRange } from '../../planning/slices.js';
+import type { Start } from '../../planning/start.js';
 import type { Progress } from '../records.js';
 import { unitsPerStatement } from './combining.js';
-import type { Job, Task } from './job.js';
-import type { Gathered } from './news.js';
+import type { Job, Task, TaskOf } from './job.js';
+import type { Observation } from './observe.js';
+import { previewObservation } from './owed-batches.js';
 import type { Planned } from './plan-job.js';
+import { describePlan, withRequest } from './plan-unsliced.js';
 import type { Survey } from './survey.js';
 import type { Work } from './work.js';
 
 export const BATCHES_PER_RUN_MAX = 200_000;
+/** Owed batches this close share a statement. Past it, reading those between costs more than another. */
+const GAP_UNITS_MAX = 30;
 
 interface Facts {
   readonly job: Job;
   readonly found: Survey;
   readonly start: Start;
-  readonly gathered: Gathered;
+  readonly observation: Observation;
   readonly progress: Progress;
 }
 
-export async function planSliced(
+export async function planSliced(work: Work, model: SlicedModel, facts: Facts): Promise<Planned> {
+  const { job, found, observation } = facts;
+  if (model.traits.unit !== 'batch') {
+    // Its batches merge by key, so changes are followed by key, once those batches have run.
+    const follow = withRequest(work, observation);
+    if (!hasWork(follow.plan) || found.receipts.some(({ task }) => task === 'top-up'))
+      return planOwnBatches(work, model, facts, job.coverage);
+    const planned = await planOwnBatches(
+      work,
+      model,
+      { ...facts, job: { ...job, shadows: [] } },
+      facts.start.coverage,
+    );
+    return {
+      ...planned,
+      job: { ...planned.job, tasks: [...planned.job.tasks, { kind: 'top-up', follow }] },
+      reasons: [...planned.reasons, ...describePlan(work, follow.plan)],
+    };
+  }
+  const { plan, shadows } = observation;
+  const { repair } = work.order;
+  const hasBegun = found.receipts.some(({ task }) => task === 'top-up');
+  const owed: Owed[] = [
+    ...job.coverage.owed,
+    ...plan.ranges,
+    ...(plan.everywhere ? [{ ...plan.everywhere, ranges: [ALL_TIME] }] : []),
+    ...(repair?.differs && !hasBegun
+      ? [{ mode: 'full', hold: 'not-applied', cause: 'requested', ranges: repair.times } as const]
+      : []),
+  ];
+  const follow = { plan, shadows, coverage: { ...job.coverage, owed: boundOwed(owed) } };
+  if (plan.reads.length === 0) return planOwnBatches(work, model, facts, follow.coverage);
+  const observe: Task = { kind: 'observe', follow };
+  const before = { ...job, coverage: found.state.coverage, shadows: [] };
+  if (!work.isPreview) return { job: { ...before, tasks: [observe] }, reasons: [] };
+  const planned = await planOwnBatches(
+    work,
+    model,
+    { ...facts, job: before },
+    await previewObservation(work, model, job, follow),
+  );
+  return { ...planned, job: { ...planned.job, tasks: [observe, ...planned.job.tasks] } };
+}
+
+async function planOwnBatches(
   work: Work,
-  build: Incremental & { slicing: Slicing },
+  model: SlicedModel,
   facts: Facts,
+  known: Coverage,
 ): Promise<Planned> {
-  const { found, start, gathered, progress } = facts;
+  const { found, start, observation, progress } = facts;
+  const { build } = model;
   const { slicing } = build;
   const aside = start.mode === 'replace';
   const resumed =
     aside && found.state.aside?.workId === work.order.workId ? found.state.aside : undefined;
   // A replacement must be whole, whatever range was asked for.
   const order = aside ? { ...work.order, ranges: undefined } : work.order;
-  const done =
-    start.mode === 'adopt' ? await adoptedRanges(work, slicing, found) : gathered.coverage.done;
+  const done = start.mode === 'adopt' ? await adoptedRanges(work, slicing, found) : known.done;
   const receipted = found.receipts.flatMap(({ task, range }) =>
     task === 'slice' && range ? [range] : [],
   );
-  const isNew = done.length === 0 || start.mode === 'adopt';
-  const news = isNew ? { ...NO_NEWS, lacking: gathered.news.lacking } : gathered.news;
-  const plan = planSlices(
-    build,
-    { ...gathered.coverage, done },
-    news,
-    order,
-    aside ? ownRanges(found, resumed?.name) : receipted,
+  const parents = [...observation.inputs.parents].map(
+    ([parent, { state }]) => [parent, state] as const,
   );
-  if (plan.held.length > 0) {
-    const text = `${describeRanges(plan.held)} waits for a parent that does not hold that time yet`;
+  const plan = planBatches(model, { ...known, done }, order, {
+    lacking: findLacking(slicing, parents, order.nowMs),
+    written: aside ? ownRanges(found, resumed?.name) : receipted,
+  });
+  if (plan.waiting.length > 0) {
+    const text = `${describeRanges(plan.waiting)} waits for a parent that does not hold that time yet`;
     if (aside && found.target?.kind === 'table')
       throw new ModelError(`${text}: run its parents first, then the full refresh`);
     work.warnings.add(text);
@@ -65,11 +116,11 @@ export async function planSliced(
     receipted.length === 0 &&
     order.root &&
     !order.repair
-  ) {
+  )
     work.warnings.add(`it has no batch in ${describeRanges(order.ranges)}`);
-  }
-  const todo = subtract(plan.todo, union(progress.failures.flatMap(({ range }) => range ?? [])));
-  const batchCount = countBatches(slicing, todo);
+  const failed = union(progress.failures.flatMap(({ range }) => range ?? []));
+  const [todo, topUps] = [subtract(plan.todo, failed), withoutRanges(plan.topUps, failed)];
+  const batchCount = countBatches(slicing, union(todo, ...topUps.map(({ ranges }) => ranges)));
   if (batchCount > BATCHES_PER_RUN_MAX) {
     throw new ModelError(
       `it has ${batchCount} batches to run, and the limit is ${BATCHES_PER_RUN_MAX}: check its begin or start, or backfill it in parts`,
@@ -84,30 +135,49 @@ export async function planSliced(
   const ranges =
     todo.length === 0 && (aside || !columns) && progress.failures.length === 0 ? [none] : todo;
   const unitsMax = await unitsPerStatement(work, build, slicing, batchCount);
-  const tasks: Task[] = ranges.map((range) => ({ kind: 'slice', range, unitsMax }));
-  const mends = order.repair?.differs === true && build.strategy.name !== 'window';
-  if (mends && !found.receipts.some(({ task }) => task === 'mend')) tasks.push({ kind: 'mend' });
-  const coverage = { ...gathered.coverage, done, stale: plan.stale };
-  const hasNews =
-    start.mode === 'adopt' || JSON.stringify(coverage) !== JSON.stringify(found.state.coverage);
-  if (tasks.length === 0 && hasNews) tasks.push({ kind: 'remember', news: true });
+  const tasks = [
+    ...ranges.map((range): TaskOf<'slice'> => ({ kind: 'slice', range, unitsMax })),
+    ...groupTopUps(slicing, topUps, unitsMax),
+  ].sort((a, b) => a.range.startMs - b.range.startMs);
   return {
     job: {
       ...facts.job,
       tasks,
-      coverage,
+      coverage: { ...known, done, stale: plan.stale, owed: plan.owed },
       aside,
       columns,
-      reopened: plan.reopened,
+      requested: plan.requested,
       incremental: facts.job.incremental || resumed !== undefined,
     },
     parts: plan.parts,
     reasons: [
       ...(start.reason ? [start.reason] : []),
       ...plan.parts.map(({ reason, ranges: own }) => `${describeRanges(own)}: ${reason}`),
-      ...(mends ? ['the keys that differ'] : []),
     ],
   };
+}
+
+/** One task for each stretch of owed time. Batches that may share a statement need not be adjacent. */
+function groupTopUps(slicing: Slicing, owed: readonly Owed[], unitsMax: number): TaskOf<'slice'>[] {
+  const combines = slicing.style === 'microbatch' && unitsMax > 1;
+  const stretches: Interval[] = [];
+  for (const range of owed.flatMap(({ ranges }) => ranges).sort((a, b) => a.startMs - b.startMs)) {
+    const last = stretches.at(-1);
+    const isNear =
+      last &&
+      combines &&
+      countUnits(slicing.unit, [{ startMs: last.endMs, endMs: range.startMs }]) <= GAP_UNITS_MAX;
+    if (isNear) stretches.splice(-1, 1, { ...last, endMs: range.endMs });
+    else stretches.push(range);
+  }
+  return stretches.map((range) => {
+    return {
+      kind: 'slice',
+      range,
+      unitsMax,
+      owed: mapRanges(owed, (ranges) => intersect(ranges, [range])),
+    };
+  });
 }
 
 /** What the replacement that is being filled holds. Receipts of an abandoned one do not count. */

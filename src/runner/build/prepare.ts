@@ -1,13 +1,14 @@
 import { grantSql } from '../../core/strategies/tables.js';
 import { run } from '../../core/strategies/write.js';
-import { takeUnits } from '../../core/slices.js';
-import { slicingOf } from '../../core/upstream.js';
-import { prepareMend } from '../verify/prepare-mend.js';
+import { takeUnits } from '../../planning/slices.js';
+import { slicingOf } from '../../core/manifest.js';
+import { isSliced } from '../../planning/batches.js';
 import { prepareDynamicTable, prepareRefresh, prepareView, unfenced } from './definitions.js';
 import { hooksOf, prepareSession } from './hooks.js';
-import { prepareIncrement, prepareRestatement, prepareSnapshot } from './increment.js';
+import { prepareIncrement, prepareSnapshot } from './increment.js';
 import type { Position, Prepared, Task } from './job.js';
-import { prepareKeys } from './keys.js';
+import { prepareObservation, prepareOwedBatches } from './owed-batches.js';
+import { prepareTopUp } from './top-up.js';
 import { prepareRebuild } from './rebuild.js';
 import { prepareSlice } from './slice.js';
 import { preparePublish, prepareRemember, prepareReshape } from './upkeep.js';
@@ -36,14 +37,15 @@ export async function prepare(work: Work, at: Position, task: Task): Promise<Pre
   if (build.kind === 'dynamic_table') return prepareDynamicTable(work, build, at);
   if (build.kind === 'snapshot') return prepareSnapshot(work, build, at);
   if (build.kind === 'incremental') {
-    const { strategy, slicing } = build;
-    if (task.kind === 'increment') return prepareIncrement(work, build, at);
-    if (task.kind === 'mend') return prepareMend(work, build, at);
-    if (task.kind === 'restate') return prepareRestatement(work, build, at, task.ranges);
-    if (task.kind === 'slice' && slicing)
-      return prepareSlice(work, { ...build, slicing }, at, task);
-    if (task.kind === 'keys' && strategy.name === 'changed_keys')
-      return prepareKeys(work, { ...build, strategy }, at, task);
+    if (task.kind === 'increment') return prepareIncrement(work, build, at, task);
+    if (task.kind === 'top-up') return prepareTopUp(work, build, at, task.follow);
+  }
+  if (isSliced(model)) {
+    if (task.kind === 'observe') return prepareObservation(work, model, at, task.follow);
+    if (task.kind === 'slice')
+      return task.owed
+        ? prepareOwedBatches(work, model, at, task)
+        : prepareSlice(work, model.build, at, task);
   }
   throw new Error(`${model.name} was planned a ${task.kind}, which its kind does not have`);
 }

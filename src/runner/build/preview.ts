@@ -18,7 +18,7 @@ export async function previewModel(
 ): Promise<StepStatus> {
   const { value: record = {}, settled } = await ports.store.readLeased(keys.model(model.relation));
   const session = await openSessionFor(ports, run, model);
-  const work = workOn(ports, run, model, session);
+  const work = { ...workOn(ports, run, model, session), isPreview: true };
   let reasons: readonly string[];
   try {
     ({ reasons } = await planJob(

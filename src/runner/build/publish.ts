@@ -1,12 +1,14 @@
 import type { CatalogEntry, Column } from '../../core/catalog.js';
-import { asideName } from '../../core/ledger.js';
+import { asideName, storeFindingsSteps } from '../../core/ledger.js';
 import type { Storage } from '../../core/manifest.js';
-import { type ModelState, withMarks } from '../../core/model-state.js';
+import { coversAllTime, type ModelState, recordWrite } from '../../planning/model-state.js';
+import { identityFinding, pinnedFinding } from '../../statements/findings.js';
 import type { Step } from '../../core/script.js';
 import type { Relation } from '../../core/sql-text.js';
 import { fitSql, overwriteSql, planRefill } from '../../core/strategies/refill.js';
 import { cloneSql, dropTableSql, keepsGrants, publishSql } from '../../core/strategies/tables.js';
 import { run } from '../../core/strategies/write.js';
+import { accumulates } from '../../core/traits.js';
 import { type Commit, nextState, transaction } from './commit.js';
 import type { Job } from './job.js';
 import type { Work } from './work.js';
@@ -50,7 +52,13 @@ export function publication(
   const { intent } = state;
   if (!intent) return { steps: [], state };
   const aside = { ...ledger.asides, name: intent.name };
-  const cleared = withMarks({ ...nextState(work, state), intent: undefined }, intent.marks);
+  const written = recordWrite({ ...nextState(work, state), intent: undefined }, intent.marks);
+  const cleared = coversAllTime(intent.marks.restated)
+    ? { ...written, refreshedVersion: written.version }
+    : written;
+  // A table that is rebuilt by every run is not looked at again, unless a reader's journal rests on it.
+  const isWatched = accumulates(model.traits) || model.traits.journal !== undefined;
+  const findings = isWatched ? [identityFinding(model), pinnedFinding(state.coverage)] : [];
   const finish = (before: string[], inside: string[] = [], after: string[] = []) => ({
     steps: [
       ...before.map(run),
@@ -58,7 +66,7 @@ export function publication(
         attempt,
         task: 'publish',
         state: cleared,
-        body: [...inside.map(run), ...body],
+        body: [...inside.map(run), ...body, ...storeFindingsSteps(ledger, findings)],
       }),
       ...after.map(run),
     ],

@@ -1,4 +1,4 @@
-import { asideName, rememberSteps } from '../../core/ledger.js';
+import { asideName, storeWatermarkSteps } from '../../core/ledger.js';
 import type { Step } from '../../core/script.js';
 import { qualified } from '../../core/sql-text.js';
 import { duplicateKeyStep, duplicateKeySteps, newestOnly } from '../../core/strategies/keyed.js';
@@ -15,11 +15,9 @@ import { describeQuery, renderQuery } from './query.js';
 import type { Work } from './work.js';
 
 /** Builds the whole table aside, and publishes it only if every check and test passes. */
-export async function prepareRebuild(
-  work: Work,
-  { job, state, attempt }: Position,
-): Promise<Prepared> {
+export async function prepareRebuild(work: Work, at: Position): Promise<Prepared> {
   const { model, ledger, order } = work;
+  const { job, state, attempt } = at;
   const options = { incremental: false };
   const table = { ...ledger.asides, name: asideName(ledger, state.version, attempt) };
   const { query, checks, mark } = await firstBuild(
@@ -28,10 +26,12 @@ export async function prepareRebuild(
     await renderQuery(work, options),
     qualified(table),
   );
-  const columns = keptTable(work, job) ? await work.session.describe(query) : job.columns;
+  const isCompared = model.traits.journal !== undefined && job.target?.kind === 'table';
+  const columns =
+    isCompared || keptTable(work, job) ? await work.session.describe(query) : job.columns;
   const remembers = mark !== undefined || state.watermark !== undefined;
-  return prepareBatch(work, job, {
-    attempt,
+  return prepareBatch(work, at, {
+    requested: job.marks.restated,
     task: 'rebuild',
     options,
     table,
@@ -39,7 +39,7 @@ export async function prepareRebuild(
     alter: clusterSql(model.storage, table),
     first: [
       ...checks,
-      ...(remembers ? rememberSteps(ledger, 'watermark', mark ?? 'select null::varchar') : []),
+      ...(remembers ? storeWatermarkSteps(ledger, mark ?? 'select null::varchar') : []),
     ],
     state: {
       ...nextState(work, state),

@@ -1,14 +1,17 @@
-import { countUnits } from '../../core/calendar.js';
+import { readFindings } from '../../changes/findings.js';
+import { countUnits, widenTo } from '../../core/calendar.js';
 import { coarsen, type Interval, union } from '../../core/intervals.js';
-import { withRemembered } from '../../core/ledger.js';
-import { type ModelState, STORED_RANGES_MAX } from '../../core/model-state.js';
-import { isSequential } from '../../core/planner.js';
+import { applyNotes } from '../../core/ledger.js';
+import { withoutReach } from '../../planning/follow.js';
+import { applyFindings, type ModelState, STORED_RANGES_MAX } from '../../planning/model-state.js';
+import { NULL_KEYS } from '../../statements/cuts.js';
+import { addFollowed } from '../followed.js';
 import type { Outcome } from '../../core/script.js';
 import { isKeyed } from '../../core/strategies/incremental.js';
 import { PREDICATE_MISS } from '../../core/strategies/keyed.js';
 import { TEST_LABEL } from '../../core/strategies/test-steps.js';
-import { takeUnits } from '../../core/slices.js';
-import { slicingOf } from '../../core/upstream.js';
+import { takeUnits } from '../../planning/slices.js';
+import { slicingOf } from '../../core/manifest.js';
 import type { Failure, Progress } from '../records.js';
 import { describeFinding, noteWarnings } from './findings.js';
 import { advanced, type Flight, type Job, type Task, writesRows } from './job.js';
@@ -39,11 +42,14 @@ export async function settle(
   const { attempt, queryId } = flight;
   const progress = { ...standing.progress, flight: undefined };
   if (outcome.status === 'done') {
-    const state = attempt.state ? withRemembered(attempt.state, outcome.notes) : standing.state;
+    const state = attempt.state ? applyNotes(attempt.state, outcome.notes) : standing.state;
     noteWarnings(work, outcome.notes);
+    const findings = readFindings(outcome.notes.findings ?? '');
+    const toppedUp = widenTo(slicingOf(work.model)?.unit ?? 'day', findings.toppedUpTime);
     const hasRows = outcome.rows > 0;
     const next = {
       ...attempt.job,
+      coverage: applyFindings(attempt.job.coverage, findings),
       rowless: attempt.job.rowless && !hasRows,
       incremental: attempt.job.incremental || hasRows,
     };
@@ -51,15 +57,18 @@ export async function settle(
       state,
       progress: {
         ...progress,
-        job: job.tasks[0]?.kind === 'publish' ? undefined : next,
+        job: ['publish', 'observe'].includes(job.tasks[0]?.kind ?? '') ? undefined : next,
+        followed: addFollowed(progress.followed, findings),
         setbacks: attempt.state ? 0 : progress.setbacks,
         rows: progress.rows + outcome.rows,
-        written: coarsen(union(progress.written, attempt.written), 4 * STORED_RANGES_MAX),
+        written: coarsen(union(progress.written, attempt.written, toppedUp), 4 * STORED_RANGES_MAX),
       },
     };
   }
   if (outcome.status === 'fenced')
     return setBack(progress, 'another writer kept committing first', queryId);
+  if (outcome.status === 'refused' && outcome.label === NULL_KEYS)
+    return setBack(progress, 'its inputs kept changing', queryId);
   if (outcome.status === 'unknown')
     return {
       ...setBack(progress, 'its query was cancelled or lost', queryId),
@@ -83,6 +92,8 @@ export async function settle(
       };
     }
   }
+  const untraced = outcome.status === 'failed' ? withoutTracing(job) : undefined;
+  if (untraced) return { ...standing, progress: { ...progress, job: untraced } };
   if (outcome.status === 'refused' && outcome.label === PREDICATE_MISS && widens(work)) {
     work.warnings.add(
       `${describeFinding(outcome.label, outcome.detail, 'noted')}, so this run merged without the predicates`,
@@ -112,6 +123,15 @@ export async function settle(
       { message, queryId, range: attempt.window },
     ),
   };
+}
+
+/** Tracing a change can fail on a row that the model filters out, so the whole table is tried before giving up. */
+function withoutTracing(job: Job): Job | undefined {
+  const [task] = job.tasks;
+  const follow = task && 'follow' in task ? task.follow : undefined;
+  if (!task || !follow?.plan.isAffordable || !follow.plan.reads.some((read) => read.isReachSound))
+    return undefined;
+  return advanced(job, { ...task, follow: { ...follow, plan: withoutReach(follow.plan) } } as Task);
 }
 
 function isShared({ model }: Work, window: Interval | undefined): boolean {
@@ -185,7 +205,7 @@ export function afterFailure(work: Work, progress: Progress, job: Job, failure: 
     };
   }
   const failed = withFailure(progress, failure);
-  if (job.aside || isSequential(build)) return halt(failed, job, !job.aside);
+  if (job.aside || work.model.traits.order === 'sequential') return halt(failed, job, !job.aside);
   const next = advanced(job, ...tasksFor([rest]));
   if (failed.failures.length >= FAILED_BATCHES_MAX) {
     work.warnings.add(`it stopped after ${FAILED_BATCHES_MAX} failed batches`);

@@ -1,7 +1,7 @@
 import type { Incremental, Slicing } from '../../core/build.js';
 import { countUnits } from '../../core/calendar.js';
 import type { Interval } from '../../core/intervals.js';
-import { takeUnits } from '../../core/slices.js';
+import { takeUnits } from '../../planning/slices.js';
 import { replaceWindow } from '../../core/strategies/window.js';
 import type { Site, Write } from '../../core/strategies/write.js';
 import type { Rendered, RenderOptions } from '../../render/contract.js';

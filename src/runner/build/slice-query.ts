@@ -1,7 +1,7 @@
 import type { Slicing } from '../../core/build.js';
 import { explain, ModelError } from '../../core/errors.js';
 import type { Interval } from '../../core/intervals.js';
-import { takeUnits } from '../../core/slices.js';
+import { takeUnits } from '../../planning/slices.js';
 import type { Rendered, RenderOptions } from '../../render/contract.js';
 import { renderModel } from '../../render/index.js';
 import { prepareSession } from './hooks.js';
@@ -103,3 +103,9 @@ export async function describeBatch(
     throw isOwn ? new BatchError(window, error) : error;
   }
 }
+
+/** The job with no batches combined, for when the SQL at run time is not the SQL that was proved. */
+export const oneByOne = (job: Job): Job => ({
+  ...job,
+  tasks: job.tasks.map((task) => (task.kind === 'slice' ? { ...task, unitsMax: 1 } : task)),
+});

@@ -1,25 +1,28 @@
 import type { Incremental, Slicing } from '../../core/build.js';
 import { countUnits, widenTo } from '../../core/calendar.js';
 import type { Column } from '../../core/catalog.js';
-import { intersect, type Interval, subtract, union } from '../../core/intervals.js';
+import { ALL_TIME, intersect, type Interval, subtract, union } from '../../core/intervals.js';
 import { asideName, createSchemaSql } from '../../core/ledger.js';
 import type { Model } from '../../core/manifest.js';
 import {
-  bounded,
+  boundCoverage,
   type Coverage,
   type ModelState,
   NO_MARKS,
-  withMarks,
-} from '../../core/model-state.js';
-import { takeUnits } from '../../core/slices.js';
-import type { Relation } from '../../core/sql-text.js';
+  recordWrite,
+} from '../../planning/model-state.js';
+import { withoutRanges } from '../../changes/owed.js';
+import { heldFindings } from '../../statements/findings.js';
+import { releaseBatchesSql } from '../../statements/held-groups.js';
+import { takeUnits } from '../../planning/slices.js';
+import { qualified, type Relation } from '../../core/sql-text.js';
 import { findColumn } from '../../core/strategies/columns.js';
 import { increment, withoutPredicates } from '../../core/strategies/incremental.js';
 import { clusterSql, createTableSql } from '../../core/strategies/tables.js';
 import { replaceWindow } from '../../core/strategies/window.js';
-import { selectFrom } from '../../core/strategies/write.js';
+import { run, selectFrom } from '../../core/strategies/write.js';
 import { type Batch, prepareBatch } from './batch.js';
-import { nextState } from './commit.js';
+import { nextState, stateWithCoverage } from './commit.js';
 import {
   advanced,
   type Job,
@@ -30,7 +33,7 @@ import {
 } from './job.js';
 import { fitTable } from './query.js';
 import { shareTransaction } from './sharing.js';
-import { describeBatch, renderBatch, renderCombined } from './slice-query.js';
+import { describeBatch, oneByOne, renderBatch, renderCombined } from './slice-query.js';
 import { prepareReplacement } from './upkeep.js';
 import type { Work } from './work.js';
 
@@ -58,12 +61,8 @@ export async function prepareSlice(
     slicing.style === 'microbatch' && countUnits(slicing.unit, [first]) > 1
       ? await renderCombined(work, slicing.combine?.shape, options)
       : await renderBatch(work, options);
-  if (!rendered) {
-    const tasks = job.tasks.map((other) =>
-      other.kind === 'slice' ? { ...other, unitsMax: 1 } : other,
-    );
-    return prepareSlice(work, build, { ...at, job: { ...job, tasks } }, { ...task, unitsMax: 1 });
-  }
+  if (!rendered)
+    return prepareSlice(work, build, { ...at, job: oneByOne(job) }, { ...task, unitsMax: 1 });
   const described = await describeBatch(work, job, slicing, { rendered, options, rest: others });
   warnOfDatesByHour(work, slicing, described.columns);
   const noRows = selectFrom(rendered.sql, 'limit 0');
@@ -96,14 +95,18 @@ export async function prepareSlice(
     // Time that has not passed yet is not done, so a batch that was still open comes due again.
     done: union(job.coverage.done, [{ ...window, endMs: Math.min(window.endMs, order.nowMs) }]),
     stale: subtract(job.coverage.stale, [window]),
+    owed:
+      strategy.name === 'window' ? withoutRanges(job.coverage.owed, [window]) : job.coverage.owed,
   };
+  const { heldTable } = coverage;
+  const held =
+    strategy.name === 'window' && heldTable && qualified({ ...ledger.sideTables, name: heldTable });
   const after = {
     ...advanced(fitted, ...(rest ? [{ ...task, range: rest }] : [])),
     coverage,
     described,
   };
-  return prepareBatch(work, job, {
-    attempt,
+  return prepareBatch(work, at, {
     options: { ...options, window },
     table,
     create: job.columns
@@ -111,10 +114,15 @@ export async function prepareSlice(
       : [...(job.aside ? [] : [createSchemaSql(table)]), ...createSql(model, table, noRows)],
     alter,
     tested: at.tested,
-    write:
+    writes: [
       strategy.name === 'window'
         ? (shared?.write ?? replaceWindow(site, strategy, rendered.sql, [window], alter.length > 0))
         : increment(site, job.widened ? withoutPredicates(strategy) : strategy, rendered.sql),
+    ],
+    filled: site.written,
+    first: held ? [run(releaseBatchesSql(held, window))] : [],
+    findings: held ? heldFindings(model, held, order.nowMs) : [],
+    unpinned: job.aside ? widenTo(slicing.unit, coverage.done) : [window],
     ...(job.aside
       ? inAside(work, slicing, state, after, { name: table.name, window })
       : inPlace(work, at, after, window)),
@@ -142,7 +150,7 @@ const createSql = (model: Model, table: Relation, query: string): string[] => [
 const sameColumns = (a: readonly Column[], b: readonly Column[]): boolean =>
   JSON.stringify(a) === JSON.stringify(b);
 
-type Placement = Pick<Batch, 'task' | 'range' | 'written' | 'state' | 'job'>;
+type Placement = Pick<Batch, 'task' | 'range' | 'written' | 'requested' | 'state' | 'job'>;
 
 function inPlace(
   work: Work,
@@ -152,18 +160,15 @@ function inPlace(
 ): Placement {
   const marks = {
     changed: union(job.marks.changed, [window]),
-    restated: intersect([window], job.reopened),
+    restated: intersect([window], job.requested),
   };
-  const fingerprint = job.fresh ? work.model.fingerprint : state.fingerprint;
+  const next = stateWithCoverage(work, { ...job, coverage: boundCoverage(after.coverage) }, state);
   return {
     task: 'slice',
     range: window,
     written: [window],
-    state: withMarks(
-      { ...nextState(work, state), coverage: bounded(after.coverage), fingerprint },
-      marks,
-      baseVersion,
-    ),
+    requested: marks.restated.length > 0 ? [ALL_TIME] : [],
+    state: recordWrite(next, marks, baseVersion),
     job: { ...after, marks: NO_MARKS },
   };
 }
@@ -177,7 +182,7 @@ function inAside(
   { name, window }: { name: string; window: Interval },
 ): Placement {
   const { workId } = work.order;
-  const coverage = bounded(job.coverage);
+  const coverage = boundCoverage(job.coverage);
   const next = nextState(work, state);
   if (job.tasks.some(writesRows))
     return {
@@ -194,6 +199,7 @@ function inAside(
       endMs: written.at(-1)?.endMs ?? window.endMs,
     },
     written,
+    requested: job.marks.restated,
     state: {
       ...next,
       coverage,

@@ -1,5 +1,7 @@
 import type { CatalogEntry } from '../../core/catalog.js';
-import { graphOf, modelsNamed } from '../../core/graph.js';
+import type { ParentFacts } from '../../changes/observation.js';
+import type { InputName } from '../../core/build.js';
+import { graphOf, inputNamed, modelsNamed } from '../../core/graph.js';
 import {
   type Ledger,
   ledgerOf,
@@ -9,8 +11,8 @@ import {
   stateIn,
   type StoredReceipt,
 } from '../../core/ledger.js';
-import type { Model } from '../../core/manifest.js';
-import { type ModelState, NO_STATE } from '../../core/model-state.js';
+import type { Manifest, Model } from '../../core/manifest.js';
+import { type ModelState, NO_STATE } from '../../planning/model-state.js';
 import { qualified, type Relation } from '../../core/sql-text.js';
 import type { Ports } from '../ports.js';
 import { keys } from '../records.js';
@@ -24,6 +26,9 @@ export interface Survey {
   readonly target: CatalogEntry | undefined;
   readonly hasLedger: boolean;
   readonly asides: readonly CatalogEntry[];
+  readonly sideTables: readonly CatalogEntry[];
+  /** With their tokens. */
+  readonly inputs: readonly CatalogEntry[];
   readonly unreadable: readonly string[];
   /** This work's commits so far. */
   readonly receipts: readonly StoredReceipt[];
@@ -32,6 +37,19 @@ export interface Survey {
 
 const entryOf = (entries: readonly CatalogEntry[], relation: Relation) =>
   entries.find((entry) => qualified(entry.relation) === qualified(relation));
+
+/** Where an input's rows may be. As in the model's own SQL, a seed stands in for a source that has no table. */
+export function relationsFor(
+  manifest: Manifest,
+  { name }: { readonly name: InputName },
+): Relation[] {
+  const graph = graphOf(manifest);
+  const input = inputNamed(graph, name);
+  const seed = name.startsWith('source:')
+    ? graph.sources.get(input?.name ?? '')?.code.seed
+    : undefined;
+  return [input, graph.models.get(seed ?? '')].flatMap((each) => each?.relation ?? []);
+}
 
 export const readFence = async (session: Session, ledger: Ledger): Promise<ModelState> =>
   stateIn(ledger, await session.query(readFenceSql(ledger)));
@@ -54,10 +72,16 @@ export async function survey(
     ({ relation, build }) =>
       relation.database === ledger.target.database && build.kind !== 'ephemeral',
   );
+  const { inputs, journal } = model.traits;
+  const watched = [
+    ...inputs.flatMap((input) => relationsFor(ports.manifest, input)),
+    ...(journal ? [ledger.target] : []),
+  ];
   const inspect = () =>
     session.inspect(
       [ledger.target, ledger.fence, ledger.receipts, ...probed.map(({ relation }) => relation)],
-      [ledger.asides],
+      [ledger.asides, ledger.sideTables],
+      watched,
     );
   let entries = await inspect();
   let state = entryOf(entries, ledger.fence) ? known : NO_STATE;
@@ -69,14 +93,15 @@ export async function survey(
   const hasLedger = [ledger.fence, ledger.receipts].every((relation) => entryOf(entries, relation));
   const isRepeat = run.recovered || run.workId !== run.id;
   const base = Math.min(baseVersion ?? (isRepeat ? 0 : state.version), state.version);
+  const startingWith = ({ schema, name }: Relation) =>
+    entries.filter(({ relation }) => relation.schema === schema && relation.name.startsWith(name));
   return {
     state,
     target: entryOf(entries, ledger.target),
     hasLedger,
-    asides: entries.filter(
-      ({ relation }) =>
-        relation.schema === ledger.asides.schema && relation.name.startsWith(ledger.asides.name),
-    ),
+    asides: startingWith(ledger.asides),
+    sideTables: startingWith(ledger.sideTables),
+    inputs: watched.flatMap((relation) => entryOf(entries, relation) ?? []),
     unreadable: tested
       .filter(
         (other) =>
@@ -90,14 +115,15 @@ export async function survey(
 }
 
 /** Another model's state. The working copy serves, unless it is lost or a writer left it in doubt. */
-export async function stateOf(
+export async function readParent(
   ports: Pick<Ports, 'store'>,
   session: Session,
   model: Model,
-): Promise<ModelState> {
+): Promise<ParentFacts> {
   const { value, settled, holder } = await ports.store.readLeased(keys.model(model.relation));
-  if (value?.state && (settled || holder)) return value.state;
+  const facts = { isBusy: holder !== undefined, keepsJournal: model.traits.journal !== undefined };
+  if (value?.state && (settled || holder)) return { ...facts, state: value.state };
   const ledger = ledgerOf(model.relation);
   const [fence] = await session.inspect([ledger.fence]);
-  return fence ? readFence(session, ledger) : NO_STATE;
+  return { ...facts, state: fence ? await readFence(session, ledger) : NO_STATE };
 }

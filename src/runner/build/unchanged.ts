@@ -2,18 +2,23 @@ import { assetsOfTable } from '../../core/assets.js';
 import { graphOf, isTransparent, modelsNamed, reach } from '../../core/graph.js';
 import { hash } from '../../core/hash.js';
 import type { Model } from '../../core/manifest.js';
-import { wantedRange } from '../../core/slices.js';
-import { slicingOf } from '../../core/upstream.js';
+import { wantedRange } from '../../planning/slices.js';
+import { slicingOf } from '../../core/manifest.js';
 import type { Ports } from '../ports.js';
 import { keys, type ModelRecord, type Run } from '../records.js';
 
 export const skipsUnchanged = ({ manifest }: Ports, { request }: Run): boolean =>
+  request.kind === 'run' &&
   !request.fullRefresh &&
+  !request.allowRemoval &&
   manifest.pipelines.some(({ name, skipUnchanged }) => name === request.pipeline && skipUnchanged);
 
 /** Whether the model's last run, by its settled record, left nothing for one with this signature. */
 export const isUnchanged = ({ last, state }: ModelRecord, signature: string | undefined): boolean =>
-  signature !== undefined && signature === last?.signature && !state?.coverage.stale.length;
+  signature !== undefined &&
+  signature === last?.signature &&
+  !state?.coverage.stale.length &&
+  !state?.coverage.owed.length;
 
 /**
  * Stands for everything that decides a model's rows, as far as is known without the warehouse. It
@@ -51,10 +56,17 @@ export async function signatureOf(
     stored.map(({ relation }) => store.readLeased(keys.model(relation))),
   );
   if (parents.some(({ settled, value }) => !settled || !value?.state)) return undefined;
+  // A view that is edited and not yet built changes its readers' rows only once it is.
+  const views = await Promise.all(
+    readers
+      .filter((other) => other !== model)
+      .map(({ relation }) => store.readLeased(keys.model(relation))),
+  );
   const slicing = slicingOf(model);
   return hash(
     JSON.stringify([
       readers.map(({ fingerprint, build, storage }) => [fingerprint, build, storage]),
+      views.map(({ value }) => value?.built?.fingerprint),
       updates.map((update) => [update?.value.birth, update?.value.version]),
       parents.map(({ value }) => [
         value?.state?.birth,

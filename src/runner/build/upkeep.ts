@@ -1,13 +1,21 @@
 import { ModelError } from '../../core/errors.js';
 import { asideName } from '../../core/ledger.js';
-import { bounded, type ModelState, NO_MARKS } from '../../core/model-state.js';
+import { boundCoverage, type ModelState, NO_MARKS } from '../../planning/model-state.js';
+import { acceptHeldSql } from '../../statements/held-groups.js';
 import type { Step } from '../../core/script.js';
 import { qualified, quoteName, type Relation } from '../../core/sql-text.js';
 import { alterTableSql, cloneSql } from '../../core/strategies/tables.js';
 import { run } from '../../core/strategies/write.js';
-import { committed, ledgerSteps, nextState, tidySteps, transaction } from './commit.js';
+import {
+  committed,
+  ledgerSteps,
+  nextState,
+  stateWithCoverage,
+  tidySteps,
+  transaction,
+} from './commit.js';
 import { hooksOf, NO_HOOKS } from './hooks.js';
-import { stateAfterWrite } from './increment.js';
+import { noteTokenSteps } from './journal.js';
 import { advanced, type Job, type Position, type Prepared, type TaskOf } from './job.js';
 import { publication, withRefill } from './publish.js';
 import { readFence } from './survey.js';
@@ -32,16 +40,21 @@ export const prepareCommit = (
 export function prepareRemember(work: Work, at: Position, { news }: TaskOf<'remember'>): Prepared {
   const { job, attempt } = at;
   const next = news
-    ? stateAfterWrite(work, { ...job, coverage: bounded(job.coverage) }, at.state)
+    ? stateWithCoverage(work, { ...job, coverage: boundCoverage(job.coverage) }, at.state)
     : nextState(work, at.state);
   const state = { ...next, aside: undefined };
-  return prepareCommit(
-    work,
-    at,
-    transaction(work, { attempt, task: 'remember', state, body: [] }),
-    state,
-    advanced(job),
-  );
+  const { heldTable } = job.coverage;
+  const accepts = news && work.order.settles === 'accepted' && heldTable !== undefined;
+  const body = accepts
+    ? [run(acceptHeldSql(qualified({ ...work.ledger.sideTables, name: heldTable })))]
+    : [];
+  const steps = [
+    ...(news ? job.shadows.map(run) : []),
+    ...transaction(work, { attempt, task: 'remember', state, body }),
+    // An edit by hand has been noted, and must not be found again.
+    ...(news && state.coverage.editedVersion === state.version ? noteTokenSteps(work) : []),
+  ];
+  return prepareCommit(work, at, steps, state, advanced(job));
 }
 
 /** Finishes what a script that was cut off had committed to. Post-hooks belong to the work that built it. */
@@ -55,7 +68,13 @@ export async function preparePublish(
   const isOwn = state.intent?.workId === work.order.workId;
   const post = isOwn ? await hooksOf(work, 'post', { incremental: false }) : NO_HOOKS;
   const published = publication(work, job, { attempt, state, body: post.inside.map(run) }, task);
-  return prepareCommit(work, at, published.steps, published.state, advanced(job));
+  return prepareCommit(
+    work,
+    at,
+    [...published.steps, ...noteTokenSteps(work)],
+    published.state,
+    advanced(job),
+  );
 }
 
 /** A refill drops its replacement only after clearing the intent, so if the intent stands, the rows are lost. */
@@ -94,6 +113,7 @@ export function prepareReplacement(
     ...make(aside).map(run),
     ...transaction(work, { attempt, task, state, body: [] }),
     ...published.steps,
+    ...noteTokenSteps(work),
   ];
   const prepared = prepareCommit(work, at, steps, published.state, at.after);
   return { ...prepared, attempt: { ...prepared.attempt, aside: aside.name } };

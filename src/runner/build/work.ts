@@ -1,9 +1,9 @@
 import { type Ledger, ledgerOf } from '../../core/ledger.js';
 import type { Model, Storage } from '../../core/manifest.js';
-import type { Order, Repair } from '../../core/planner.js';
+import type { Order } from '../../planning/start.js';
 import type { RenderContext } from '../../render/contract.js';
 import type { Ports } from '../ports.js';
-import type { Run } from '../records.js';
+import type { Progress, Run } from '../records.js';
 import type { Session } from '../warehouse.js';
 
 /** One invocation's work on one model. */
@@ -19,6 +19,8 @@ export interface Work {
   readonly warnings: Set<string>;
   /** Statements that have been run to set this session up. */
   readonly prepared: Set<string>;
+  /** It only plans, so what a script would find must be asked for by a query. */
+  readonly isPreview?: boolean | undefined;
 }
 
 export function workOn(
@@ -27,7 +29,7 @@ export function workOn(
   model: Model,
   session: Session,
   grantedBefore: Storage['grants'] = {},
-  repair?: Repair,
+  { repair, verifiedVersion }: Pick<Progress, 'repair' | 'verifiedVersion'> = {},
 ): Work {
   const { request, workId, startedAtMs: nowMs } = run;
   const warnings = new Set<string>();
@@ -45,25 +47,18 @@ export function workOn(
       root,
       fullRefresh: request.fullRefresh,
       backfill: request.kind === 'backfill',
-      ranges: request.range && [request.range],
-      ...(repair && repairOrder(model, repair)),
+      // A table that may lose no row takes a parent's backfill as it takes any other change.
+      ranges: request.range && (root || !model.traits.history.keepsEveryRow ? [request.range] : []),
+      allowRemoval: request.allowRemoval ?? false,
+      ...(request.kind === 'accept' && { settles: 'accepted' }),
+      ...(repair && { repair, backfill: true, root: !repair.follows, ranges: [] }),
+      ...(verifiedVersion !== undefined && { settles: 'verified' }),
     },
     ledger: ledgerOf(model.relation),
     render: renderContextFor(ports, run, model.name, session, warnings),
     prepared: new Set(),
   };
 }
-
-/** A backfill of what differs. Batches that merge by key are not run again for it: their keys are mended. */
-const repairOrder = ({ build }: Model, repair: Repair): Partial<Order> => ({
-  repair,
-  backfill: true,
-  root: !repair.follows,
-  ranges:
-    build.kind === 'incremental' && build.slicing && build.strategy.name !== 'window'
-      ? []
-      : repair.times,
-});
 
 export const openSessionFor = (ports: Ports, run: Run, model?: Model): Promise<Session> =>
   ports.warehouse.open({

@@ -1,7 +1,7 @@
 import { widenTo } from '../../core/calendar.js';
 import { ModelError, QueryError } from '../../core/errors.js';
 import { ALL_TIME, intersect, type Interval, subtract } from '../../core/intervals.js';
-import { NO_STATE } from '../../core/model-state.js';
+import { NO_STATE } from '../../planning/model-state.js';
 import { qualified } from '../../core/sql-text.js';
 import { describeRange } from '../../core/time-text.js';
 import { whyUnverifiable } from '../../core/verify/basis.js';

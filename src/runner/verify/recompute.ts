@@ -1,15 +1,15 @@
 import type { Incremental, Slicing } from '../../core/build.js';
-import { countUnits, widenTo } from '../../core/calendar.js';
+import { countUnits, isShorterThanDay } from '../../core/calendar.js';
 import type { CatalogEntry, Column } from '../../core/catalog.js';
 import { ModelError } from '../../core/errors.js';
 import type { Interval } from '../../core/intervals.js';
-import type { ModelState } from '../../core/model-state.js';
-import { parenthesized, qualified } from '../../core/sql-text.js';
-import { columnList, keyOf } from '../../core/strategies/columns.js';
+import type { ModelState } from '../../planning/model-state.js';
+import { qualified } from '../../core/sql-text.js';
+import type { Manifest } from '../../core/manifest.js';
 import { isKeyed } from '../../core/strategies/incremental.js';
 import { newestOnly } from '../../core/strategies/keyed.js';
 import { isPastMark, upToMark } from '../../core/strategies/watermark.js';
-import { slicingOf } from '../../core/upstream.js';
+import { slicingOf } from '../../core/manifest.js';
 import { asStored, basisOf, READS_ITSELF } from '../../core/verify/basis.js';
 import type { Sides } from '../../core/verify/differences.js';
 import { namesTable } from '../../core/verify/own-table.js';
@@ -18,14 +18,13 @@ import {
   builtWindowsSql,
   dependsOnWindows,
   firstPiece,
-  replayedWindows,
   unitsPerQuery,
 } from '../../core/verify/windows.js';
 import type { Questions, Rendered } from '../../render/contract.js';
 import { renderModel } from '../../render/index.js';
 import { prepareSession } from '../build/hooks.js';
 import type { Job } from '../build/job.js';
-import { finestUnit } from '../build/news.js';
+import { lastWriteWinsSql, replayBatches } from '../build/full-query.js';
 import { columnsKey } from '../build/query.js';
 import { renderCombined } from '../build/slice-query.js';
 import type { Work } from '../build/work.js';
@@ -41,10 +40,6 @@ export interface Subject {
 
 /** Nothing is wrong with the model, but no recomputation can judge its table. */
 export class Unverifiable extends ModelError {}
-
-/** Half of what Snowflake takes as one statement. */
-const REPLAY_BYTES_MAX = 500_000;
-const REPLAYED_BATCHES_MAX = 400;
 
 async function recomputed(reader: Reader, window?: Interval): Promise<Rendered> {
   const { model, session, render, ledger } = reader;
@@ -66,6 +61,10 @@ async function recomputed(reader: Reader, window?: Interval): Promise<Rendered> 
   await prepareSession(reader, rendered.header, options);
   return rendered;
 }
+
+/** The unit in which differences of a model without batches are placed. */
+const finestUnit = ({ models }: Manifest): 'hour' | 'day' =>
+  models.some((model) => isShorterThanDay(slicingOf(model)?.unit ?? 'day')) ? 'hour' : 'day';
 
 function sidesOf(
   { model, ledger, render }: Reader,
@@ -144,39 +143,24 @@ export async function wholeSides(
   };
 }
 
-async function replayed(reader: Reader, slicing: Slicing, subject: Subject): Promise<string[]> {
-  const done = widenTo(slicing.unit, subject.state.coverage.done);
-  if (done.length === 0) throw new Unverifiable('no batch of it has run yet');
-  const windows = replayedWindows(slicing, done, await windowsBuilt(reader, slicing, subject));
-  const queries: string[] = [];
-  let bytes = 0;
-  for (const window of windows) {
-    const { sql } = await recomputed(reader, window);
-    bytes += Buffer.byteLength(sql);
-    if (windows.length > REPLAYED_BATCHES_MAX || bytes > REPLAY_BYTES_MAX) {
-      throw new Unverifiable(
-        `it was merged from ${windows.length} batches, more than one query can replay`,
-      );
-    }
-    queries.push(sql);
-  }
-  return queries;
+async function replayed(reader: Reader, slicing: Slicing, { state }: Subject): Promise<string[]> {
+  if (state.coverage.done.length === 0) throw new Unverifiable('no batch of it has run yet');
+  const queries = await replayBatches(
+    reader,
+    slicing,
+    state,
+    async (window) => (await recomputed(reader, window)).sql,
+  );
+  if (queries) return queries;
+  throw new Unverifiable('it was merged from more batches than one query can replay');
 }
 
 /** What is left once the queries' rows are merged in order: of each key, the last or highest version. */
 function merged(
-  { strategy }: Incremental,
+  build: Incremental,
   columns: readonly Column[],
   queries: readonly string[],
 ): string {
-  const [only = '', ...later] = queries;
-  const hasVersions = strategy.name === 'merge' && strategy.versionColumn !== undefined;
-  const list = columnList(columns);
-  const all = queries
-    .map((sql, at) => `select ${list}, ${at} as tidemark_batch from ${parenthesized(sql)} as batch`)
-    .join('\nunion all\n');
-  if (hasVersions) return newestOnly(strategy, columns, later.length === 0 ? only : all);
-  if (later.length === 0 || !isKeyed(strategy)) return only;
-  const key = keyOf(strategy.uniqueKey, columns).join(', ');
-  return `select ${list} from (${all}) as batches qualify tidemark_batch = max(tidemark_batch) over (partition by ${key})`;
+  const query = lastWriteWinsSql(build, columns, queries);
+  return build.strategy.name === 'merge' ? newestOnly(build.strategy, columns, query) : query;
 }

@@ -1,14 +1,19 @@
+import { rebuildAdvice } from '../../changes/doubt-report.js';
 import type { Model } from '../../core/manifest.js';
-import type { Repair } from '../../core/planner.js';
-import { accumulates, upstreamOf } from '../../core/upstream.js';
-import { describeDrift, hasDrift } from '../../core/verify/drift.js';
+import { qualified } from '../../core/sql-text.js';
+import { accumulates } from '../../core/traits.js';
+import { storedParents } from '../../planning/doubts.js';
+import type { Repair } from '../../planning/start.js';
+import { removesTooMuch } from '../../statements/held-groups.js';
+import { openSessionFor } from '../build/work.js';
+import { describeDrift, type Drift, hasDrift } from '../../core/verify/drift.js';
 import { buildModel } from '../build/build-model.js';
 import { withFailure } from '../build/settle.js';
 import type { Ports } from '../ports.js';
 import type { ProgressFile } from '../progress-file.js';
 import { keys, type Progress, type Run } from '../records.js';
 import type { StepStatus } from '../schedule.js';
-import { AGREES, stepCheck } from './verify-model.js';
+import { AGREES, concludeSame, isSettling, stepCheck } from './verify-model.js';
 
 /**
  * A step of a repair. A model is compared only once its parents are put right, and then built as
@@ -20,64 +25,87 @@ export async function repairModel(
   model: Model,
   file: ProgressFile,
 ): Promise<StepStatus> {
-  if (file.progress.repair) return buildModel(ports, run, model, file);
-  const { name, build, eventTime } = model;
-  const parents = await parentRepairs(ports, run, model);
-  const follows = parents.length > 0;
-  const isBlind = parents.some(({ untimed }) => untimed);
-  const leave = (progress: Progress, reason: string) =>
-    file.finish({ ...progress, status: 'unchanged', reasons: [reason] });
+  if (file.progress.repair || isSettling(file.progress)) return buildModel(ports, run, model, file);
+  const { name, build, traits } = model;
+  const follows = await hasRepairedParent(ports, run, model);
   const start = async (progress: Progress, repair: Repair): Promise<StepStatus> => {
-    await file.save({ ...progress, repair });
+    await file.save({ ...progress, repair, verifiedVersion: undefined });
     return 'working';
   };
-  const following = { follows, differs: false, times: [], untimed: false };
-  const hasNoTime = accumulates(model) && eventTime === undefined && !model.build.slicing;
+  const fail = (progress: Progress, message: string) =>
+    file.finish({ ...withFailure(progress, { message }), status: 'failed' });
   const refuses = build.kind === 'incremental' && build.refusesBackfill === true;
-  const named = (progress: Progress, why: string) => {
-    const text = `it ${why}, so it was not redone. To put it right: tidemark ${refuses || progress.check ? `run --select ${name} --full-refresh` : `verify --select ${name} --repair`}`;
-    return leave({ ...progress, warnings: [...progress.warnings, text] }, `it ${why}`);
+  const follow = (progress: Progress) => {
+    if (traits.history.value !== 'own' && !refuses)
+      return start(progress, { follows, differs: false, times: [] });
+    const why = refuses ? 'it has disable_restatement' : 'it runs only its own query';
+    const warnings = [...progress.warnings, `${why}, so it was not redone${rebuildAdvice(model)}`];
+    return file.finish({ ...progress, warnings, status: 'unchanged', reasons: [why] });
   };
 
   if (!run.roots.includes(name)) {
-    if (!follows) return leave(file.progress, 'nothing that it reads was repaired');
-    // Its table may hold history that its inputs have lost, and nobody asked for that to go.
-    if (hasNoTime) return named(file.progress, 'has no event_time');
-    if (refuses) return named(file.progress, 'has disable_restatement');
-    const isByKeys = build.kind === 'incremental' && build.strategy.name === 'changed_keys';
-    if (!isBlind && !isByKeys) return start(file.progress, following);
+    if (follows) return follow(file.progress);
+    return file.finish({
+      ...file.progress,
+      status: 'unchanged',
+      reasons: ['nothing that it reads was repaired'],
+    });
   }
-  return stepCheck(ports, run, model, file, (progress, { drift, unit, unverifiable }) => {
-    if (hasDrift(drift) && refuses) {
-      const message = `${describeDrift(drift)}, and it has disable_restatement`;
-      return file.finish({ ...withFailure(progress, { message }), status: 'failed' });
+  return stepCheck(ports, run, model, file, async (progress, { drift, unverifiable }) => {
+    if (!hasDrift(drift)) {
+      const mustFollow =
+        follows && build.kind !== 'snapshot' && (unverifiable !== undefined || accumulates(traits));
+      return mustFollow
+        ? follow(progress)
+        : concludeSame(file, { ...progress, reasons: [unverifiable ?? AGREES] }, 'unchanged');
     }
-    if (hasDrift(drift))
-      return start(progress, { follows, differs: true, times: drift.times, untimed: !unit });
-    if (unverifiable !== undefined && follows && accumulates(model) && (hasNoTime || isBlind))
-      return named(progress, 'cannot be compared');
-    // Its batches are stale even if their rows are right, and nothing else would clear that.
-    const redoes = follows && (unverifiable !== undefined || (accumulates(model) && !hasNoTime));
-    return redoes && build.kind !== 'snapshot'
-      ? start(progress, { ...following, untimed: isBlind && !accumulates(model) })
-      : leave(progress, unverifiable ?? AGREES);
+    if (refuses) return fail(progress, `${describeDrift(drift)}, and it has disable_restatement`);
+    const refusal =
+      accumulates(traits) && !run.request.allowRemoval
+        ? await checkRemoval(ports, run, model, drift)
+        : undefined;
+    if (refusal !== undefined) return fail(progress, refusal);
+    return start(progress, {
+      follows,
+      differs: true,
+      times: drift.times,
+      isWhole: !run.request.range,
+    });
   });
 }
 
-/** What this run, or one that it retries, has done to the tables that the model reads. */
-async function parentRepairs(
+/** The table may hold the only copy of what its inputs have lost. */
+async function checkRemoval(
+  ports: Ports,
+  run: Run,
+  model: Model,
+  { extra, missing }: Drift,
+): Promise<string | undefined> {
+  if (extra === 0) return undefined;
+  const session = await openSessionFor(ports, run, model);
+  const { rows } = await session
+    .query(`select count(*) from ${qualified(model.relation)}`)
+    .finally(() => session.close());
+  const stored = Number(rows[0]?.[0]);
+  // Without a key, a row that changed is one extra and one missing.
+  const removed = model.traits.rows?.identity ? extra : Math.max(0, extra - missing);
+  if (!removesTooMuch(stored, removed, missing - extra + removed)) return undefined;
+  return `a repair would remove ${removed} of its ${stored} rows, and nothing was written. If its inputs have lost them on purpose, add --allow-removal`;
+}
+
+/** Whether this run, or one that it retries, has built a table that the model reads. */
+async function hasRepairedParent(
   { store, manifest }: Ports,
   run: Run,
   model: Model,
-): Promise<Repair[]> {
-  const { stored } = upstreamOf(manifest, model);
-  const found: Repair[] = [];
+): Promise<boolean> {
+  const stored = storedParents(manifest, model);
   for (let at: Run | undefined = run; at;) {
     const { id } = at;
     const items = await Promise.all(stored.map(({ name }) => store.read(keys.progress(id, name))));
-    found.push(...items.flatMap((item) => item?.value.repair ?? []));
+    if (items.some((item) => item?.value.repair)) return true;
     const earlier: string | undefined = at.request.retryOf;
     at = earlier === undefined ? undefined : (await store.read(keys.run(earlier)))?.value;
   }
-  return found;
+  return false;
 }

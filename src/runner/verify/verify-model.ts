@@ -1,15 +1,18 @@
 import { explain, QueryError } from '../../core/errors.js';
-import type { Interval } from '../../core/intervals.js';
+import { owedRanges } from '../../changes/owed.js';
+import { union } from '../../core/intervals.js';
 import type { Model } from '../../core/manifest.js';
-import { planSlices } from '../../core/planner.js';
 import { describeDrift, hasDrift } from '../../core/verify/drift.js';
 import { isVerdict } from '../build/verdict.js';
-import { gatherNews } from '../build/news.js';
+import { buildModel } from '../build/build-model.js';
+import { dueTime, type Job } from '../build/job.js';
+import { planJob } from '../build/plan-job.js';
+import { survey } from '../build/survey.js';
 import { withFailure } from '../build/settle.js';
 import { openSessionFor, type Work, workOn } from '../build/work.js';
 import type { Ports } from '../ports.js';
 import type { ProgressFile } from '../progress-file.js';
-import type { Progress, Run } from '../records.js';
+import { keys, newProgress, type Progress, type Run } from '../records.js';
 import type { StepStatus } from '../schedule.js';
 import { type Check, explained } from './check.js';
 import { compare } from './compare.js';
@@ -26,16 +29,33 @@ export async function stepCheck(
   const { progress } = file;
   const session = await openSessionFor(ports, run, model);
   const work = workOn(ports, run, model, session);
+  const { range, kind } = run.request;
+  const known = progress.check
+    ? undefined
+    : (await ports.store.readLeased(keys.model(model.relation))).value?.state;
+  // A clean comparison of the whole table settles its doubts, unless a commit has come between.
+  const hasDoubts = !range && known?.coverage.doubts.some(({ why }) => why !== 'parent');
+  let verifiedVersion = hasDoubts ? known?.version : progress.verifiedVersion;
+  const excuse = async ({ state }: Subject) => {
+    if (state.coverage.done.length === 0) return [];
+    const job = await planNextRun(work);
+    if (job.coverage.owed.length > 0) verifiedVersion = undefined;
+    return union(dueTime(job), job.coverage.stale, owedRanges(job.coverage.owed));
+  };
   const scope = {
     isSnowflake: ports.warehouse.kind === 'snowflake',
-    range: run.request.range,
-    excused:
-      run.request.kind === 'verify' ? (subject: Subject) => dueBatches(work, subject) : undefined,
+    range,
+    excused: kind === 'verify' ? excuse : undefined,
   };
   try {
     const check = await compare(work, ports, scope, progress.check);
     // As the node's flight, the query is cancelled with the run.
-    const next = { ...progress, check, flight: check.sent && { queryId: check.sent.queryId } };
+    const next = {
+      ...progress,
+      check,
+      verifiedVersion,
+      flight: check.sent && { queryId: check.sent.queryId },
+    };
     if (check.left.length === 0) {
       const final = explained(model, check);
       const unverified =
@@ -63,32 +83,44 @@ export async function verifyModel(
   file: ProgressFile,
 ): Promise<StepStatus> {
   if (file.progress.status !== 'running') return 'succeeded';
-  const status = run.request.dryRun
-    ? await file.finish({ ...file.progress, status: 'succeeded', reasons: ['it is compared'] })
+  if (run.request.dryRun)
+    return file.finish({ ...file.progress, status: 'succeeded', reasons: ['it is compared'] });
+  const status = isSettling(file.progress)
+    ? await buildModel(ports, run, model, file)
     : await stepCheck(ports, run, model, file, (progress, { drift, unverifiable }) =>
-        file.finish(
-          hasDrift(drift)
-            ? { ...withFailure(progress, { message: describeDrift(drift) }), status: 'failed' }
-            : { ...progress, status: 'succeeded', reasons: [unverifiable ?? AGREES] },
-        ),
+        hasDrift(drift)
+          ? file.finish({
+              ...withFailure(progress, { message: describeDrift(drift) }),
+              status: 'failed',
+            })
+          : concludeSame(file, { ...progress, reasons: [unverifiable ?? AGREES] }, 'succeeded'),
       );
   return status === 'failed' ? 'succeeded' : status;
 }
 
 export const AGREES = 'it equals its recomputation';
 
-/** Nobody should be woken for a batch that the next run redoes anyway. */
-async function dueBatches(work: Work, { state }: Subject): Promise<readonly Interval[]> {
-  const { build } = work.model;
-  if (build.kind !== 'incremental' || !build.slicing || state.coverage.done.length === 0) return [];
-  const { news, coverage } = await gatherNews(work, state.coverage);
+/** Its comparison is over and clean, and its doubts are still to be settled under its lease. */
+export const isSettling = ({ check, verifiedVersion }: Progress): boolean =>
+  verifiedVersion !== undefined && check?.left.length === 0 && check.unverifiable === undefined;
+
+/** Ends a model's comparison that found no difference. */
+export async function concludeSame(
+  file: ProgressFile,
+  progress: Progress,
+  status: 'succeeded' | 'unchanged',
+): Promise<StepStatus> {
+  if (!isSettling(progress)) return file.finish({ ...progress, status });
+  await file.save(progress);
+  return 'working';
+}
+
+/** What the next run would do to a model's batches. Nobody should be woken for those. */
+async function planNextRun(work: Work): Promise<Job> {
   const order = { ...work.order, ranges: undefined };
-  const { todo, held } = planSlices(
-    { ...build, slicing: build.slicing },
-    coverage,
-    news,
-    order,
-    [],
-  );
-  return [...todo, ...held];
+  const found = await survey(work, undefined, undefined);
+  const progress = newProgress(work.model.name, order.nowMs);
+  return (
+    await planJob({ ...work, order, warnings: new Set(), isPreview: true }, found, {}, progress)
+  ).job;
 }

@@ -1,7 +1,7 @@
-import type { Slicing } from './build.js';
-import { addUnits, ceilTo, countUnits, floorTo, widenTo } from './calendar.js';
-import { lastTickMs } from './cron.js';
-import { ALL_TIME, intersect, type Interval, subtract, union } from './intervals.js';
+import type { Slicing } from '../core/build.js';
+import { addUnits, ceilTo, countUnits, floorTo, widenTo } from '../core/calendar.js';
+import { lastTickMs } from '../core/cron.js';
+import { ALL_TIME, intersect, type Interval, subtract, union } from '../core/intervals.js';
 
 /** The slicing, with a start that stays where the model's first run put it. */
 export const anchored = (slicing: Slicing, [first]: readonly Interval[]): Slicing =>

@@ -1,0 +1,34 @@
+import { quoteName } from '../../core/sql-text.js';
+import { hashSql } from '../../core/table-facts.js';
+import type { Layout } from '../position.js';
+
+/**
+ * Adds `tidemark_kind` to the rows of `images`, which have a signed `tidemark_net` and a
+ * `tidemark_version`. An old and a new image with one identity are an update. An old one alone is a delete.
+ */
+export function classifyImagesSql(images: string, layout: Layout, input: string): string {
+  const once = (condition: string) =>
+    `sum(iff(tidemark_net ${condition}, abs(tidemark_net), 0)) over (partition by tidemark_version, tidemark_identity) = 1`;
+  return [
+    `with tidemark_images as (${images})`,
+    `select *, case when tidemark_identity is not null and ${once('< 0')} and ${once('> 0')} then 'update'`,
+    `  when tidemark_net > 0 then 'insert' else 'delete' end as tidemark_kind`,
+    `from (${identifiedSql(layout, input)}) as identified`,
+  ].join('\n');
+}
+
+function identifiedSql({ identities, declared }: Layout, input: string): string {
+  const hashes = identities.map((columns) => hashSql(columns.map(quoteName)));
+  if (declared || hashes.length === 0)
+    return `select *, ${hashes[0] ?? 'null::integer'} as tidemark_identity from tidemark_images`;
+  // Only an old image needs an identity, so without one the input is not read again.
+  const isUnique = identities.map((columns, at) => {
+    const value = columns.length === 1 ? quoteName(columns[0] ?? '') : (hashes[at] ?? '');
+    return `when count(distinct ${value}) = count(*) then ${at}`;
+  });
+  const choice =
+    `select case ${isUnique.join(' ')} end as tidemark_choice from ${input} ` +
+    'where exists (select 1 from tidemark_images where tidemark_net < 0)';
+  const chosen = hashes.map((hash, at) => `when ${at} then ${hash}`).join(' ');
+  return `select tidemark_images.*, case tidemark_choice ${chosen} end as tidemark_identity from tidemark_images, (${choice}) as choice`;
+}

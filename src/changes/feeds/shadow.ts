@@ -1,0 +1,36 @@
+import type { Column } from '../../core/catalog.js';
+import type { Layout } from '../position.js';
+import { classifyImagesSql } from './images.js';
+import { groupedImageColumns, imageColumns, imageSql } from './layout.js';
+
+// A shadow is a narrow copy of an input as one model last read it. Each reader has its own, so it
+// moves in that reader's fenced commit, and a reader that is left out for months loses nothing.
+
+/** Names are quoted. */
+export interface Shadow {
+  readonly table: string;
+  readonly layout: Layout;
+  readonly input: string;
+  readonly columns: readonly Column[];
+}
+
+export const takeShadowSql = ({ table, layout, input, columns }: Shadow): string =>
+  `create transient table if not exists ${table} as select 1::integer as tidemark_count, ${imageSql(layout, columns)} from ${input}`;
+
+/** The rows that the input has gained and lost. `tidemark_count` is how many of each it has now. */
+export function shadowChangesSql({ table, layout, input, columns }: Shadow): string {
+  const sides =
+    `select 1 as tidemark_side, ${imageSql(layout, columns)} from ${input} ` +
+    `union all select -tidemark_count, ${imageColumns(layout)} from ${table}`;
+  const images =
+    `select 0 as tidemark_version, false as tidemark_requested, sum(tidemark_side) as tidemark_net, ` +
+    `count_if(tidemark_side > 0) as tidemark_count, ${groupedImageColumns(layout)} ` +
+    `from (${sides}) as sides group by tidemark_hash having sum(tidemark_side) <> 0`;
+  return classifyImagesSql(images, layout, input);
+}
+
+/** Brings the shadow to the state in which `changes` was read. */
+export const advanceShadowSql = ({ table, layout }: Shadow, changes: string): string[] => [
+  `delete from ${table} where tidemark_hash in (select tidemark_hash from ${changes})`,
+  `insert into ${table} select tidemark_count, ${imageColumns(layout)} from ${changes} where tidemark_count > 0`,
+];

@@ -1,0 +1,64 @@
+import type { Column } from '../core/catalog.js';
+import type { Seen } from '../core/change-log.js';
+import type { Relation } from '../core/sql-text.js';
+
+/** How far a model has read one input. It moves only with the write, debt or doubt that a change calls for. */
+export interface Position {
+  /** Only a position from format 1 lacks this and `identity`. */
+  readonly relation?: Relation | undefined;
+  /** The table's creation. Another one means that the input was replaced. */
+  readonly identity?: string | undefined;
+  /** While it is equal, nothing has changed. It is never used as a time. */
+  readonly token?: string | undefined;
+  /** For an input that is a model: the last of its commits that has been read. */
+  readonly commit?: Seen | undefined;
+  readonly feed: Feed;
+  /** Rows before this event time were seen to be pruned, so an event's range there is routine. */
+  readonly prunedBeforeMs?: number | undefined;
+  /** Rows before this event time were lost unseen, so no recomputation there may overwrite. */
+  readonly horizonMs?: number | undefined;
+  /** Some row of it has been seen to change in place, or could have unseen. */
+  readonly hasUpdates?: boolean | undefined;
+}
+
+/** Where the input's next changes will be read from. */
+export type Feed =
+  | { readonly kind: 'journal' }
+  | { readonly kind: 'shadow'; readonly table: string; readonly layout: Layout }
+  | { readonly kind: 'load-time'; readonly field?: string | undefined; readonly cursor: Cursor }
+  | { readonly kind: 'none' };
+
+/** What a shadow or a journal holds of each row. */
+export interface Layout {
+  /** Columns whose values it keeps. */
+  readonly kept: readonly Column[];
+  /** Columns that go into the row's hash. */
+  readonly hashed: readonly string[];
+  /** What may tell rows apart, likeliest first. Unless `declared`, the first that is unique counts. */
+  readonly identities: readonly (readonly string[])[];
+  readonly declared: boolean;
+}
+
+/** A place in an input's load times, which are epoch nanoseconds as text. */
+export interface Cursor {
+  /** The newest load time seen. */
+  readonly topNs: string;
+  /** Rows loaded from here on are looked at again, in case more become visible among them. */
+  readonly floorNs: string;
+  /** Of the stamps from floor to top. */
+  readonly digest: string;
+  readonly nullCount: number;
+  /** With these two, a source shows that it has lost rows. */
+  readonly rowCount?: number | undefined;
+  readonly oldestNs?: string | undefined;
+}
+
+/** The log of changed rows that a model keeps for its readers. */
+export interface Journal {
+  readonly table: string;
+  readonly layout: Layout;
+  /** It has every change after this version. */
+  readonly sinceVersion: number;
+  /** Becomes `sinceVersion` once it is old enough. */
+  readonly checkpoint: { readonly version: number; readonly atMs: number };
+}

@@ -1,0 +1,34 @@
+import { doubtLine, type DoubtReport } from '../changes/doubt-report.js';
+import type { RunSummary } from '../runner/summary.js';
+import { commandLine } from './command-line.js';
+import { counted, say, warn } from './output.js';
+
+const NAMED_MAX = 5;
+
+/** Warns of each suspect table, and sums the unchecked ones up in one line. */
+export function sayDoubts(runs: readonly RunSummary[], flags: readonly string[]): void {
+  // A later run of the same command may have settled what an earlier one found.
+  const latest = new Map<string, readonly DoubtReport[]>(
+    runs.flatMap(({ models }) => models.map(({ name, doubts }) => [name, doubts] as const)),
+  );
+  const having = (level: DoubtReport['level']) =>
+    [...latest].filter(([, doubts]) => doubts.some((doubt) => doubt.level === level));
+  for (const [name, doubts] of having('suspect')) {
+    for (const doubt of doubts.filter(({ level }) => level === 'suspect'))
+      warn(`${name}: ${doubtLine(doubt, flags)}`);
+  }
+  const unchecked = having('unchecked').map(([name]) => name);
+  const [first] = unchecked;
+  if (first !== undefined) {
+    const more = unchecked.length > NAMED_MAX ? ', …' : '';
+    say(
+      `${counted(unchecked.length, 'table is', 'tables are')} unchecked (${unchecked.slice(0, NAMED_MAX).join(', ')}${more}), ` +
+        `until verify or accept settles that. For the reason: ${commandLine(flags, 'why', first)}`,
+    );
+  }
+}
+
+export const hasSuspects = (runs: readonly RunSummary[]): boolean =>
+  runs.some(({ models }) =>
+    models.some(({ doubts }) => doubts.some(({ level }) => level === 'suspect')),
+  );

@@ -1,0 +1,50 @@
+import { type Doubt, levelShown, updateDoubts } from '../changes/doubt.js';
+import { graphOf, modelsNamed } from '../core/graph.js';
+import type { Manifest, Model } from '../core/manifest.js';
+import type { BuiltWith, Coverage } from './model-state.js';
+
+/** The models among its inputs: the nearest above it that store rows. */
+export const storedParents = (manifest: Manifest, { traits }: Model): Model[] =>
+  modelsNamed(
+    graphOf(manifest),
+    traits.inputs.flatMap(({ name }) =>
+      name.startsWith('model:') ? name.slice('model:'.length) : [],
+    ),
+  );
+
+/** A model's doubts, with those that it inherits as its parents now stand. */
+export function inheritDoubts(
+  own: readonly Doubt[],
+  parents: readonly (readonly [Model, readonly Doubt[]])[],
+  nowMs: number,
+): Doubt[] {
+  const inherited = parents.flatMap(([{ name, traits }, doubts]): Doubt[] => {
+    const levels = doubts.map((doubt) => levelShown(doubt, traits.history));
+    const level = (['suspect', 'unchecked'] as const).find((each) => levels.includes(each));
+    return level ? [{ level, why: 'parent', input: `model:${name}`, sinceMs: nowMs }] : [];
+  });
+  return updateDoubts(own, inherited, ({ why }) => why === 'parent');
+}
+
+/**
+ * The coverage once a person has accepted the table's rows, or they have been found or made equal to a
+ * rebuild. Accepted differences stay held, so that they go on protecting their rows.
+ */
+export function settleDoubts(
+  coverage: Coverage,
+  builtWith: BuiltWith,
+  how: 'accepted' | 'verified' | 'repaired',
+): Coverage {
+  const { history = builtWith.history, perRunVar = false } = coverage.builtWith ?? {};
+  const doubts = coverage.doubts.filter(({ why }) => why === 'parent');
+  const settled = {
+    ...coverage,
+    doubts,
+    builtWith: { ...builtWith, history, perRunVar: perRunVar || builtWith.perRunVar },
+  };
+  if (how === 'accepted') return settled;
+  const positions = Object.entries(coverage.positions).map(
+    ([name, position]) => [name, position && { ...position, horizonMs: undefined }] as const,
+  );
+  return { ...settled, heldTable: undefined, positions: Object.fromEntries(positions) };
+}

@@ -9,13 +9,14 @@ export const OWN_KEY = 100_000;
 const REQUESTED = 10_000;
 const HOLD = 1000;
 
-export const modeRank = (mode: Mode): number => MODES.indexOf(mode);
+/** The least code with this mode. */
+export const modeCode = (mode: Mode): number => MODES.indexOf(mode) * MODE;
 
 /** The least hold code with this reason. */
 export const holdCode = (hold: Hold): number => HOLDS.indexOf(hold) * HOLD;
 
 export const encodeEffect = ({ mode, hold, cause, input }: Effect): number =>
-  modeRank(mode) * MODE +
+  modeCode(mode) +
   (cause === 'requested' ? REQUESTED : 0) +
   holdCode(hold) +
   (input === undefined || input + 1 >= HOLD ? 0 : input + 1);
@@ -49,7 +50,7 @@ const partSql = (code: string, [above, unit]: (typeof PARTS)[number]): string =>
 export const combineGroupSql = (code: string): string =>
   PARTS.map((part) => `max(${partSql(code, part)})`).join(' + ');
 
-export const modeSql = (code: string): string => `floor(${code} / ${MODE})`;
+export const modeSql = (code: string): string => `${code} - mod(${code}, ${MODE})`;
 export const holdSql = (code: string): string => `mod(${code}, ${REQUESTED})`;
 export const isOwnKeySql = (code: string): string => `mod(${code}, ${MODE}) >= ${OWN_KEY}`;
 export const isRequestedSql = (code: string): string => `mod(${code}, ${OWN_KEY}) >= ${REQUESTED}`;

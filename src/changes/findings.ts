@@ -54,7 +54,7 @@ export const entrySql = (tag: Tag, ...values: readonly string[]): string =>
 
 /** An expression for the entries of all rows of `from`. */
 export const entriesSql = (entry: string, from: string): string =>
-  `(select listagg(${entry}, '') from ${from})`;
+  `(select listagg(entry) from (select ${entry} as entry from ${from}) as entries)`;
 
 /** A name as a value of an entry. */
 export const nameSql = (name: string): string => quoteText(encodeURIComponent(name));

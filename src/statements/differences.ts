@@ -5,12 +5,12 @@ import {
   isHoldSql,
   isOwnKeySql,
   isRequestedSql,
-  modeRank,
+  modeCode,
   modeSql,
 } from '../changes/effect-code.js';
 import type { Merge } from '../core/build.js';
 import type { Model } from '../core/manifest.js';
-import { expression } from '../core/strategies/columns.js';
+import { columnList, expression } from '../core/strategies/columns.js';
 import { allowsRepeats } from '../core/strategies/keyed.js';
 import { type Comparison, groupHashSql, identityHashSql, rowHashSql } from './comparison.js';
 import { groupKeySql, GROUPS, scopedRowsSql } from './scope.js';
@@ -44,38 +44,50 @@ export const mergeOf = ({ build }: Model): Merge | undefined =>
 
 const ROW = 'tidemark_row';
 
-function sideSql(comparison: Comparison, side: 1 | -1, from: string): string {
-  const { model, scope, columns, unread } = comparison;
+/** The scope's rows on one side, with the effect on their group. */
+function sideSql(
+  { model, scope, columns, unread }: Comparison,
+  side: 1 | -1,
+  from: string,
+): string {
+  const near = scope.groups === undefined ? 'null::integer' : `${GROUPS}.tidemark_effect`;
+  const read = side === 1 && unread ? `(select * from ${from} where not (${unread}))` : from;
+  const rows = scopedRowsSql(model, scope, columns, { from: read, alias: ROW });
+  return `select ${side} as tidemark_side, ${near} as tidemark_near, ${columnList(columns, ROW)} from ${rows}`;
+}
+
+function hashedSidesSql(comparison: Comparison): string {
+  const { model, scope, columns, expected, table } = comparison;
   const versionColumn = mergeOf(model)?.versionColumn;
   const [batch = 'null'] = 'unit' in scope.by ? groupKeySql(model, scope, columns, ROW) : [];
   const list = [
-    `${side} as side`,
+    'tidemark_side as side',
     `${groupHashSql(comparison, ROW)} as grp`,
     `${batch}::integer as batch_ms`,
     `${identityHashSql(comparison, ROW)} as ident`,
     `${rowHashSql(comparison, ROW)} as row_hash`,
-    `${scope.groups === undefined ? 'null::integer' : `${GROUPS}.tidemark_effect`} as near`,
+    'tidemark_near as near',
     `${versionColumn === undefined ? '0' : expression('version_column', versionColumn, columns, ROW)} as version`,
   ];
-  const read = side === 1 && unread ? `(select * from ${from} where not (${unread}))` : from;
-  return `select ${list.join(', ')} from ${scopedRowsSql(model, scope, columns, { from: read, alias: ROW })}`;
+  return `select ${list.join(', ')} from (${sideSql(comparison, 1, expected)}\nunion all ${sideSql(comparison, -1, table)}) as ${ROW}`;
 }
 
 /** Fills the table of differences. It reads the model's table, so it comes after the model's own write. */
 export function findDifferencesSql(comparison: Comparison): string {
-  const { scope, expected, table, differences, held, policy } = comparison;
+  const { scope, differences, held, policy } = comparison;
   const inGroup = (value: string) =>
     policy.unit === 'key' || policy.insertOnly ? `sum(${value}) over (partition by grp)` : '1';
   const ofRow = (value: string) => `${value} over (partition by ident)`;
   return [
     `insert into ${differences}`,
-    `with sides as (${sideSql(comparison, 1, expected)}\nunion all ${sideSql(comparison, -1, table)}),`,
+    `with sides as (${hashedSidesSql(comparison)}),`,
     'distinct_rows as (select grp, ident, row_hash, max(batch_ms) as batch_ms, max(near) as near, max(version) as version,',
     '  sum(side) as net, count_if(side = 1) as wanted from sides group by grp, ident, row_hash),',
     `grouped as (select *, ${inGroup('wanted')} as group_wanted, ${inGroup('wanted - net')} as group_stored,`,
     `  (${scope.everywhere ?? 'null'})::integer as far from distinct_rows),`,
     'differing as (select grouped.*, held.hold as old_hold, held.has_surplus, iff(held.accepted, held.digest, null) as accepted_digest,',
     `  greatest(coalesce(${holdSql('near')}, 0), coalesce(${holdSql('far')}, 0), coalesce(held.hold, 0)) as reason,`,
+    `  coalesce(${modeSql('near')}, 0) as near_mode, coalesce(${modeSql('far')}, 0) as far_mode,`,
     `  coalesce(${isRequestedSql('near')}, false) or coalesce(${isRequestedSql('far')}, false) as requested`,
     `  from grouped left join ${held} as held on held.grp = grouped.grp`,
     '  where (net <> 0 or held.grp is not null) and coalesce(near, far) is not null),',
@@ -89,13 +101,11 @@ export function findDifferencesSql(comparison: Comparison): string {
 
 /** The mode that the changes ask for, less what the group's history forbids. */
 function allowedModeSql({ policy, isAsked, allowsRemoval }: Comparison): string {
-  const [near, far] = ['near', 'far'].map((code) => `coalesce(${modeSql(code)}, 0)`) as [
-    string,
-    string,
-  ];
-  const asked = `greatest(${near}, ${far})`;
+  const [near, far] = ['near_mode', 'far_mode'];
+  const asked = `iff(${near} > ${far}, ${near}, ${far})`;
   if (isAsked) return asked;
-  const [gain, full] = [modeRank('gain'), modeRank('full')];
+  const [gain, full] = [modeCode('gain'), modeCode('full')];
+  const atMostGain = (...modes: string[]) => `iff(${modes.join(' + ')} > 0, ${gain}, 0)`;
   const is = (hold: Hold) => isHoldSql('reason', hold);
   const wasAdopted = isHoldSql('old_hold', 'adopted');
   const joined = is('joined-row-changed');
@@ -105,17 +115,17 @@ function allowedModeSql({ policy, isAsked, allowsRemoval }: Comparison): string 
     // A difference from before adoption may be deliberate, so only a change to its own key touches it.
     [
       `${wasAdopted} and has_surplus and ${near} < ${full} and not ${String(policy.singleRow)}`,
-      `least(${near}, ${gain})`,
+      atMostGain(near),
     ],
     [wasAdopted, near],
-    [`${asked} = ${full}`, full],
-    [`${is('source-forgot')} or ${is('removal-guard')}`, `least(${asked}, ${gain})`],
+    [`${full} in (${near}, ${far})`, full],
+    [`${is('source-forgot')} or ${is('removal-guard')}`, atMostGain(near, far)],
     // A key is redone when its own row changes, as its own write would. A batch holds other rows too.
     [
       joined,
       policy.unit === 'batch'
-        ? `least(${asked}, ${gain})`
-        : `greatest(${near}, least(${far}, ${gain}))`,
+        ? atMostGain(near, far)
+        : `iff(${near} > 0, ${near}, ${atMostGain(far)})`,
     ],
   ];
   return `case ${cases.map(([when, then]) => `when ${when} then ${then}`).join(' ')} else ${asked} end`;
@@ -129,7 +139,7 @@ function appliesSql(comparison: Comparison): string {
     full: 'true',
   };
   const cases = Object.entries(rules).map(
-    ([mode, rule]) => `when ${modeRank(mode as Mode)} then ${rule}`,
+    ([mode, rule]) => `when ${modeCode(mode as Mode)} then ${rule}`,
   );
   return `not (${isRepeatedSql(comparison)}) and case allowed ${cases.join(' ')} else false end`;
 }
@@ -138,7 +148,7 @@ function appliesSql(comparison: Comparison): string {
 function isRepeatedSql({ model }: Comparison): string {
   const merge = mergeOf(model);
   if (!merge) return 'false';
-  return `group_wanted > 1${allowsRepeats(merge) ? ` and allowed < ${modeRank('full')}` : ''}`;
+  return `group_wanted > 1${allowsRepeats(merge) ? ` and allowed < ${modeCode('full')}` : ''}`;
 }
 
 /** Differences that are how the model is meant to work. */

@@ -74,7 +74,8 @@ export function owedTimeFindings(reachable: Reachable, unit: Unit): string[] {
   const { model, columns } = reachable;
   const bucket = bucketSql(eventInstantOf(model, columns), unit);
   const owed = (rows: string, afterMs: number | 'all' = 0) => {
-    const starts = `(select tidemark_effect, listagg(distinct to_varchar(${bucket}), ',') as starts from ${rows} as reached group by tidemark_effect) as by_effect`;
+    const buckets = `select distinct tidemark_effect, ${bucket} as start_ms from ${rows} as reached`;
+    const starts = `(select tidemark_effect, listagg(start_ms, ',') as starts from (${buckets}) as buckets group by tidemark_effect) as by_effect`;
     const entry = entrySql(
       'owed',
       'tidemark_effect',

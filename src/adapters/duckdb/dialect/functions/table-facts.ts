@@ -3,7 +3,7 @@ import { cursorOver, type Cursor } from '../cursor.js';
 import { constant, expr, textLiteral, unsupported, type Expr } from '../expr.js';
 import { identityOf } from '../marks.js';
 import { existing, relationAt, type Context } from '../scope.js';
-import { duckType, INT, isUntyped, TEXT, WIDE_INT } from '../types.js';
+import { duckType, INT, isInt, isUntyped, TEXT, WIDE_INT } from '../types.js';
 import { scalar } from './code.js';
 import type { Definitions } from './definition.js';
 
@@ -24,14 +24,14 @@ export const TABLE_FACTS: Definitions = {
     if (mark?.literal !== OWN_HASH_MARK) unsupported('Function HASH', HASH_ADVICE);
     // DuckDB joins the last argument on by XOR; the outer hash mixes it in, so that sums are sound.
     const unsigned = `hash(hash(${[mark.sql, ...values.map(valueHash)].join(', ')}))`;
-    return expr(`CAST(CAST(${unsigned} AS HUGEINT) - ${2n ** 63n} AS BIGINT)`, INT);
+    return expr(`CAST(${unsigned} >> 1 AS BIGINT)`, INT);
   }),
 };
 
 /** DuckDB hashes a value's storage, so equal values are first given the same one. */
 function valueHash({ sql, type }: Expr): string {
   if (isUntyped(type)) return `hash(${sql})`;
-  if (type.kind !== 'number') return `hash(CAST(${sql} AS ${duckType(type)}))`;
+  if (type.kind !== 'number' || isInt(type)) return `hash(CAST(${sql} AS ${duckType(type)}))`;
   const text = `CAST(${sql} AS VARCHAR)`;
   if (type.scale === 0) {
     const whole = `TRY_CAST(${sql} AS BIGINT)`;

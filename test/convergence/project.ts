@@ -61,6 +61,13 @@ export function randomProject(random: Random): Project {
   const models: Model[] = [];
   const count = random.pick([2, 2, 3, 3, 4]);
 
+  /** `changed_keys` refuses a window or a group that omits its key, also in an ephemeral parent. */
+  const inlinesGroups = (model: Model | undefined): boolean =>
+    model?.write === WRITES.ephemeral &&
+    (model.query === QUERIES.shopTotalOnEachRow ||
+      model.query.key !== undefined ||
+      inlinesGroups(models.find(({ name }) => name === model.input)));
+
   /** Gives nothing if the draws do not fit together. */
   function drawModel(): Model | undefined {
     const isBetween = models.length < count - 1 && random.chance(0.45);
@@ -75,6 +82,7 @@ export function randomProject(random: Random): Project {
     if (queryName === 'union' && models.some((model) => model.query === query)) return undefined;
     if (write.needsUnique && !isUnique) return undefined;
     if (write.isModelBlock && parent?.write === WRITES.ephemeral) return undefined;
+    if (write.kind === 'changed-keys' && inlinesGroups(parent)) return undefined;
 
     const settings = write.isModelBlock
       ? ['frozen']

@@ -26,6 +26,8 @@ async function load(): Promise<Parser> {
   // Otherwise V8 optimises all 22 MB in the background: seconds of CPU and hundreds of megabytes.
   setFlagsFromString('--no-wasm-tier-up');
   setFlagsFromString('--no-wasm-dynamic-tiering');
+  // Most of its functions are never called, so they need not be checked.
+  setFlagsFromString('--wasm-lazy-validation');
   // The default entry point copies the module through `fetch`, which it also replaces.
   const sdk = (await import('@polyglot-sql/sdk/manual')) as unknown as Manual;
   const path = createRequire(import.meta.url).resolve('@polyglot-sql/sdk/polyglot_sql.wasm');

@@ -66,6 +66,13 @@ export class Monitoring extends Construct {
         });
       }
     }
+    alerts.alarm(this, 'SuspectModels', {
+      metric: metric('ModelsSuspect', 'Maximum').with({ period: Duration.minutes(1) }),
+      // Only the end of a run counts them, and a doubt lasts until it is settled.
+      treatMissingData: TreatMissingData.IGNORE,
+      says: 'A table is suspect: a change was not applied to it.',
+      heading: 'suspect-model',
+    });
     alerts.alarm(this, 'SilentSweeper', {
       metric: metric('Sweeps', 'Sum').with(everySweep),
       comparisonOperator: ComparisonOperator.LESS_THAN_THRESHOLD,
@@ -92,7 +99,10 @@ export class Monitoring extends Construct {
         ],
         [
           graph('Runs', [metric('RunsSucceeded', 'Sum'), metric('RunsFailed', 'Sum')]),
-          graph('Failed models', each('ModelsFailed', 'Sum')),
+          graph('Failed and suspect models', [
+            ...each('ModelsFailed', 'Sum'),
+            metric('ModelsSuspect', 'Maximum'),
+          ]),
           graph('Executions that did not succeed', [
             machine.metricFailed(),
             machine.metricTimedOut(),

@@ -46,15 +46,18 @@ const bareName = (input: string): string => input.replace(/^(model|source):/, ''
 const commandText = (words: readonly string[], flags: readonly string[]): string =>
   ['tidemark', ...words, ...flags].map(shellWord).join(' ');
 
-const CHOICE =
-  'Set `history: mirror` to follow such changes, or `history: keep` to keep what is stored.';
+/** The setting that keeps a doubt from coming back, while none is chosen. */
+export function choiceFor(report: DoubtReport): string | undefined {
+  if (report.why === 'own-query') return 'Set `history: own` to say that this is meant.';
+  if (report.level !== 'suspect' || !isLeftAlone(report)) return undefined;
+  return 'Set `history: mirror` to follow such changes, or `history: keep` to keep what is stored.';
+}
 
 /** The whole doubt on one line. `flags` say where its commands must run. */
 export function doubtLine(report: DoubtReport, flags: readonly string[]): string {
-  const isOpenChoice = report.level === 'suspect' && isLeftAlone(report);
   return [
     `${report.message}.`,
-    ...(isOpenChoice ? [CHOICE] : []),
+    ...[choiceFor(report) ?? []].flat(),
     ...report.remedies.map(({ purpose, words }) => `To ${purpose}: ${commandText(words, flags)}`),
   ].reduce((line, part) => `${line}${line.endsWith('.') ? ' ' : ' ; '}${part}`);
 }
@@ -96,7 +99,7 @@ function describeEdit(input: string | undefined): string {
 }
 
 function findRemedies(manifest: Manifest, model: Model, doubt: Doubt): Remedy[] {
-  const { name, build, traits } = model;
+  const { name, traits } = model;
   const accept = { purpose: 'keep its rows as they are', words: ['accept', name] };
   switch (doubt.why) {
     case 'parent':
@@ -107,7 +110,7 @@ function findRemedies(manifest: Manifest, model: Model, doubt: Doubt): Remedy[] 
         accept,
       ];
     case 'redefined': {
-      if (build.kind === 'incremental' && build.fullRefresh === false) return [accept];
+      if (refusesRebuild(model)) return [accept];
       // A rebuild over a view that is still the old one would end the doubt and not its cause.
       const views = modelsNamed(graphOf(manifest), traits.views)
         .filter((view) => view.build.kind === 'view')
@@ -127,8 +130,12 @@ function findRemedies(manifest: Manifest, model: Model, doubt: Doubt): Remedy[] 
   }
 }
 
+/** `--full-refresh` does nothing to it. */
+export const refusesRebuild = ({ build }: Model): boolean =>
+  build.kind === 'snapshot' || (build.kind === 'incremental' && build.fullRefresh === false);
+
 /** A sentence to end a message with, or nothing for a model that no flag rebuilds. */
-export const rebuildAdvice = ({ name, build }: Model): string =>
-  build.kind === 'incremental' && build.fullRefresh === false
+export const rebuildAdvice = (model: Model): string =>
+  refusesRebuild(model)
     ? ''
-    : `. To rebuild it from only what its inputs hold now: ${commandText(['run', '--select', name, '--full-refresh'], [])}`;
+    : `. To rebuild it from only what its inputs hold now: ${commandText(['run', '--select', model.name, '--full-refresh'], [])}`;

@@ -9,9 +9,8 @@ interface Options extends RunOptions {
 }
 
 export default ((context, _args, { start, end, downstream, ...options }) =>
-  startRun(context, {
-    ...runInput(context, options),
-    start,
-    end,
-    downstream,
-  })) satisfies Command<Options>;
+  startRun(
+    context,
+    { ...runInput(context, options), start, end, downstream },
+    options,
+  )) satisfies Command<Options>;

@@ -5,12 +5,14 @@ import { counted, say, warn } from './output.js';
 
 const NAMED_MAX = 5;
 
+type DoubtsByModel = ReadonlyMap<string, readonly DoubtReport[]>;
+
+/** A later run of the same command may have settled what an earlier one found. */
+export const doubtsAfter = (runs: readonly RunSummary[]): DoubtsByModel =>
+  new Map(runs.flatMap(({ models }) => models.map(({ name, doubts }) => [name, doubts] as const)));
+
 /** Warns of each suspect table, and sums the unchecked ones up in one line. */
-export function sayDoubts(runs: readonly RunSummary[], flags: readonly string[]): void {
-  // A later run of the same command may have settled what an earlier one found.
-  const latest = new Map<string, readonly DoubtReport[]>(
-    runs.flatMap(({ models }) => models.map(({ name, doubts }) => [name, doubts] as const)),
-  );
+export function sayDoubts(latest: DoubtsByModel, flags: readonly string[]): void {
   const having = (level: DoubtReport['level']) =>
     [...latest].filter(([, doubts]) => doubts.some((doubt) => doubt.level === level));
   for (const [name, doubts] of having('suspect')) {
@@ -29,6 +31,4 @@ export function sayDoubts(runs: readonly RunSummary[], flags: readonly string[])
 }
 
 export const hasSuspects = (runs: readonly RunSummary[]): boolean =>
-  runs.some(({ models }) =>
-    models.some(({ doubts }) => doubts.some(({ level }) => level === 'suspect')),
-  );
+  [...doubtsAfter(runs).values()].flat().some(({ level }) => level === 'suspect');

@@ -1,8 +1,8 @@
 import { describeDuration } from '../core/time-text.js';
-import { failureLines, repairWords, type RunSummary } from '../runner/summary.js';
+import { failureLines, nextSteps, type RunSummary } from '../runner/summary.js';
 import { commandLine } from './command-line.js';
 import type { Context } from './context.js';
-import { sayDoubts } from './doubts.js';
+import { doubtsAfter, sayDoubts } from './doubts.js';
 import { print } from './output.js';
 
 /** A pipeline's run that was superseded has another in its place. */
@@ -15,7 +15,7 @@ export function reportRuns(
   runs: readonly RunSummary[],
   more: object = {},
 ): number {
-  sayDoubts(runs, context.flags);
+  sayDoubts(doubtsAfter(runs), context.flags);
   print(context, { ...more, runs }, () =>
     runs.length === 0 ? ['No run was started.'] : runs.flatMap((run) => runLines(run, context)),
   );
@@ -36,6 +36,9 @@ export function runLines(run: RunSummary, context: Pick<Context, 'flags'>): stri
     : [
         head,
         ...failureLines(run).map((line) => `  ${line}`),
-        `Next: ${commandLine(context.flags, ...(repairWords(run) ?? ['retry', run.id]))}`,
+        ...nextSteps(run).map(
+          ({ purpose, words }) =>
+            `Next${run.repairs ? `, to ${purpose}` : ''}: ${commandLine(context.flags, ...words)}`,
+        ),
       ];
 }

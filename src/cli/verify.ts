@@ -1,12 +1,18 @@
 import type { Manifest, Model } from '../core/manifest.js';
+import type { ExecutionInput } from '../runner/request.js';
+import type { RunSummary } from '../runner/summary.js';
+import { findDoubtedVersion } from '../runner/verify/own-doubts.js';
 import { isRepairedWhole, refusingRange } from '../runner/verify/selection.js';
 import { verifyNow } from '../runner/verify/verify-now.js';
 import { commandLine } from './command-line.js';
 import type { Command, Context } from './context.js';
+import { sayDoubts } from './doubts.js';
 import { print, say, showStatus } from './output.js';
 import { runInput, type RunOptions } from './run.js';
 import { reportRuns, runLines } from './runs.js';
 import { checkedRun } from './start-run.js';
+import { readEach, readFacts } from './status/facts.js';
+import { modelStatus } from './status/models.js';
 import { type NamedVerdict, removalLines, totalLine, verdictLines } from './verify-text.js';
 
 interface Options extends RunOptions {
@@ -30,6 +36,10 @@ export default (async (context, _args, { start, end, repair = false, ...options 
           : [],
       ),
     );
+    // A model that the repair left alone has no doubts in the run, so they come from the state.
+    const facts = await readFacts(await context.store(), manifest, context.clock.nowMs());
+    const left = models.map((model) => [model.name, modelStatus(facts, model).doubts] as const);
+    sayDoubts(new Map(left), context.flags);
     print(context, { models: found, runs }, () => [
       ...found.flatMap(verdictLines),
       ...runs.flatMap((run) => runLines(run, context)),
@@ -55,13 +65,41 @@ export default (async (context, _args, { start, end, repair = false, ...options 
       repaired: false,
     });
   }
-  print(context, { models: found, runs: [] }, () => [
+  const clean = models.filter((_, at) => !request.range && found[at]?.status === 'same');
+  const runs = await settleDoubts(context, manifest, input, clean);
+  print(context, { models: found, runs }, () => [
     ...found.flatMap(verdictLines),
     totalLine(found),
+    ...runs.flatMap((run) => settlingLines(run, context)),
     ...repairHint(context, { ...options, start, end }, { manifest, models }, found),
   ]);
-  return found.some(({ status }) => status === 'differs' || status === 'error') ? 1 : 0;
+  const isClean = found.every(({ status }) => status !== 'differs' && status !== 'error');
+  return isClean && runs.every(({ status }) => status === 'succeeded') ? 0 : 1;
 }) satisfies Command<Options>;
+
+/** Only a run may write a model's state. It compares again, so that no commit can come between. */
+async function settleDoubts(
+  context: Context,
+  manifest: Manifest,
+  { vars, warehouse }: ExecutionInput,
+  clean: readonly Model[],
+): Promise<readonly RunSummary[]> {
+  if (clean.length === 0) return [];
+  const ports = { manifest, store: await context.store(), clock: context.clock };
+  const versions = await readEach(clean, (model) => findDoubtedVersion(ports, model));
+  const select = clean.filter((_, at) => versions[at] !== undefined).map(({ name }) => name);
+  if (select.length === 0) return [];
+  return (await context.home(manifest)).start({ select, verify: true, vars, warehouse });
+}
+
+function settlingLines(run: RunSummary, context: Context): string[] {
+  if (run.status !== 'succeeded') return runLines(run, context);
+  return run.models.map(({ name, reasons }) =>
+    reasons.includes('its doubts are settled')
+      ? `${name}: its doubts are settled.`
+      : `${name}: its doubts stay, since it has changes still to take in. Verify it after its next run.`,
+  );
+}
 
 /** The command that repairs what was compared and no more, after what it would remove or leave. */
 function repairHint(
@@ -87,12 +125,12 @@ function repairHint(
   const repairable: NamedVerdict[] = [];
   const excluded = new Set(isRanged ? refusingRange(manifest, models).map(({ name }) => name) : []);
   for (const model of models) {
-    const { name, build } = model;
+    const { name } = model;
     const verdict = found.find((other) => other.name === name);
     if (verdict?.status !== 'differs') continue;
-    if (build.kind === 'incremental' && build.refusesBackfill === true) {
+    if (verdict.obstacle === 'no-repair') {
       excluded.add(name);
-      lines.push(`${name} has disable_restatement, so it cannot be repaired.`);
+      lines.push(`${name} cannot be repaired: ${verdict.reason ?? ''}.`);
     } else if (isRanged && isRepairedWhole(model)) {
       lines.push(
         ...removalLines([verdict]),

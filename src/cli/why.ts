@@ -6,6 +6,7 @@ import { recentRuns } from '../runner/history.js';
 import type { Command } from './context.js';
 import { print } from './output.js';
 import { readFacts } from './status/facts.js';
+import { describeFollowing, followingLines } from './why/following.js';
 import { type Fix, type Inquiry, type Reason, REMEDIES } from './why/inquiry.js';
 import { explainModel } from './why/model.js';
 import { explainPipeline } from './why/pipeline.js';
@@ -33,9 +34,13 @@ export default (async (context, [name = '']) => {
   if (model) await explainModel(inquiry, model.name, 0);
   const { reasons } = inquiry;
   const next = firstFix(reasons);
-  print(context, { name, reasons, next: next?.command ?? null }, () => [
+  const following = model ? describeFollowing(facts, model) : null;
+  // A run that is only optional settles no doubt, so it is not what to type next.
+  const isNextShown = next && (next.remedy !== 'optional' || !following?.doubts.length);
+  print(context, { name, reasons, next: next?.command ?? null, model: following }, () => [
     ...reasonLines(reasons),
-    ...(next ? ['', `Next${condition(next)}: ${next.command}`] : []),
+    ...(following ? ['', ...followingLines(following, context.flags)] : []),
+    ...(isNextShown ? ['', `Next${condition(next)}: ${next.command}`] : []),
   ]);
   return 0;
 }) satisfies Command;

@@ -15,6 +15,7 @@ import {
 } from './records.js';
 import { describeFailure } from './summary.js';
 import { update } from './store.js';
+import { countSuspects } from './suspects.js';
 import { withSession } from './warehouse.js';
 
 /** Changes a run that is still running. Gives the run as it then is. */
@@ -66,6 +67,7 @@ export async function cleanUp(ports: Ports, run: Run): Promise<void> {
       ({ verdict }) => kind === 'verify' && verdict?.status === 'differs',
     ).length;
     const onlyDrifted = drifted > 0 && drifted === failed.length;
+    const suspects = await countSuspects(ports, summary);
     metrics.emit(
       {
         RunsSucceeded: Number(run.status === 'succeeded'),
@@ -77,6 +79,7 @@ export async function cleanUp(ports: Ports, run: Run): Promise<void> {
       },
       pipeline ?? NO_PIPELINE,
     );
+    metrics.emit({ ModelsSuspect: suspects });
     // A pipeline makes up for a superseded run by itself. A person has to be told.
     if (run.status === 'failed' || (run.status === 'superseded' && run.claim !== 'held')) {
       const subject = `${manifest.name} ${manifest.environment.name}: ${pipeline ?? kind} ${onlyDrifted ? 'found drift' : run.status}`;

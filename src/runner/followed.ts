@@ -25,21 +25,32 @@ export function addFollowed(
 
 const KINDS = { insert: 'new', loaded: 'newly loaded', update: 'updated', delete: 'deleted' };
 
-/** `3 new rows of raw.orders: 2 rows added, 1 updated`, if anything was written for them. */
+const rows = (count: number) => (count === 1 ? 'row' : 'rows');
+
+/** `3 new, 1 updated rows of raw.orders`, or nothing if none has changed. */
+export function describeChangedRows(changes: Followed['changes']): string {
+  const sum = (some: Followed['changes']) => some.reduce((total, { count }) => total + count, 0);
+  const byInput = [...new Set(changes.map(({ input }) => input))].map((input) => {
+    const own = changes.filter((change) => change.input === input);
+    const counts = Object.entries(KINDS).flatMap(([kind, word]) => {
+      const count = sum(own.filter((change) => change.kind === kind));
+      return count > 0 ? `${count} ${word}` : [];
+    });
+    return `${counts.join(', ')} ${rows(sum(own))} of ${input.replace(/^\w+:/, '')}`;
+  });
+  return byInput.join(' and ');
+}
+
+/** `3 new rows of raw.orders: 2 rows added, 1 updated beyond its own query`, if anything was written. */
 export function describeFollowed(followed: Followed | undefined): string | undefined {
   if (!followed) return undefined;
-  const rows = (count: number) => (count === 1 ? 'row' : 'rows');
   const written = (['added', 'updated', 'removed'] as const)
     .filter((what) => followed[what] > 0)
-    .map((what, at) => `${followed[what]} ${at === 0 ? `${rows(followed[what])} ` : ''}${what}`);
-  if (written.length === 0) return undefined;
-  const causes = [...new Set(followed.changes.map(({ input }) => input))].map((input) => {
-    const own = followed.changes.filter((change) => change.input === input);
-    const counts = Object.entries(KINDS).flatMap(([kind, word]) =>
-      own.filter((change) => change.kind === kind).map(({ count }) => `${count} ${word}`),
-    );
-    const total = own.reduce((sum, { count }) => sum + count, 0);
-    return `${counts.join(', ')} ${rows(total)} of ${input.replace(/^\w+:/, '')}`;
-  });
-  return `${causes.join(' and ') || 'compared with its whole query'}: ${written.join(', ')} beyond its own query`;
+    .map((what, at) => `${followed[what]} ${at === 0 ? `${rows(followed[what])} ` : ''}${what}`)
+    .join(', ');
+  if (written === '') return undefined;
+  const cause = describeChangedRows(followed.changes);
+  return cause === ''
+    ? `compared with its whole query: ${written}`
+    : `${cause}: ${written} beyond its own query`;
 }

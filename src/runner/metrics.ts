@@ -8,6 +8,8 @@ export const METRICS = {
   RowsWritten: 'Count',
   /** Models that a scheduled `verify` found to differ from their recomputation. */
   ModelsDrifted: 'Count',
+  /** The environment's models with a doubt that needs a person, at the end of each run. It has no pipeline. */
+  ModelsSuspect: 'Count',
   /** Time since the pipeline last succeeded, at each sweep. */
   Staleness: 'Seconds',
   /** 1 at each sweep while the pipeline is past its `deadline`, and otherwise 0. */

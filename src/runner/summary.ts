@@ -1,10 +1,11 @@
-import type { DoubtReport } from '../changes/doubt-report.js';
+import type { DoubtReport, Remedy } from '../changes/doubt-report.js';
 import { type Interval, union } from '../core/intervals.js';
 import { shellWord } from '../core/shell-word.js';
 import { isoInstant } from '../core/time-text.js';
 import { describeFollowed } from './followed.js';
 import type { Progress, Run, RunStatus } from './records.js';
 import { type Verdict, verdictOf } from './verify/check.js';
+import { adviseRepairs } from './verify/repair-advice.js';
 
 export interface IsoRange {
   readonly start: string;
@@ -46,6 +47,8 @@ export interface RunSummary {
   readonly durationMs: number;
   readonly warnings: readonly string[];
   readonly models: readonly ModelSummary[];
+  /** What to type about the drift that it found and left. */
+  readonly repairs?: readonly Remedy[] | undefined;
 }
 
 export const isoRange = ({ startMs, endMs }: Interval): IsoRange => ({
@@ -100,8 +103,15 @@ export const runSummary = (run: Run, progress: readonly Progress[]): RunSummary 
     ...progress.map(({ durationMs }) => durationMs),
   ),
   warnings: run.warnings,
-  models: progress.map(modelSummary),
+  ...summarizeModels(run, progress),
 });
+
+function summarizeModels(run: Run, progress: readonly Progress[]) {
+  const models = progress.map(modelSummary);
+  const failed = models.filter(({ status }) => status === 'failed');
+  const repairs = adviseRepairs(run.request, failed);
+  return { models, ...(repairs.length > 0 && { repairs }) };
+}
 
 const MODELS_SHOWN_MAX = 10;
 const ERRORS_SHOWN_MAX = 3;
@@ -141,34 +151,36 @@ export function failureLines({ models }: RunSummary): string[] {
   return [...lines, ...more(failed.length, MODELS_SHOWN_MAX, 'failed models')];
 }
 
-const retryCommand = (runId: string, environment: string): string =>
-  `tidemark retry ${shellWord(runId)}${environment === 'local' ? '' : ` --env ${environment}`}`;
+/** Another try would only find the same drift, or meet the same refusal. */
+const isWorthRetrying = ({ kind, status, models, repairs = [] }: RunSummary): boolean =>
+  repairs.length === 0 ||
+  status !== 'failed' ||
+  models.some(
+    ({ status: own, verdict }) =>
+      own === 'failed' &&
+      (verdict?.status !== 'differs' || (kind === 'repair' && verdict.obstacle === undefined)),
+  );
 
-/**
- * The words of the command that puts right the drift that a verification found. It keeps to the
- * time compared: before that, the table may hold the only copy of rows that its source has purged.
- */
-export function repairWords({ kind, models, compared }: RunSummary): string[] | undefined {
-  const names = models
-    .filter(({ verdict }) => verdict?.status === 'differs')
-    .map(({ name }) => name);
-  if (kind !== 'verify' || names.length === 0) return undefined;
-  const range = compared ? ['--start', compared.start, '--end', compared.end] : [];
-  return ['verify', '--select', ...names.slice(0, MODELS_SHOWN_MAX), '--repair', ...range];
-}
-
-function repairLines(summary: RunSummary, environment: string): string[] {
-  const words = repairWords(summary)?.map(shellWord);
-  const where = environment === 'local' ? '' : ` --env ${environment}`;
-  return words ? [`To redo what differs: tidemark ${words.join(' ')}${where}`] : [];
-}
+/** What to type after a run that ended badly. */
+export const nextSteps = (summary: RunSummary): Remedy[] => [
+  ...(summary.repairs ?? []),
+  ...(isWorthRetrying(summary)
+    ? [{ purpose: 'redo only what failed or was skipped', words: ['retry', summary.id] }]
+    : []),
+];
 
 /** For the person on call, and for the console: what broke, what it held back, and what to type. */
-export const describeFailure = (summary: RunSummary, environment: string): string =>
-  [
-    `Run ${summary.id} ${summary.status === 'failed' ? 'failed' : `was ${summary.status}`}${summary.cause === null ? '.' : `: ${summary.cause}`}`,
+export function describeFailure(summary: RunSummary, environment: string): string {
+  const { id, status, cause } = summary;
+  const where = environment === 'local' ? [] : ['--env', environment];
+  const input = `Or start a new execution with the input ${JSON.stringify({ retry: id })}. Redriving this one changes nothing.`;
+  return [
+    `Run ${id} ${status === 'failed' ? 'failed' : `was ${status}`}${cause === null ? '.' : `: ${cause}`}`,
     ...failureLines(summary),
-    ...repairLines(summary, environment),
-    `To redo only what failed or was skipped: ${retryCommand(summary.id, environment)}`,
-    `Or start a new execution with the input ${JSON.stringify({ retry: summary.id })}. Redriving this one changes nothing.`,
+    ...nextSteps(summary).map(
+      ({ purpose, words }) =>
+        `To ${purpose}: tidemark ${[...words, ...where].map(shellWord).join(' ')}`,
+    ),
+    ...(isWorthRetrying(summary) ? [input] : []),
   ].join('\n');
+}

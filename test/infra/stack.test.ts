@@ -195,6 +195,7 @@ test("each alarm on our own metrics watches one that the handlers' lines carry",
     'DeadlineMissed',
     'ModelsDrifted',
     ...Array(4).fill('ModelsFailed'),
+    'ModelsSuspect',
     'Sweeps',
   ]);
   expect(

@@ -22,17 +22,10 @@ describe('a repair', () => {
     const run = await it.build({ select: 'daily', repair: true });
     expect(rangesIn(run, 'daily')).toEqual(['2031-04-18/2031-04-19']);
     expect(rangesIn(run, 'months')).toEqual(['2031-04-01/2031-05-01']);
-    for (const name of ['daily', 'months', 'stored', 'timed'])
+    for (const name of ['daily', 'months', 'stored', 'timed', 'timeless'])
       expect(await it.total(name)).toBe(301);
-    expect(modelIn(run, 'timeless').warnings).toEqual([
-      expect.stringContaining('verify --select timeless --repair'),
-    ]);
-
     const rest = await it.build({ repair: true });
-    expect(
-      rest.models.filter(({ status }) => status !== 'unchanged').map(({ name }) => name),
-    ).toEqual(['timeless']);
-    expect(await it.total('timeless')).toBe(301);
+    expect(rest.models.filter(({ status }) => status !== 'unchanged')).toEqual([]);
   });
 
   test.each([
@@ -62,8 +55,9 @@ describe('a repair', () => {
     await it.sql('delete from kept where id in (1, 2)');
     await it.build({ repair: true, start: '2031-04-01', end: '2031-04-10' });
     expect(await it.total('kept')).toBe(301);
+    // The source had moved under the repair, so the next run compares all, and adds each missing row once.
     await it.build();
-    expect(await it.total('kept')).toBe(4301);
+    expect(await it.total('kept')).toBe(4321);
   });
 
   test('of a dimension compares the batches that read it', async () => {
@@ -162,13 +156,14 @@ describe('a pipeline that verifies', () => {
     const receipts = await it.sql('select count(*) from tidemark.receipts');
     await it.sweep();
     expect(await it.sql('select count(*) from tidemark.receipts')).toEqual(receipts);
+    // The next run of months follows the edit of its parent, so that is no drift.
     expect(it.emitted).toMatchObject([
-      { ModelsDrifted: 2, ModelsFailed: 0, RunsFailed: 0, RowsWritten: 0 },
+      { ModelsDrifted: 1, ModelsFailed: 0, RunsFailed: 0, RowsWritten: 0 },
     ]);
     expect(it.sent).toMatchObject([
       {
         subject: expect.stringContaining('audit found drift'),
-        text: expect.stringMatching(/2031-04-18[^]*--select daily months --repair/),
+        text: expect.stringMatching(/2031-04-18[^]*--select daily --repair/),
       },
     ]);
     expect(it.steps.filter((handler) => handler === 'worker').length).toBeGreaterThan(4);

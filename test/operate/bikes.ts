@@ -59,10 +59,9 @@ export async function captured<T>(action: () => Promise<T> | T) {
   }
 }
 
-/** The project in an in-memory world, with commands run against it. `opened` says what they asked for. */
-export async function bikes(more = {}, now = '2031-05-10T12:00Z') {
-  const own = await world({ ...BIKES, ...more }, now);
-  await own.sql(RAW_RIDES);
+/** A project in an in-memory world, with commands run against it. `opened` says what they asked for. */
+export async function commandsOn(files, now = '2031-05-10T12:00Z') {
+  const own = await world(files, now);
   const opened = new Set<string>();
   const settings = () => readSettings(own.directory).settings;
   const contextFor = (json: boolean) =>
@@ -88,7 +87,13 @@ export async function bikes(more = {}, now = '2031-05-10T12:00Z') {
     captured(() => command(contextFor(false), args, options));
   const json = async (command, options = {}, ...args: string[]) =>
     JSON.parse((await captured(() => command(contextFor(true), args, options))).stdout);
+  return { ...own, opened, text, json };
+}
+
+export async function bikes(more = {}, now?: string) {
+  const own = await commandsOn({ ...BIKES, ...more }, now);
+  await own.sql(RAW_RIDES);
   const addRide = (day: string, minutes: number, loadedAt: string) =>
     own.sql(`insert into raw.rides values (2, 2, ${minutes}, '${day} 09:00', '${loadedAt}')`);
-  return { ...own, opened, text, json, addRide };
+  return { ...own, addRide };
 }

@@ -48,7 +48,8 @@ test('what is planned is what the run then writes, in every model', async () => 
     { select: 'rides', start: '2031-05-02', end: '2031-05-04' },
   );
   await agrees({ select: ['rides'], fullRefresh: true }, { select: 'rides', fullRefresh: true });
-  expect(modelIn(await agrees({}, {}), 'station_days').batches).toBe(12);
+  // The full refresh changed no row, so only the open batch runs.
+  expect(modelIn(await agrees({}, {}), 'station_days').batches).toBe(1);
 });
 
 test('--sql gives the statements of a project that was never built, and changes nothing', async () => {

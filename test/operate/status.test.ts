@@ -4,6 +4,7 @@ import status from '../../src/cli/status.js';
 import { cellsOf, HEALTHS } from '../../src/cli/status/coverage.js';
 import why from '../../src/cli/why.js';
 import { HOUR_MS } from '../../src/core/calendar.js';
+import { NO_COVERAGE } from '../../src/planning/model-state.js';
 import { keys, newProgress } from '../../src/runner/records.js';
 import { modelIn } from '../support/world.js';
 import { bikes, RIDES_ASSET } from './bikes.js';
@@ -92,7 +93,7 @@ test('stale is what a parent or an event says has changed, and a pause is the re
     next: 'tidemark resume trips',
     lines: [
       '0 model station_days owes 2031-05-02/2031-05-04: a parent changed',
-      '1 model rides owes 2031-05-07/2031-05-08: late rows',
+      '1 model rides owes 2031-05-07/2031-05-08: requested',
       '2 pipeline trips is paused',
     ],
   });
@@ -119,7 +120,10 @@ test('a lease shows its holder and what is left of its job, until it lapses', as
   const nowMs = project.clock.nowMs();
   await store.acquire(keys.model(relation), 'other', nowMs, nowMs + HOUR_MS);
   const range = { startMs: Date.parse('2031-05-08'), endMs: Date.parse('2031-05-10') };
-  const progress = { ...newProgress('rides', nowMs), job: { tasks: [{ kind: 'slice', range }] } };
+  const progress = {
+    ...newProgress('rides', nowMs),
+    job: { tasks: [{ kind: 'slice', range }], coverage: NO_COVERAGE },
+  };
   await store.write(keys.progress('other', 'rides'), progress, undefined);
   expect(modelIn(await project.json(status), 'rides')).toMatchObject({
     health: 'running',
@@ -167,7 +171,7 @@ test('why answers drift with a repair of the time that was compared', async () =
     'tidemark.yml': "pipelines: { audit: { select: rides, cron: '@daily', verify: { last: 9d } } }",
   });
   await project.run();
-  await project.sql('delete from rides');
+  await project.sql('update rides set pace = 0');
   await project.tick();
   for (const name of ['audit', 'rides']) {
     expect((await project.json(why, {}, name)).next).toBe(

@@ -1,3 +1,4 @@
+import { refusesRebuild } from '../../changes/doubt-report.js';
 import { graphOf, withDescendants } from '../../core/graph.js';
 import { type Manifest, type Model, slicingOf } from '../../core/manifest.js';
 import { pipelinesBuilding } from '../../core/pipelines.js';
@@ -13,6 +14,8 @@ export interface Change {
   readonly change: 'new' | 'modified' | 'earlier' | 'downstream';
   /** Why only a full refresh brings its rows into line, or null if runs do that by themselves. */
   readonly rebuild: string | null;
+  /** Present when it needs a rebuild and has `full_refresh=false`. */
+  readonly refusesRebuild?: true;
   readonly pipelines: readonly string[];
 }
 
@@ -48,10 +51,12 @@ export async function changesIn(store: Store, manifest: Manifest): Promise<Chang
       accumulates(model.traits) &&
       belowRewritten.has(name);
     const theirs = `its stored ${slicingOf(model) ? 'batches' : 'rows'} came from a parent that has changed`;
+    const why = rebuild ?? (inherits ? theirs : null);
     return {
       name,
       change,
-      rebuild: rebuild ?? (inherits ? theirs : null),
+      rebuild: why,
+      ...(why !== null && refusesRebuild(model) && { refusesRebuild: true as const }),
       pipelines: pipelinesBuilding(manifest, name).map((pipeline) => pipeline.name),
     };
   });

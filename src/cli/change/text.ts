@@ -11,7 +11,10 @@ const LABELS = {
 
 export function changeLines(environment: string, changes: readonly Change[]): string[] {
   if (changes.length === 0) return [`The working tree is what "${environment}" last built.`];
-  const rebuilt = changes.filter(({ rebuild }) => rebuild !== null).map(({ name }) => name);
+  const rebuilt = changes
+    .filter(({ rebuild, refusesRebuild }) => rebuild !== null && !refusesRebuild)
+    .map(({ name }) => name);
+  const kept = changes.filter(({ refusesRebuild }) => refusesRebuild).map(({ name }) => name);
   const pipelines = [...new Set(changes.flatMap((change) => change.pipelines))];
   const flags = environment === 'local' ? [] : ['--env', environment];
   const downstream = changes.filter(({ change }) => change === 'downstream').length;
@@ -26,8 +29,14 @@ export function changeLines(environment: string, changes: readonly Change[]): st
     '',
     `Against "${environment}": ${counted(modifiedIn(changes).size, 'model')} new or modified, and ${downstream} downstream.`,
     ...(pipelines.length > 0 ? [`Pipelines affected: ${pipelines.join(', ')}.`] : []),
-    rebuilt.length === 0
-      ? 'No table needs a rebuild.'
-      : `To rebuild ${counted(rebuilt.length, 'table')}: ${commandLine(flags, 'run', '--select', ...rebuilt, '--full-refresh')}`,
+    ...(kept.length > 0
+      ? [`With full_refresh=false, the old rows stay in: ${kept.join(', ')}.`]
+      : []),
+    ...(rebuilt.length > 0
+      ? [
+          `To rebuild ${counted(rebuilt.length, 'table')} from only what the inputs hold now: ${commandLine(flags, 'run', '--select', ...rebuilt, '--full-refresh')}`,
+        ]
+      : []),
+    ...(rebuilt.length + kept.length === 0 ? ['No table needs a rebuild.'] : []),
   ];
 }

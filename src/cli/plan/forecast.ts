@@ -12,12 +12,15 @@ import { planJob, type Planned } from '../../runner/build/plan-job.js';
 import { survey } from '../../runner/build/survey.js';
 import { isUnchanged, signatureOf, skipsUnchanged } from '../../runner/build/unchanged.js';
 import { type Work, workOn } from '../../runner/build/work.js';
+import { describeChangedRows } from '../../runner/followed.js';
 import { keys, newProgress } from '../../runner/records.js';
 import type { RunRequest } from '../../runner/request.js';
 import type { Selected } from '../../runner/selection.js';
 import { type IsoRange, isoRange } from '../../runner/summary.js';
 import { type Session, withSession } from '../../runner/warehouse.js';
+import { countChangedRows } from './changed-rows.js';
 import { stateAfter } from './outcome.js';
+import { checkSources, noteRedoneTime, owingRedoneTime, type RedoneTime } from './parents.js';
 import { readOnly } from './read-only.js';
 import { type PlanParts, type Rehearsal, rehearse } from './rehearsal.js';
 import { StandIns } from './stand-ins.js';
@@ -36,6 +39,8 @@ export interface ModelPlan {
   readonly reasons: readonly string[];
   /** Parents whose new rows may give it more to do, which only their run can tell. */
   readonly mayFollow: readonly string[];
+  /** The changed rows of its inputs that it would follow, as the run's line names them. */
+  readonly follows?: string;
   readonly warnings: readonly string[];
   /** Its pipeline has `skip_unchanged`, and nothing that it reads has changed. */
   readonly unchanged?: true;
@@ -55,6 +60,7 @@ interface Forecast extends Rehearsal {
   readonly session: Session;
   readonly standIns: StandIns;
   readonly writers: Writers;
+  readonly redone: RedoneTime;
   readonly sql: boolean;
 }
 
@@ -72,6 +78,7 @@ export function forecast(
       session,
       standIns: new StandIns(),
       writers: new Set(),
+      redone: new Map(),
       sql,
     };
     const models: ModelPlan[] = [];
@@ -95,7 +102,8 @@ async function planModel(known: Forecast, model: Model): Promise<ModelPlan> {
   if (skips && isUnchanged(record, await signatureOf(ports, model, run.startedAtMs)))
     return { ...blank, unchanged: true, warnings: [], error: null };
   try {
-    const found = await survey(work, settled ? record.state : undefined, undefined);
+    const stored = await survey(work, settled ? record.state : undefined, undefined);
+    const found = owingRedoneTime(known.redone, work, stored);
     const isCurrent = found.state.version === record.state?.version;
     const planned = await planJob(
       work,
@@ -104,7 +112,10 @@ async function planModel(known: Forecast, model: Model): Promise<ModelPlan> {
       newProgress(model.name, run.startedAtMs),
     );
     const { job } = planned;
+    await checkSources(work, job);
+    noteRedoneTime(known.redone, work, job);
     const mayFollow = noteWrites(known.writers, work, job);
+    const follows = describeChangedRows(await countChangedRows(work, job));
     if (job.tasks.length > 0) known.pretend(model, stateAfter(work, found.state, job));
     const readsStandIns = standIns.precede(model);
     const written = known.sql ? await scriptsOf(work, found.state, job) : undefined;
@@ -116,6 +127,7 @@ async function planModel(known: Forecast, model: Model): Promise<ModelPlan> {
       ...blank,
       ...describePlanned(model, planned),
       mayFollow,
+      ...(follows !== '' && { follows }),
       warnings: [...work.warnings, ...suspicions(work, job)],
       error: readsStandIns ? null : (written?.error ?? null),
       ...(written && { scripts: written.scripts }),

@@ -30,7 +30,7 @@ export function planLines({ kind, models, warnings }: Plan): string[] {
 }
 
 function modelLines(model: ModelPlan): string[] {
-  const { name, batches, ranges, reasons, mayFollow, warnings, error } = model;
+  const { name, batches, ranges, reasons, follows, mayFollow, warnings, error } = model;
   if (model.unchanged) return [`${name}: skipped, since nothing that it reads has changed`];
   const summary = [...reasons, ...batchesText(batches)].join(', ');
   const idle =
@@ -47,6 +47,9 @@ function modelLines(model: ModelPlan): string[] {
         .map((range) => [shortRange(range), range.reason, ...batchesText(range.batches)]),
     ),
     ...(hidden > 0 ? [`and ${counted(hidden, 'more range')}, which --json lists`] : []),
+    ...(follows === undefined
+      ? []
+      : [`it follows ${follows}, however late, as far as its history allows`]),
     ...(mayFollow.length > 0 ? [`and whatever the new rows of ${mayFollow.join(', ')} touch`] : []),
     ...warnings.map((text) => `warning: ${text}`),
     ...(error === null ? [] : [`error: ${error}`]),

@@ -1,3 +1,4 @@
+import { refusesRebuild } from '../../changes/doubt-report.js';
 import { addUnits, DAY_MS, HOUR_MS, type Unit } from '../../core/calendar.js';
 import type { Manifest, Model } from '../../core/manifest.js';
 import { shellWord } from '../../core/shell-word.js';
@@ -7,7 +8,8 @@ import { commandLine } from '../command-line.js';
 import { counted, shortRange } from '../output.js';
 import { HEALTHS } from '../status/coverage.js';
 import { type ModelStatus, SYMBOLS } from '../status/models.js';
-import { ago } from '../status/text.js';
+import { ago, describeDoubts } from '../status/text.js';
+import { doubtBadge, historyDetail } from './doubts.js';
 import type { Report } from './gather.js';
 import { badge, GLYPHS, type Markup, markup, meter, minuteOf } from './markup.js';
 import { outcomeBadge } from './runs.js';
@@ -50,11 +52,11 @@ export function modelsSection(
   const rows = report.models
     .toSorted((a, b) => rank(a) - rank(b))
     .map((status) => {
-      const { name, health, kind, lastRun } = status;
+      const { name, health, kind, lastRun, doubts } = status;
       const model = models.get(name);
-      return markup`<tr data-model="${name}" data-words="${[name, health, kind].join(' ').toLowerCase()}">
+      return markup`<tr data-model="${name}" data-words="${[name, health, kind, describeDoubts(doubts)].join(' ').toLowerCase()}">
         <td><button class="link">${name}</button><template>${model && detail(model, status, parts.get(name) ?? [], flags)}</template></td>
-        <td>${badge(health)}</td><td>${strip(status)}</td><td class="quiet">${lastRun ? ago(lastRun.at, report.at) : 'never'}</td></tr>`;
+        <td>${badge(health)}${doubtBadge(doubts)}</td><td>${strip(status)}</td><td class="quiet">${lastRun ? ago(lastRun.at, report.at) : 'never'}</td></tr>`;
     });
   return markup`<section id="models">
     <div class="bar"><h2>Models</h2>
@@ -85,6 +87,7 @@ function detail(
   const longestMs = Math.max(...parts.map(({ durationMs }) => durationMs));
   return markup`<h3>${name} ${badge(health)}</h3><p class="quiet">${facts.join(' · ')}</p>
     ${errors.slice(0, 3).map(({ message, batch }) => markup`<pre class="error">${batch && `${shortRange(batch)}: `}${message.slice(0, 2000)}</pre>`)}
+    ${historyDetail(model, status.doubts, flags)}
     ${redo(model, status, flags)}
     ${
       parts.length > 0 &&
@@ -98,13 +101,11 @@ function detail(
 }
 
 /** The page's script fills the command in as a range is chosen. */
-function redo(
-  { name, build, eventTime }: Model,
-  { unit, ranges }: ModelStatus,
-  flags: readonly string[],
-): Markup {
-  const fullRefresh = build.kind === 'incremental';
-  const isTimed = fullRefresh && eventTime !== undefined && build.refusesBackfill !== true;
+function redo(model: Model, { unit, ranges }: ModelStatus, flags: readonly string[]): Markup {
+  const { name, build, eventTime } = model;
+  const fullRefresh = build.kind === 'incremental' && !refusesRebuild(model);
+  const isTimed =
+    build.kind === 'incremental' && eventTime !== undefined && build.refusesBackfill !== true;
   const choice = isTimed && {
     name,
     head: commandLine([], 'backfill', '--select', name),
@@ -134,6 +135,7 @@ function redo(
         <span class="ends"><label>From <input name="start" placeholder="YYYY-MM-DD"></label><label>up to <input name="end" placeholder="YYYY-MM-DD"></label></span>
         <p class="quiet" id="prompt">${unit ? 'Click a batch, or drag across several, for the command that redoes them.' : 'Type a range, for the command that redoes it.'}</p></div>`
     }
+    ${!choice && fullRefresh && markup`<p class="quiet">This rebuilds it from only what its inputs hold now.</p>`}
     <dl class="commands" ${choice && 'hidden'}>
       <dt>Command</dt><dd><code id="command">${!choice && command}</code><button data-copy="command">Copy</button></dd>
       <dt>Console</dt><dd><code id="input">${!choice && input}</code><button data-copy="input">Copy</button></dd></dl>`;

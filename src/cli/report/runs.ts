@@ -1,5 +1,10 @@
 import { describeDuration } from '../../core/time-text.js';
-import { failureLines, type ModelSummary, type RunSummary } from '../../runner/summary.js';
+import {
+  failureLines,
+  type ModelSummary,
+  nextSteps,
+  type RunSummary,
+} from '../../runner/summary.js';
 import { commandLine } from '../command-line.js';
 import { counted, shortRange } from '../output.js';
 import type { Health } from '../status/coverage.js';
@@ -48,7 +53,7 @@ function runDetail(run: RunSummary, flags: readonly string[]): Markup {
   const hidden = run.models.length - shown.length;
   return markup`<div class="inside"><p class="quiet">${run.id}</p>
     ${trouble.length > 0 && markup`<pre class="error">${trouble.join('\n')}</pre>`}
-    ${run.status === 'failed' && markup`<p><code>${commandLine(flags, 'retry', run.id)}</code></p>`}
+    ${run.status === 'failed' && nextSteps(run).map(({ purpose, words }) => markup`<p>To ${purpose}: <code>${commandLine(flags, ...words)}</code></p>`)}
     <table>${shown.map(
       ({
         name,

@@ -1,3 +1,4 @@
+import type { DoubtReport } from '../../changes/doubt-report.js';
 import { describeDuration } from '../../core/time-text.js';
 import { commandLine } from '../command-line.js';
 import { counted, shortRange, shortTime, table } from '../output.js';
@@ -27,16 +28,27 @@ export function ago(instant: string, now: string): string {
 export const besideInputs = (reasons: readonly string[]): string[] =>
   reasons.filter((reason) => !reason.startsWith('waits for '));
 
+/** `suspect, 12 rows kept`: its worst doubt, and what a chosen `history` leaves alone. */
+export function describeDoubts(doubts: readonly DoubtReport[]): string {
+  const having = (level: DoubtReport['level']) => doubts.filter((doubt) => doubt.level === level);
+  const worst = (['suspect', 'unchecked'] as const).find((level) => having(level).length > 0);
+  const kept = having('kept').reduce((sum, { rows }) => sum + (rows ?? 0), 0);
+  return [...(worst ? [worst] : []), ...(kept > 0 ? [`${counted(kept, 'row')} kept`] : [])].join(
+    ', ',
+  );
+}
+
 export function statusLines({ at, pipelines, models }: Status, flags: readonly string[]): string[] {
   const [head = '', ...rows] = table([
-    ['MODEL', 'STATE', 'COVERAGE', 'WATERMARK', 'LAST RUN', 'LOCK'],
-    ...models.map(({ name, health, bar, watermark, lastRun, lock }) => [
+    ['MODEL', 'STATE', 'COVERAGE', 'WATERMARK', 'LAST RUN', 'LOCK', 'DOUBTS'],
+    ...models.map(({ name, health, bar, watermark, lastRun, lock, doubts }) => [
       name,
       health === 'failed' ? 'FAILED' : health,
       `[${bar}]`,
       watermark === null ? '-' : shortTime(watermark),
       lastRun ? ago(lastRun.at, at) : 'never',
       lock ? `${lock.run}${lock.abandoned ? ' (cut off)' : ''}` : '-',
+      describeDoubts(doubts) || '-',
     ]),
   ]);
   const totals = HEALTHS.map(
@@ -46,7 +58,8 @@ export function statusLines({ at, pipelines, models }: Status, flags: readonly s
     .map(([count, health]) => `${count} ${health}`);
   const troubled =
     models.find(({ health, lock }) => health === 'failed' || lock?.abandoned) ??
-    pipelines.find(({ state, pastDeadline }) => state === 'failed' || pastDeadline);
+    pipelines.find(({ state, pastDeadline }) => state === 'failed' || pastDeadline) ??
+    models.find(({ doubts }) => doubts.some(({ level }) => level === 'suspect'));
   return [
     ...pipelines.flatMap((pipeline) => [...pipelineLines(pipeline, at), '']),
     head,
@@ -105,7 +118,7 @@ function troubleLines({
       .slice(0, 1)
       .map(({ message }) => `error: ${message.split('\n', 1).join('').slice(0, 200)}`),
     ...(behind.length > 0 ? [`built before ${behind.slice(0, 5).join(', ')}`] : []),
-    ...(outdated ? ['has rows that other SQL built, until a full refresh'] : []),
+    ...(outdated ? ['has rows that other SQL built'] : []),
     ...(inDoubt ? ['a writer was cut off, so its table may hold more than this'] : []),
   ];
 }

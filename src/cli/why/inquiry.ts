@@ -1,6 +1,6 @@
 import type { Progress, Run } from '../../runner/records.js';
 import type { Store } from '../../runner/store.js';
-import { repairWords, runSummary } from '../../runner/summary.js';
+import { runSummary } from '../../runner/summary.js';
 import { commandLine } from '../command-line.js';
 import type { Facts } from '../status/facts.js';
 
@@ -64,8 +64,8 @@ export function fixForDrift(
   run: Run | undefined,
   progress: readonly Progress[],
 ): Fix | undefined {
-  const words = run && repairWords(runSummary(run, progress));
-  return words && fixBy(inquiry, 'retry', words, 'to redo what differs');
+  const [repair] = (run && runSummary(run, progress).repairs) ?? [];
+  return repair && fixBy(inquiry, 'retry', repair.words, `to ${repair.purpose}`);
 }
 
 export const AFTER_THE_CAUSE = 'once the cause is put right';

@@ -11,8 +11,10 @@ const DAY_MS = 86_400_000;
 const READS = ['SELECT', 'WITH', 'SHOW', 'DESC', 'DESCRIBE'];
 const UNREADABLE = 'a hook changes its rows in a way that no query can repeat';
 
+type TimedEffect = HookEffect & { readonly when: 'pre' | 'post' };
+
 /** What the model's hooks do to its own table. They are rendered, and never run. */
-export async function readHookEffects(reader: Reader): Promise<HookEffect[]> {
+export async function readHookEffects(reader: Reader): Promise<TimedEffect[]> {
   if (!reader.model.traits.hookWrites) return [];
   const first = await renderEffects(reader, false);
   const later = await renderEffects(reader, true);
@@ -27,7 +29,7 @@ export async function readHookEffects(reader: Reader): Promise<HookEffect[]> {
 async function renderEffects(
   { model, render, session, ledger }: Reader,
   incremental: boolean,
-): Promise<HookEffect[]> {
+): Promise<TimedEffect[]> {
   const warehouse: Questions = {
     inspect: (relations) => session.inspect(relations),
     query(sql) {
@@ -41,13 +43,23 @@ async function renderEffects(
     model.build.kind === 'incremental' && model.build.slicing
       ? { startMs: endMs - DAY_MS, endMs }
       : undefined;
-  const effects: HookEffect[] = [];
+  const effects: TimedEffect[] = [];
   for (const when of ['pre', 'post'] as const) {
     const hooks = await renderHooks({ ...render, warehouse }, model, when, { incremental, window });
-    effects.push(...hooks.flatMap(({ sql }) => readHookEffect(sql, ledger.target) ?? []));
+    const own = hooks.flatMap(({ sql }) => readHookEffect(sql, ledger.target) ?? []);
+    effects.push(...own.map((effect) => ({ ...effect, when })));
   }
   return effects;
 }
+
+/**
+ * A repair writes every row that the query gives. Only a post-hook that goes by the row's own values
+ * is sure to delete the same ones again.
+ */
+export const whyUnrepairable = (effects: readonly TimedEffect[]): string | undefined =>
+  effects.some((it) => it.kind === 'delete' && (it.when === 'pre' || it.rows === 'unknown'))
+    ? 'a repair could bring back rows that its hook has deleted'
+    : undefined;
 
 /** Leaves out the columns that hooks set, and lets the table lack the rows that they delete. */
 export function allowForHooks(

@@ -11,6 +11,10 @@ import {
   hasDrift,
   NO_DRIFT,
 } from '../../core/verify/drift.js';
+import { isRepairedWhole } from './selection.js';
+
+/** What stands in the way of a plain repair of the time that was compared. */
+export type Obstacle = 'no-event-time' | 'no-repair' | 'removal-guard';
 
 /** One model's comparison, as far as it has come. It is stored between steps. */
 export interface Check {
@@ -29,6 +33,9 @@ export interface Check {
   readonly isOutdated?: boolean | undefined;
   /** Why nothing was compared. */
   readonly unverifiable?: string | undefined;
+  /** Why no repair can write it. */
+  readonly unrepairable?: string | undefined;
+  readonly obstacle?: Obstacle | undefined;
 }
 
 export const NO_CHECK: Check = {
@@ -44,7 +51,8 @@ export const windowedSlicing = ({ build }: Model): Slicing | undefined =>
   build.kind === 'incremental' && build.strategy.name === 'window' ? build.slicing : undefined;
 
 /** A finished check, with the likely causes of what it found among its notes. */
-export function explained({ volatile, traits }: Model, check: Check): Check {
+export function explained(model: Model, check: Check): Check {
+  const { volatile, traits, build } = model;
   if (!hasDrift(check.drift)) return check;
   const isAllowedFor = traits.clockColumns.length + traits.chanceColumns.length > 0;
   const causes = [
@@ -53,14 +61,19 @@ export function explained({ volatile, traits }: Model, check: Check): Check {
       ? ['its SQL may read the clock or chance: name such columns in verify_ignore_columns']
       : []),
   ];
-  return { ...check, notes: [...check.notes, ...causes] };
+  const notes = [...check.notes, ...causes];
+  const refuses = build.kind === 'incremental' && build.refusesBackfill === true;
+  const unrepairable = refuses ? 'it has disable_restatement' : check.unrepairable;
+  if (unrepairable !== undefined) return { ...check, notes, unrepairable, obstacle: 'no-repair' };
+  return { ...check, notes, obstacle: isRepairedWhole(model) ? 'no-event-time' : undefined };
 }
 
 /** A check as `--json` shows it. A batch is named by its start. */
 export interface Verdict extends Counts {
   readonly status: 'same' | 'differs' | 'unverified' | 'error';
-  /** Why it is unverified, or the error. */
+  /** Why it is unverified or cannot be repaired, or the error. */
   readonly reason: string | null;
+  readonly obstacle?: Obstacle | undefined;
   readonly by: 'batch' | 'key' | 'row' | null;
   readonly exampleColumns: readonly string[];
   readonly examples: readonly Example[];
@@ -73,11 +86,13 @@ export interface Verdict extends Counts {
   readonly notes: readonly string[];
 }
 
-export function verdictOf({ drift, by, unverifiable, exampleColumns, notes }: Check): Verdict {
+export function verdictOf(check: Check): Verdict {
+  const { drift, by, unverifiable, unrepairable, obstacle, exampleColumns, notes } = check;
   const { missing, extra, different, examples, columns = [], batchCount, batches } = drift;
   return {
     status: unverifiable !== undefined ? 'unverified' : hasDrift(drift) ? 'differs' : 'same',
-    reason: unverifiable ?? null,
+    reason: unverifiable ?? (obstacle && unrepairable) ?? null,
+    ...(obstacle && { obstacle }),
     by: by ?? null,
     missing,
     extra,

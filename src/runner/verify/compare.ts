@@ -10,7 +10,7 @@ import { readDrift } from '../../core/verify/drift.js';
 import { adoptedRanges } from '../build/plan-sliced.js';
 import { readFence } from '../build/survey.js';
 import type { Ports } from '../ports.js';
-import { allowForHooks, readHookEffects } from './allow-for-hooks.js';
+import { allowForHooks, readHookEffects, whyUnrepairable } from './allow-for-hooks.js';
 import { type Check, NO_CHECK, windowedSlicing } from './check.js';
 import { batchSides, type Reader, type Subject, Unverifiable, wholeSides } from './recompute.js';
 
@@ -126,6 +126,7 @@ async function senderFor(reader: Reader, { range }: Scope, subject: Subject) {
       ...check,
       by: next ? 'batch' : basis.key ? 'key' : 'row',
       unit: basis.unit,
+      unrepairable: whyUnrepairable(hooks),
       exampleColumns: exampleColumns(basis),
       notes: [
         ...basis.notes,

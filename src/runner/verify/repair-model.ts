@@ -51,7 +51,8 @@ export async function repairModel(
       reasons: ['nothing that it reads was repaired'],
     });
   }
-  return stepCheck(ports, run, model, file, async (progress, { drift, unverifiable }) => {
+  return stepCheck(ports, run, model, file, async (progress, check) => {
+    const { drift, unverifiable, unrepairable } = check;
     if (!hasDrift(drift)) {
       const mustFollow =
         follows && build.kind !== 'snapshot' && (unverifiable !== undefined || accumulates(traits));
@@ -59,12 +60,14 @@ export async function repairModel(
         ? follow(progress)
         : concludeSame(file, { ...progress, reasons: [unverifiable ?? AGREES] }, 'unchanged');
     }
-    if (refuses) return fail(progress, `${describeDrift(drift)}, and it has disable_restatement`);
+    if (unrepairable !== undefined)
+      return fail(progress, `${describeDrift(drift)}, and ${unrepairable}`);
     const refusal =
       accumulates(traits) && !run.request.allowRemoval
         ? await checkRemoval(ports, run, model, drift)
         : undefined;
-    if (refusal !== undefined) return fail(progress, refusal);
+    if (refusal !== undefined)
+      return fail({ ...progress, check: { ...check, obstacle: 'removal-guard' } }, refusal);
     return start(progress, {
       follows,
       differs: true,

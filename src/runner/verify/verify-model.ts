@@ -12,10 +12,11 @@ import { withFailure } from '../build/settle.js';
 import { openSessionFor, type Work, workOn } from '../build/work.js';
 import type { Ports } from '../ports.js';
 import type { ProgressFile } from '../progress-file.js';
-import { keys, newProgress, type Progress, type Run } from '../records.js';
+import { newProgress, type Progress, type Run } from '../records.js';
 import type { StepStatus } from '../schedule.js';
 import { type Check, explained } from './check.js';
 import { compare } from './compare.js';
+import { findDoubtedVersion } from './own-doubts.js';
 import type { Subject } from './recompute.js';
 
 /** One bounded step of a model's comparison. `conclude` is given the progress once that is over. */
@@ -30,12 +31,9 @@ export async function stepCheck(
   const session = await openSessionFor(ports, run, model);
   const work = workOn(ports, run, model, session);
   const { range, kind } = run.request;
-  const known = progress.check
-    ? undefined
-    : (await ports.store.readLeased(keys.model(model.relation))).value?.state;
   // A clean comparison of the whole table settles its doubts, unless a commit has come between.
-  const hasDoubts = !range && known?.coverage.doubts.some(({ why }) => why !== 'parent');
-  let verifiedVersion = hasDoubts ? known?.version : progress.verifiedVersion;
+  let { verifiedVersion } = progress;
+  if (!progress.check && !range) verifiedVersion = await findDoubtedVersion(ports, model);
   const excuse = async ({ state }: Subject) => {
     if (state.coverage.done.length === 0) return [];
     const job = await planNextRun(work);

@@ -129,6 +129,10 @@ export function recordWrite(state: ModelState, marks: Marks, joinAfter?: number)
   };
 }
 
+/** No commit after `before` has written rows. An observation, for one, writes none. */
+export const isUnwrittenSince = (before: ModelState | undefined, now: ModelState): boolean =>
+  before?.birth === now.birth && now.writtenVersion <= before.version;
+
 /** The coverage with what its commit learnt in the warehouse. */
 export function applyFindings(coverage: Coverage, findings: Findings): Coverage {
   const { identity = coverage.identity, held, prunedBeforeMs, changedRows } = findings;

@@ -1,7 +1,7 @@
 import { modelAsset } from '../../core/assets.js';
 import type { Model } from '../../core/manifest.js';
 import { reportDoubt } from '../../changes/doubt-report.js';
-import { type ModelState, NO_STATE } from '../../planning/model-state.js';
+import { isUnwrittenSince, type ModelState, NO_STATE } from '../../planning/model-state.js';
 import { assetUpdatedEvent } from '../events/index.js';
 import type { Ports } from '../ports.js';
 import type { ProgressFile } from '../progress-file.js';
@@ -136,6 +136,7 @@ function recordAfter(record: ModelRecord, { state, progress }: Driven): ModelRec
   // A job that has committed nothing has not made the table what its plan says.
   if (state.version === record.state?.version) return { ...record, state };
   const { job, halted } = progress;
+  if (!job && isUnwrittenSince(record.state, state)) return { ...record, state };
   const wroteNone = job?.rowless === true && (job.begun || record.rowless === true);
   return { ...record, state, rowless: wroteNone && !halted && !state.aside };
 }

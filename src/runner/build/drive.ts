@@ -3,6 +3,7 @@ import { explain, QueryError, TransientError } from '../../core/errors.js';
 import type { Outcome } from '../../core/script.js';
 import { describeRange } from '../../core/time-text.js';
 import { slicingOf } from '../../core/manifest.js';
+import { isUnwrittenSince } from '../../planning/model-state.js';
 import type { ModelRecord, Progress } from '../records.js';
 import { isTestFailure } from './findings.js';
 import { dueTime, type Flight, type Job, type Prepared, type Task } from './job.js';
@@ -122,7 +123,7 @@ async function replan(
   const found = await survey(work, state, progress.baseVersion);
   const { baseVersion } = found;
   const receipts = found.receipts.filter(({ runId }) => runId === work.run.id);
-  const isCurrent = found.state.version === record.state?.version;
+  const isCurrent = isUnwrittenSince(record.state, found.state);
   const known = {
     ...progress,
     baseVersion,

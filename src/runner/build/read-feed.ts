@@ -115,8 +115,10 @@ export async function readFeed(
   const isBlind =
     changes.some((it) => it.kind === 'unknown' || it.rows.feed === 'load-time') ||
     (isWatched && !isNew && !old?.relation);
-  const horizon =
-    isBlind || scan?.hasLostRows ? await findHorizon(work, model, facts, found, scan) : undefined;
+  // An input that has only grown has forgotten nothing, though it may begin later than the model.
+  const hasOnlyGrown = scan?.rows?.onlyInserts && changes.every(({ kind }) => kind === 'rows');
+  const mayHaveLost = (isBlind && !hasOnlyGrown) || scan?.hasLostRows;
+  const horizon = mayHaveLost ? await findHorizon(work, model, facts, found, scan) : undefined;
   const horizonMs = Math.max(old?.horizonMs ?? -Infinity, horizon?.ms ?? -Infinity);
   return {
     changes,

@@ -43,7 +43,9 @@ describe('a source too large for a shadow', () => {
   test('is compared whole by a mirror, which so sees a delete', async () => {
     const it = await library({ loans: merged("history='mirror'") }, { settings });
     await it.build();
-    await it.sql('delete from desk.loans where id = 1; update desk.loans set days = 7 where id = 2');
+    await it.sql(
+      'delete from desk.loans where id = 1; update desk.loans set days = 7 where id = 2',
+    );
     expect(doubtsIn(await it.build(), 'loans')).toEqual([]);
     expect(await it.rows('loans')).toEqual(['2|7', '3|300']);
   });
@@ -131,7 +133,10 @@ describe('what is done by hand', () => {
   test('a table that is put back from a clone catches up', async () => {
     const it = await library({
       days: daily(),
-      marked: incremental("unique_key='id', watermark={'column': 'filed_at'}", `select * from ${LOANS}`),
+      marked: incremental(
+        "unique_key='id', watermark={'column': 'filed_at'}",
+        `select * from ${LOANS}`,
+      ),
     });
     await it.build();
     await it.sql('create table old_days clone days; create table old_marked clone marked');

@@ -70,7 +70,10 @@ describe('no row is skipped', () => {
   test('by a filter that a backfill has moved, or for want of a load time', async () => {
     const it = await library({
       filtered: merged("event_time='lent_at'"),
-      marked: incremental(`unique_key='id', event_time='lent_at', ${MARK}`, `select * from ${LOANS}`),
+      marked: incremental(
+        `unique_key='id', event_time='lent_at', ${MARK}`,
+        `select * from ${LOANS}`,
+      ),
     });
     await it.build();
     await it.lend(4, '2031-05-17', 4);

@@ -60,7 +60,8 @@ export async function library(models, { settings = '', files = {} } = {}) {
         `insert into desk.loans values (${id}, '${branch}', '${lentAt}', ${days}, ${stamp()})`,
       ),
     /** An update that renews the load time. */
-    amend: (id, set) => it.sql(`update desk.loans set ${set}, filed_at = ${stamp()} where id = ${id}`),
+    amend: (id, set) =>
+      it.sql(`update desk.loans set ${set}, filed_at = ${stamp()} where id = ${id}`),
     rows: (table, list = 'id, days') => it.sql(`select ${list} from ${table} order by all`),
     /** A run that must succeed. */
     async build(input = {}) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FORMAT } from '../../src/core/formats.js';
+import { FORMATS } from '../../src/core/formats.js';
 import { localSystem } from '../../src/local/system.js';
 import { cancelRun } from '../../src/runner/end-run.js';
 import { assetUpdatedEvent } from '../../src/runner/events/index.js';
@@ -17,7 +17,7 @@ async function overtaken(meanwhile) {
   const { ports, invoke } = localSystem(await site.parts());
   const direction = await invoke('conductor', { execution: 'one', input: { select: '*' } });
   const step = (own = {}) =>
-    workOnNode({ ...ports, ...own }, { format: FORMAT, runId: 'one', model: 'notes' });
+    workOnNode({ ...ports, ...own }, { format: FORMATS.payload, runId: 'one', model: 'notes' });
   const acquire = async (...args) => {
     await meanwhile({ site, ports, step });
     return ports.store.acquire(...args);

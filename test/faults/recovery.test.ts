@@ -3,7 +3,12 @@ import { bodyOf } from '../../src/adapters/dynamodb/items.js';
 import { HOUR_MS } from '../../src/core/calendar.js';
 import { subtract } from '../../src/core/intervals.js';
 import { ledgerOf } from '../../src/core/ledger.js';
-import { bounded, NO_COVERAGE, NO_STATE, withMarks } from '../../src/planning/model-state.js';
+import {
+  boundCoverage,
+  NO_COVERAGE,
+  NO_STATE,
+  recordWrite,
+} from '../../src/planning/model-state.js';
 import { qualified } from '../../src/core/sql-text.js';
 import { keys } from '../../src/runner/records.js';
 import { ASSET, CREATE_SOURCE, filesOf } from '../simulation/project.js';
@@ -66,13 +71,24 @@ test('however scattered its batches, a model’s state fits one item and claims 
   const done = scattered(20_000);
   let state = {
     ...NO_STATE,
-    coverage: bounded({ ...NO_COVERAGE, done, stale: scattered(20_000) }),
+    coverage: boundCoverage({
+      ...NO_COVERAGE,
+      done,
+      stale: scattered(20_000),
+      unpinned: scattered(20_000),
+      owed: (['gain', 'update', 'full'] as const).map((mode) => {
+        return { mode, hold: 'not-applied', cause: 'routine', ranges: scattered(2000) };
+      }),
+    }),
   };
   for (let version = 1; version <= 150; version++)
-    state = withMarks({ ...state, version }, { changed: scattered(700), restated: scattered(700) });
+    state = recordWrite(
+      { ...state, version },
+      { changed: scattered(700), restated: scattered(700) },
+    );
   expect(state.coverage.done).toHaveLength(500);
   expect(subtract(subtract(state.coverage.done, state.coverage.stale), done)).toEqual([]);
-  expect(bodyOf(state).B?.length).toBeLessThan(40_000);
+  expect(bodyOf(state).B?.length).toBeLessThan(50_000);
 });
 
 test('closing the embedded warehouse, as Ctrl-C does, waits for a look at its tables', async () => {

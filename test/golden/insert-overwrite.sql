@@ -1,12 +1,36 @@
 -- run, statement 1
-SELECT table_catalog, table_schema, table_name, table_type, is_dynamic, is_transient, is_iceberg, row_count, created_ms, column_name, data_type, character_maximum_length, numeric_precision, numeric_scale FROM (SELECT 'ANALYTICS' AS table_catalog, t.table_schema, t.table_name, t.table_type,
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_found NUMBER;
+tidemark_token_0 VARCHAR;
+tidemark_columns_0 VARCHAR;
+tidemark_streams_0 VARCHAR;
+BEGIN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_0 := NULL;
+END;
+END;
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+INTO :tidemark_columns_0, :tidemark_found
+FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS c
-  ON c.table_schema = t.table_schema AND c.table_name = t.table_name)
-ORDER BY table_catalog, table_schema, table_name, ordinal_position;
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+  ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
+IF (tidemark_found <> 1) THEN
+SHOW STREAMS IN DATABASE "ANALYTICS";
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
+INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+END IF;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+END;';
 
 -- run, statement 2
 EXECUTE IMMEDIATE 'DECLARE
@@ -38,7 +62,7 @@ create table if not exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_0_ID
 select id, boat, kilos, landed_at, loaded_at from ANALYTICS.raw.landings
 ;
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 1, state = ''{"format":1,"birth":"run-ID2","version":1,"coverage":{"done":[],"stale":[],"seen":{},"cursors":{}},"changes":[],"restatements":[],"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_0_ID1","workId":"run-ID2","marks":{"changed":[],"restated":[]}}}'', touched = null where version = 0;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 1, state = ''{"format":2,"birth":"run-ID2","version":1,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"none"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[]},"changes":[],"restatements":[],"writtenVersion":0,"routineVersion":0,"refreshedVersion":0,"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_0_ID1","workId":"run-ID2","marks":{"changed":[{"startMs":-62135596800000,"endMs":253370764800000}],"restated":[]}}}'', touched = null where version = 0;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 tidemark_count := (
@@ -52,7 +76,7 @@ BEGIN EXECUTE IMMEDIATE ''use schema "ANALYTICS"."GOLDEN"''; EXCEPTION WHEN OTHE
 create or replace table "ANALYTICS"."GOLDEN"."CATCHES" clone "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_0_ID1";
 drop table if exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_0_ID1";
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 2, state = ''{"format":1,"birth":"run-ID2","version":2,"coverage":{"done":[],"stale":[],"seen":{},"cursors":{}},"changes":[],"restatements":[],"fingerprint":"HASH"}'', touched = null where version = 1;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 2, state = ''{"format":2,"birth":"run-ID2","version":2,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"none"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[]},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":2,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 1;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 2, ''run-ID2'', ''run-ID2'', ''ID1'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
@@ -68,14 +92,38 @@ RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_
 END;';
 
 -- run, statement 1
-SELECT table_catalog, table_schema, table_name, table_type, is_dynamic, is_transient, is_iceberg, row_count, created_ms, column_name, data_type, character_maximum_length, numeric_precision, numeric_scale FROM (SELECT 'ANALYTICS' AS table_catalog, t.table_schema, t.table_name, t.table_type,
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_found NUMBER;
+tidemark_token_0 VARCHAR;
+tidemark_columns_0 VARCHAR;
+tidemark_streams_0 VARCHAR;
+BEGIN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_0 := NULL;
+END;
+END;
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+INTO :tidemark_columns_0, :tidemark_found
+FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS c
-  ON c.table_schema = t.table_schema AND c.table_name = t.table_name)
-ORDER BY table_catalog, table_schema, table_name, ordinal_position;
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+  ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
+IF (tidemark_found <> 1) THEN
+SHOW STREAMS IN DATABASE "ANALYTICS";
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
+INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+END IF;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+END;';
 
 -- run, statement 2
 EXECUTE IMMEDIATE 'DECLARE
@@ -103,7 +151,7 @@ create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0
 select id, boat, kilos, landed_at, loaded_at from ANALYTICS.raw.landings
 ;
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":1,"birth":"run-ID2","version":3,"coverage":{"done":[],"stale":[],"seen":{},"cursors":{}},"changes":[],"restatements":[],"fingerprint":"HASH"}'', touched = null where version = 2;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":2,"birth":"run-ID2","version":3,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"none"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"identity":"CREATED"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]},{"version":3,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":3,"routineVersion":3,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 2;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 delete from "ANALYTICS"."GOLDEN"."CATCHES";

@@ -3,8 +3,8 @@ SELECT table_catalog, table_schema, table_name, table_type, is_dynamic, is_trans
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'SIDE_CATCHES_783D6EA0C7_'))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'SIDE_CATCHES_783D6EA0C7_'))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name)
 ORDER BY table_catalog, table_schema, table_name, ordinal_position;
 
@@ -29,7 +29,7 @@ from (values
 (''2'',''O''''Malley''))
 ;
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 1, state = ''{"format":1,"birth":"run-ID2","version":1,"coverage":{"done":[],"stale":[],"seen":{},"cursors":{}},"changes":[],"restatements":[],"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_0_ID1","workId":"run-ID2","marks":{"changed":[],"restated":[]}}}'', touched = null where version = 0;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 1, state = ''{"format":2,"birth":"run-ID2","version":1,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[],"positions":{},"events":{},"doubts":[]},"changes":[],"restatements":[],"writtenVersion":0,"routineVersion":0,"refreshedVersion":0,"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_0_ID1","workId":"run-ID2","marks":{"changed":[{"startMs":-62135596800000,"endMs":253370764800000}],"restated":[]}}}'', touched = null where version = 0;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 tidemark_count := (
@@ -43,7 +43,7 @@ BEGIN EXECUTE IMMEDIATE ''use schema "ANALYTICS"."GOLDEN"''; EXCEPTION WHEN OTHE
 create or replace transient table "ANALYTICS"."GOLDEN"."CATCHES" clone "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_0_ID1";
 drop table if exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_0_ID1";
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 2, state = ''{"format":1,"birth":"run-ID2","version":2,"coverage":{"done":[],"stale":[],"seen":{},"cursors":{}},"changes":[],"restatements":[],"fingerprint":"HASH"}'', touched = null where version = 1;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 2, state = ''{"format":2,"birth":"run-ID2","version":2,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[],"positions":{},"events":{},"doubts":[]},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":2,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 1;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 2, ''run-ID2'', ''run-ID2'', ''ID1'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
@@ -63,8 +63,8 @@ SELECT table_catalog, table_schema, table_name, table_type, is_dynamic, is_trans
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'SIDE_CATCHES_783D6EA0C7_'))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'SIDE_CATCHES_783D6EA0C7_'))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name)
 ORDER BY table_catalog, table_schema, table_name, ordinal_position;
 
@@ -85,7 +85,7 @@ from (values
 (''2'',''O''''Malley''))
 ;
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":1,"birth":"run-ID2","version":3,"coverage":{"done":[],"stale":[],"seen":{},"cursors":{}},"changes":[],"restatements":[],"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_2_ID3","workId":"run-ID4","marks":{"changed":[],"restated":[]}}}'', touched = null where version = 2;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":2,"birth":"run-ID2","version":3,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[],"positions":{},"events":{},"doubts":[],"identity":"CREATED"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":2,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_2_ID3","workId":"run-ID4","marks":{"changed":[{"startMs":-62135596800000,"endMs":253370764800000}],"restated":[]}}}'', touched = null where version = 2;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 tidemark_count := (
@@ -97,7 +97,7 @@ COMMIT;
 create or replace transient table "ANALYTICS"."GOLDEN"."CATCHES" clone "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_2_ID3";
 drop table if exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_2_ID3";
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 4, state = ''{"format":1,"birth":"run-ID2","version":4,"coverage":{"done":[],"stale":[],"seen":{},"cursors":{}},"changes":[],"restatements":[],"fingerprint":"HASH"}'', touched = null where version = 3;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 4, state = ''{"format":2,"birth":"run-ID2","version":4,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[],"positions":{},"events":{},"doubts":[],"identity":"CREATED"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]},{"version":4,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":4,"routineVersion":4,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 3;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 4, ''run-ID4'', ''run-ID4'', ''ID3'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;

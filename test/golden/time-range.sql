@@ -1,23 +1,38 @@
 -- run, statement 1
-SELECT table_catalog, table_schema, table_name, table_type, is_dynamic, is_transient, is_iceberg, row_count, created_ms, column_name, data_type, character_maximum_length, numeric_precision, numeric_scale FROM (SELECT 'ANALYTICS' AS table_catalog, t.table_schema, t.table_name, t.table_type,
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_found NUMBER;
+tidemark_token_0 VARCHAR;
+tidemark_columns_0 VARCHAR;
+tidemark_streams_0 VARCHAR;
+BEGIN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_0 := NULL;
+END;
+END;
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+INTO :tidemark_columns_0, :tidemark_found
+FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS c
-  ON c.table_schema = t.table_schema AND c.table_name = t.table_name)
-ORDER BY table_catalog, table_schema, table_name, ordinal_position;
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+  ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
+IF (tidemark_found <> 1) THEN
+SHOW STREAMS IN DATABASE "ANALYTICS";
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
+INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+END IF;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+END;';
 
 -- run, statement 2
-select 0 as input, bucket, count_if(ns > ns) as fresh, coalesce(sum(iff(ns <= ns, mod(ns, 999999937) + 1000000000, 0)), 0) as old_digest,
-  coalesce(sum(iff(ns >= floor_ns, mod(ns, 999999937) + 1000000000, 0)), 0) as new_digest, max(ns) as top_ns, max(floor_ns) as floor_ns
-from (
-  select date_part(epoch_millisecond, date_trunc('day', (landed_at)::timestamp_ltz)) as bucket, date_part(epoch_nanosecond, (loaded_at)::timestamp_ltz) as ns, date_part(epoch_nanosecond, tidemark_floor::timestamp_ltz) as floor_ns
-  from "ANALYTICS"."RAW"."LANDINGS", (select dateadd(millisecond, 0, coalesce(max(iff((loaded_at) <= '2026-05-04 06:00:00'::timestamp_ntz, (loaded_at), null)), '1970-01-01 00:00:00'::timestamp_ntz)::timestamp_ltz) as tidemark_floor from "ANALYTICS"."RAW"."LANDINGS" where (loaded_at) is not null) as tidemark_bound
-  where (loaded_at) >= tidemark_floor
-) as loaded group by bucket;
-
--- run, statement 3
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_columns RESULTSET;
 BEGIN
@@ -29,7 +44,7 @@ tidemark_columns := (SELECT "name", "type" FROM TABLE(RESULT_SCAN(LAST_QUERY_ID(
 RETURN TABLE(tidemark_columns);
 END;';
 
--- run, statement 4
+-- run, statement 3
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_stop EXCEPTION (-20001, ''Tidemark stopped the batch'');
 tidemark_status VARCHAR DEFAULT ''done'';
@@ -37,12 +52,14 @@ tidemark_rows NUMBER DEFAULT 0;
 tidemark_count NUMBER DEFAULT NULL;
 tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
+tidemark_note_12 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 create schema if not exists "ANALYTICS"."TIDEMARK";
 BEGIN EXECUTE IMMEDIATE ''use schema "ANALYTICS"."GOLDEN"''; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 create table if not exists "ANALYTICS"."TIDEMARK"."RECEIPTS" (format integer, model varchar, relation varchar, version integer, work_id varchar, run_id varchar, attempt varchar, task varchar, start_ms integer, end_ms integer, row_count integer, started_at timestamp_ntz, committed_at timestamp_ntz);
 create table if not exists "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" as select 0::integer as version, null::varchar as state, null::varchar as watermark, null::varchar as touched;
+create transient table if not exists "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0" as select 1::integer as tidemark_count, hash(''tidemark'', "ID", "LANDED_AT") as tidemark_hash, "ID", "LANDED_AT" from "ANALYTICS"."RAW"."LANDINGS";
 create schema if not exists "ANALYTICS"."GOLDEN";
 BEGIN EXECUTE IMMEDIATE ''use schema "ANALYTICS"."GOLDEN"''; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 create table if not exists "ANALYTICS"."GOLDEN"."CATCHES" as select * from (
@@ -50,7 +67,7 @@ select id, landed_at from ANALYTICS.raw.landings where landed_at between ''2026-
 ) as tidemark_model limit 0;
 alter table "ANALYTICS"."GOLDEN"."CATCHES" cluster by (landed_at);
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 1, state = ''{"format":1,"birth":"run-ID1","version":1,"coverage":{"done":[{"startMs":1777593600000,"endMs":1777852800000}],"stale":[],"seen":{},"cursors":{"source:raw.landings#HASH":{"topNs":"1777712400000000000","floorNs":"1777712400000000000","digests":[{"startMs":1777680000000,"endMs":1777766400000,"digest":"1995888193"}]}}},"changes":[{"version":1,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"fingerprint":"HASH"}'', touched = null where version = 0;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 1, state = ''{"format":2,"birth":"run-ID2","version":1,"coverage":{"done":[{"startMs":1777593600000,"endMs":1777852800000}],"stale":[],"owed":[],"unpinned":[{"startMs":1777593600000,"endMs":1777852800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","LANDED_AT"],"identities":[["ID"],["LANDED_AT"],["ID","LANDED_AT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","perRunVar":false,"history":"keep","views":{}}},"changes":[{"version":1,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":1,"routineVersion":1,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 0;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 delete from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_TARGET where (DBT_INTERNAL_TARGET."LANDED_AT" >= ''2026-05-01 00:00:00''::timestamp_ntz and DBT_INTERNAL_TARGET."LANDED_AT" < ''2026-05-04 00:00:00''::timestamp_ntz);
@@ -59,7 +76,11 @@ select id, landed_at from ANALYTICS.raw.landings where landed_at between ''2026-
 ) as tidemark_model where ("LANDED_AT" >= ''2026-05-01 00:00:00''::timestamp_ntz and "LANDED_AT" < ''2026-05-04 00:00:00''::timestamp_ntz);
 tidemark_count := SQLROWCOUNT;
 tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''golden.catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 1, ''run-ID1'', ''run-ID1'', ''ID2'', ''slice'', 1777593600000, 1777852800000, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set touched = coalesce(''identity'' || '' '' || to_varchar((select to_varchar(date_part(epoch_millisecond, max(created))) from "ANALYTICS".information_schema.tables where table_schema = ''GOLDEN'' and table_name = ''CATCHES'')) || '';'', '''') || coalesce(iff(to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) = ''TOKEN'', ''pinned'' || '';'', null), '''');
+tidemark_note_12 := (
+select touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7"
+);
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''golden.catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 1, ''run-ID2'', ''run-ID2'', ''ID3'', ''slice'', 1777593600000, 1777852800000, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 EXCEPTION
 WHEN tidemark_stop THEN
@@ -68,41 +89,44 @@ WHEN OTHER THEN
 ROLLBACK;
 RAISE;
 END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT()));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_12))));
 END;';
 
 -- run, statement 1
-SELECT table_catalog, table_schema, table_name, table_type, is_dynamic, is_transient, is_iceberg, row_count, created_ms, column_name, data_type, character_maximum_length, numeric_precision, numeric_scale FROM (SELECT 'ANALYTICS' AS table_catalog, t.table_schema, t.table_name, t.table_type,
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_found NUMBER;
+tidemark_token_0 VARCHAR;
+tidemark_columns_0 VARCHAR;
+tidemark_streams_0 VARCHAR;
+BEGIN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_0 := NULL;
+END;
+END;
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+INTO :tidemark_columns_0, :tidemark_found
+FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS c
-  ON c.table_schema = t.table_schema AND c.table_name = t.table_name)
-ORDER BY table_catalog, table_schema, table_name, ordinal_position;
-
--- run, statement 2
-select 0 as input, bucket, count_if(ns > 1777712400000000000) as fresh, coalesce(sum(iff(ns <= 1777712400000000000, mod(ns, 999999937) + 1000000000, 0)), 0) as old_digest,
-  coalesce(sum(iff(ns >= floor_ns, mod(ns, 999999937) + 1000000000, 0)), 0) as new_digest, max(ns) as top_ns, max(floor_ns) as floor_ns
-from (
-  select date_part(epoch_millisecond, date_trunc('day', (landed_at)::timestamp_ltz)) as bucket, date_part(epoch_nanosecond, (loaded_at)::timestamp_ltz) as ns, date_part(epoch_nanosecond, tidemark_floor::timestamp_ltz) as floor_ns
-  from "ANALYTICS"."RAW"."LANDINGS", (select dateadd(millisecond, 0, coalesce(max(iff((loaded_at) <= '2026-05-05 06:00:00'::timestamp_ntz, (loaded_at), null)), '2026-05-02 09:00:00'::timestamp_ntz)::timestamp_ltz) as tidemark_floor from "ANALYTICS"."RAW"."LANDINGS" where (loaded_at) >= '2026-05-02 09:00:00.000000000'::timestamp_ntz) as tidemark_bound
-  where (loaded_at) >= '2026-05-02 09:00:00.000000000'::timestamp_ntz
-) as loaded group by bucket;
-
--- run, statement 3
-EXECUTE IMMEDIATE 'DECLARE
-tidemark_columns RESULTSET;
-BEGIN
-SELECT * FROM (
-select id, landed_at from ANALYTICS.raw.landings where landed_at between ''2026-05-03 00:00:00'' and ''2026-05-04 23:59:59.999999''
-) LIMIT 0;
-DESCRIBE RESULT LAST_QUERY_ID();
-tidemark_columns := (SELECT "name", "type" FROM TABLE(RESULT_SCAN(LAST_QUERY_ID())));
-RETURN TABLE(tidemark_columns);
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+  ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
+IF (tidemark_found <> 1) THEN
+SHOW STREAMS IN DATABASE "ANALYTICS";
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
+INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+END IF;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
 END;';
 
--- run, statement 4
+-- run, statement 2
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_stop EXCEPTION (-20001, ''Tidemark stopped the batch'');
 tidemark_status VARCHAR DEFAULT ''done'';
@@ -110,19 +134,184 @@ tidemark_rows NUMBER DEFAULT 0;
 tidemark_count NUMBER DEFAULT NULL;
 tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
+tidemark_note_4 VARCHAR DEFAULT NULL;
+BEGIN
+BEGIN
+create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" as
+with tidemark_images as (select 0 as tidemark_version, false as tidemark_requested, sum(tidemark_side) as tidemark_net, count_if(tidemark_side > 0) as tidemark_count, tidemark_hash, any_value("ID") as "ID", any_value("LANDED_AT") as "LANDED_AT" from (select 1 as tidemark_side, hash(''tidemark'', "ID", "LANDED_AT") as tidemark_hash, "ID", "LANDED_AT" from "ANALYTICS"."RAW"."LANDINGS" union all select -tidemark_count, tidemark_hash, "ID", "LANDED_AT" from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0") as sides group by tidemark_hash having sum(tidemark_side) <> 0)
+select *, case when tidemark_identity is not null and sum(iff(tidemark_net < 0, abs(tidemark_net), 0)) over (partition by tidemark_version, tidemark_identity) = 1 and sum(iff(tidemark_net > 0, abs(tidemark_net), 0)) over (partition by tidemark_version, tidemark_identity) = 1 then ''update''
+  when tidemark_net > 0 then ''insert'' else ''delete'' end as tidemark_kind
+from (select tidemark_images.*, case tidemark_choice when 0 then hash(''tidemark'', "ID") when 1 then hash(''tidemark'', "LANDED_AT") when 2 then hash(''tidemark'', "ID", "LANDED_AT") end as tidemark_identity from tidemark_images, (select case when count(distinct "ID") = count(*) then 0 when count(distinct "LANDED_AT") = count(*) then 1 when count(distinct hash(''tidemark'', "ID", "LANDED_AT")) = count(*) then 2 end as tidemark_choice from "ANALYTICS"."RAW"."LANDINGS" where exists (select 1 from tidemark_images where tidemark_net < 0)) as choice) as identified
+;
+BEGIN TRANSACTION;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 2, state = ''{"format":2,"birth":"run-ID2","version":2,"coverage":{"done":[{"startMs":1777593600000,"endMs":1777852800000}],"stale":[],"owed":[],"unpinned":[],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","LANDED_AT"],"identities":[["ID"],["LANDED_AT"],["ID","LANDED_AT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","perRunVar":false,"history":"keep","views":{}},"identity":"CREATED"},"changes":[{"version":1,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":1,"routineVersion":1,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 1;
+tidemark_count := SQLROWCOUNT;
+IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set touched = coalesce((select listagg(entry) from (select ''owed'' || '' '' || to_varchar(tidemark_effect) || '' '' || to_varchar(''0'') || '' '' || to_varchar(''day'') || '' '' || to_varchar(starts) || '';'' as entry from (select tidemark_effect, listagg(start_ms, '','') as starts from (select distinct tidemark_effect, date_part(epoch_millisecond, date_trunc(''day'', ("LANDED_AT"::timestamp_ltz)::timestamp_ltz)) as start_ms from (select tidemark_key_0 as "LANDED_AT", tidemark_effect from (
+select distinct t."LANDED_AT" as tidemark_key_0, t.tidemark_effect as tidemark_effect from (select * from (select "LANDED_AT", (case tidemark_kind when ''insert'' then iff(coalesce(tidemark_requested, false), 4011001, 2001001) when ''update'' then iff(coalesce(tidemark_requested, false), 4011001, 3001001) when ''delete'' then iff(coalesce(tidemark_requested, false), 4011001, 4001) end)::integer as tidemark_effect from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" as changed) as judged where tidemark_effect is not null) as t
+) as keys) as reached) as buckets group by tidemark_effect) as by_effect) as entries), '''') || coalesce((select listagg(entry) from (select ''rows'' || '' '' || to_varchar(''source%3Araw.landings'') || '' '' || to_varchar(tidemark_kind) || '' '' || to_varchar(row_count) || '';'' as entry from (select tidemark_kind, sum(iff(tidemark_kind = ''update'', 0.5, 1) * abs(tidemark_net))::integer as row_count from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" as changed group by tidemark_kind) as counted) as entries), '''') || coalesce(''pruned'' || '' '' || to_varchar(''source%3Araw.landings'') || '' '' || to_varchar((select date_part(epoch_millisecond, max(event_time)) + 1 from (select tidemark_hash, try_to_timestamp_ltz(to_varchar("LANDED_AT")) as event_time from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" as changed where tidemark_kind = ''delete'' and not coalesce(tidemark_requested, false)) as deleted where coalesce(event_time < (select try_to_timestamp_ltz(to_varchar(min("LANDED_AT"))) from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0" where exists (select tidemark_hash, try_to_timestamp_ltz(to_varchar("LANDED_AT")) as event_time from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" as changed where tidemark_kind = ''delete'' and not coalesce(tidemark_requested, false)) and tidemark_hash not in (select tidemark_hash from (select tidemark_hash, try_to_timestamp_ltz(to_varchar("LANDED_AT")) as event_time from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" as changed where tidemark_kind = ''delete'' and not coalesce(tidemark_requested, false)) as deleted)), true))) || '';'', '''');
+tidemark_note_4 := (
+select touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7"
+);
+delete from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0" where tidemark_hash in (select tidemark_hash from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0");
+insert into "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0" select tidemark_count, tidemark_hash, "ID", "LANDED_AT" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" where tidemark_count > 0;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''golden.catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 2, ''run-ID5'', ''run-ID5'', ''ID4'', ''observe'', null, null, :tidemark_rows, ''2026-05-05 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+COMMIT;
+EXCEPTION
+WHEN tidemark_stop THEN
+ROLLBACK;
+WHEN OTHER THEN
+ROLLBACK;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+RAISE;
+END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_4))));
+END;';
+
+-- run, statement 3
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_found NUMBER;
+tidemark_token_0 VARCHAR;
+tidemark_columns_0 VARCHAR;
+tidemark_streams_0 VARCHAR;
+BEGIN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_0 := NULL;
+END;
+END;
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+INTO :tidemark_columns_0, :tidemark_found
+FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
+  t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
+  TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
+  c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+  ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
+IF (tidemark_found <> 1) THEN
+SHOW STREAMS IN DATABASE "ANALYTICS";
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
+INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+END IF;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+END;';
+
+-- run, statement 4
+select format, version, run_id, attempt, task, start_ms, end_ms, row_count from "ANALYTICS"."TIDEMARK"."RECEIPTS" where relation = '"ANALYTICS"."GOLDEN"."CATCHES"' and version > 1 and work_id = 'run-ID5' order by version;
+
+-- run, statement 5
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_columns RESULTSET;
+BEGIN
+SELECT * FROM (
+select id, landed_at from ANALYTICS.raw.landings where landed_at between ''2026-05-03 00:00:00'' and ''2026-05-03 23:59:59.999999''
+) LIMIT 0;
+DESCRIBE RESULT LAST_QUERY_ID();
+tidemark_columns := (SELECT "name", "type" FROM TABLE(RESULT_SCAN(LAST_QUERY_ID())));
+RETURN TABLE(tidemark_columns);
+END;';
+
+-- run, statement 6
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_stop EXCEPTION (-20001, ''Tidemark stopped the batch'');
+tidemark_status VARCHAR DEFAULT ''done'';
+tidemark_rows NUMBER DEFAULT 0;
+tidemark_count NUMBER DEFAULT NULL;
+tidemark_label VARCHAR DEFAULT NULL;
+tidemark_detail VARCHAR DEFAULT NULL;
+tidemark_note_12 VARCHAR DEFAULT NULL;
+BEGIN
+BEGIN
+create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_EXPECTED" as
+select tidemark_row."ID", tidemark_row."LANDED_AT" from (select * from (
+select id, landed_at from ANALYTICS.raw.landings where landed_at between ''2026-05-03 00:00:00'' and ''2026-05-03 23:59:59.999999''
+) as tidemark_row where (tidemark_row."LANDED_AT" >= ''2026-05-03 00:00:00''::timestamp_ntz and tidemark_row."LANDED_AT" < ''2026-05-04 00:00:00''::timestamp_ntz)) as tidemark_row
+;
+create transient table if not exists "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID6_HELD" (grp integer, batch_ms integer, hold integer, digest integer, row_count integer, has_surplus boolean, accepted boolean);
+create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" (grp integer, batch_ms integer, row_hash integer, net integer, wanted integer, is_new boolean, shrinks boolean, applies boolean, requested boolean, hold integer, excused boolean, old_hold integer, accepted_digest integer);
+BEGIN TRANSACTION;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":2,"birth":"run-ID2","version":3,"coverage":{"done":[{"startMs":1777593600000,"endMs":1777852800000}],"stale":[],"owed":[],"unpinned":[],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","LANDED_AT"],"identities":[["ID"],["LANDED_AT"],["ID","LANDED_AT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","perRunVar":false,"history":"keep","views":{}},"identity":"CREATED","heldTable":"SIDE_CATCHES_783D6EA0C7_2_ID6_HELD"},"changes":[{"version":1,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":3,"routineVersion":3,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 2;
+tidemark_count := SQLROWCOUNT;
+IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
+insert into "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES"
+with sides as (select tidemark_side as side, hash(''tidemark'', date_part(epoch_millisecond, date_trunc(''day'', (tidemark_row."LANDED_AT"::timestamp_ltz)::timestamp_ltz))) as grp, date_part(epoch_millisecond, date_trunc(''day'', (tidemark_row."LANDED_AT"::timestamp_ltz)::timestamp_ltz))::integer as batch_ms, iff(false, hash(''tidemark'', tidemark_row."ID"), hash(''tidemark'', tidemark_row."ID", tidemark_row."LANDED_AT")) as ident, hash(''tidemark'', date_part(epoch_millisecond, date_trunc(''day'', (tidemark_row."LANDED_AT"::timestamp_ltz)::timestamp_ltz)), tidemark_row."ID", tidemark_row."LANDED_AT") as row_hash, tidemark_near as near, 0 as version from (select 1 as tidemark_side, null::integer as tidemark_near, tidemark_row."ID", tidemark_row."LANDED_AT" from (select * from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_EXPECTED" as tidemark_row where (tidemark_row."LANDED_AT" >= ''2026-05-03 00:00:00''::timestamp_ntz and tidemark_row."LANDED_AT" < ''2026-05-04 00:00:00''::timestamp_ntz)) as tidemark_row
+union all select -1 as tidemark_side, null::integer as tidemark_near, tidemark_row."ID", tidemark_row."LANDED_AT" from (select * from "ANALYTICS"."GOLDEN"."CATCHES" as tidemark_row where (tidemark_row."LANDED_AT" >= ''2026-05-03 00:00:00''::timestamp_ntz and tidemark_row."LANDED_AT" < ''2026-05-04 00:00:00''::timestamp_ntz)) as tidemark_row) as tidemark_row),
+distinct_rows as (select grp, ident, row_hash, max(batch_ms) as batch_ms, max(near) as near, max(version) as version,
+  sum(side) as net, count_if(side = 1) as wanted from sides group by grp, ident, row_hash),
+grouped as (select *, 1 as group_wanted, 1 as group_stored,
+  (2001001)::integer as far from distinct_rows),
+differing as (select grouped.*, held.hold as old_hold, held.has_surplus, iff(held.accepted, held.digest, null) as accepted_digest,
+  greatest(coalesce(mod(near, 10000), 0), coalesce(mod(far, 10000), 0), coalesce(held.hold, 0)) as reason,
+  coalesce(near - mod(near, 1000000), 0) as near_mode, coalesce(far - mod(far, 1000000), 0) as far_mode,
+  coalesce(mod(near, 100000) >= 10000, false) or coalesce(mod(far, 100000) >= 10000, false) as requested
+  from grouped left join "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID6_HELD" as held on held.grp = grouped.grp
+  where (net <> 0 or held.grp is not null) and coalesce(near, far) is not null),
+judged as (select *, case when requested then iff(near_mode > far_mode, near_mode, far_mode) when old_hold between 0 and 999 and has_surplus and near_mode < 4000000 and not false then iff(near_mode > 0, 1000000, 0) when old_hold between 0 and 999 then near_mode when 4000000 in (near_mode, far_mode) then 4000000 when reason between 4000 and 4999 or reason between 6000 and 6999 then iff(near_mode + far_mode > 0, 1000000, 0) when reason between 3000 and 3999 then iff(near_mode + far_mode > 0, 1000000, 0) else iff(near_mode > far_mode, near_mode, far_mode) end as allowed,
+  sum(greatest(net, 0)) over (partition by ident) as missing, sum(greatest(-net, 0)) over (partition by ident) as surplus,
+  coalesce(max(iff(net < 0, version, null)) over (partition by ident) > max(iff(net > 0, version, null)) over (partition by ident), false) as is_older from differing)
+select grp, batch_ms, row_hash, net, wanted, surplus = 0, surplus > missing, net <> 0 and not (false) and case allowed when 1000000 then surplus = 0 when 2000000 then missing >= surplus and not is_older when 3000000 then (group_wanted > 0 or missing >= surplus) and not is_older when 4000000 then true else false end, requested,
+  iff(false, 5000, reason), false and surplus = 0 and coalesce(mod(coalesce(near, far), 1000000) >= 100000, false), old_hold, accepted_digest from judged;
+update "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" set applies = false, hold = 6000 where applies and shrinks and (select stored + growth = 0 or (removed > 0 and removed + 0 > greatest(100, (stored + 0) * 0.05)) from (select (select count(*) from "ANALYTICS"."GOLDEN"."CATCHES") as stored, (select sum(net) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies) as growth, least((select coalesce(-sum(net), 0) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies and shrinks), (select coalesce(sum(greatest(lost, 0)), 0) from (select -sum(net) as lost from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies group by grp) as by_group)) as removed) as figures);
+delete from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using (select distinct row_hash as tidemark_hash from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies and net < 0) as tidemark_gone where hash(''tidemark'', date_part(epoch_millisecond, date_trunc(''day'', (DBT_INTERNAL_DEST."LANDED_AT"::timestamp_ltz)::timestamp_ltz)), DBT_INTERNAL_DEST."ID", DBT_INTERNAL_DEST."LANDED_AT") = tidemark_gone.tidemark_hash and (DBT_INTERNAL_DEST."LANDED_AT" >= ''2026-05-03 00:00:00''::timestamp_ntz and DBT_INTERNAL_DEST."LANDED_AT" < ''2026-05-04 00:00:00''::timestamp_ntz);
+insert into "ANALYTICS"."GOLDEN"."CATCHES" ("ID", "LANDED_AT") select tidemark_row."ID", tidemark_row."LANDED_AT" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_EXPECTED" as tidemark_row join (select row_hash as tidemark_hash, iff(net > 0, net, wanted) as tidemark_copies from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies) as tidemark_new on hash(''tidemark'', date_part(epoch_millisecond, date_trunc(''day'', (tidemark_row."LANDED_AT"::timestamp_ltz)::timestamp_ltz)), tidemark_row."ID", tidemark_row."LANDED_AT") = tidemark_new.tidemark_hash qualify row_number() over (partition by tidemark_new.tidemark_hash order by tidemark_new.tidemark_hash) <= tidemark_new.tidemark_copies;
+tidemark_count := SQLROWCOUNT;
+tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
+delete from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID6_HELD" where grp in (select grp from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES") or ((2001001) is not null and batch_ms >= 1777766400000 and batch_ms < 1777852800000);
+insert into "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID6_HELD" select grp, batch_ms, iff(coalesce(accepted_digest = digest, false), old_hold, hold), digest, row_count, has_surplus, coalesce(accepted_digest = digest, false) or excused or hold between 0 and 999 from (select grp, max(batch_ms) as batch_ms, max(hold) as hold, max(old_hold) as old_hold, max(accepted_digest) as accepted_digest, sum(mod(row_hash, 999999937) * net) as digest, greatest(sum(greatest(net, 0)), sum(greatest(-net, 0))) as row_count, min(net) < 0 as has_surplus, count_if(not excused) = 0 as excused from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where net <> 0 and not applies group by grp) as left_over;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set touched = coalesce((select ''wrote'' || '' '' || to_varchar(coalesce(sum(iff(net > 0 and is_new, abs(net), 0)), 0)) || '' '' || to_varchar(coalesce(sum(iff(net > 0 and not is_new, abs(net), 0)), 0)) || '' '' || to_varchar(coalesce(max(removed), 0)) || '' '' || to_varchar(coalesce(sum(iff(requested, abs(net), 0)), 0)) || '';'' from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES", (select least((select coalesce(-sum(net), 0) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies and shrinks), (select coalesce(sum(greatest(lost, 0)), 0) from (select -sum(net) as lost from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies group by grp) as by_group)) as removed) as guard where applies), '''') || coalesce((select ''time'' || '' '' || to_varchar(''day'') || '' '' || to_varchar(listagg(distinct to_varchar(batch_ms), '','')) || '';'' from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES", (select least((select coalesce(-sum(net), 0) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies and shrinks), (select coalesce(sum(greatest(lost, 0)), 0) from (select -sum(net) as lost from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies group by grp) as by_group)) as removed) as guard where applies), '''') || coalesce(''counted'' || '' '' || to_varchar(1777960800000) || '';'', '''') || coalesce((select listagg(entry) from (select ''held'' || '' '' || to_varchar(hold) || '' '' || to_varchar(row_count) || '' '' || to_varchar(case mod(hold, 1000) when 1 then ''source%3Araw.landings'' else '''' end) || '';'' as entry from (select hold, sum(row_count) as row_count from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID6_HELD" where not accepted group by hold) as counted) as entries), '''');
+tidemark_note_12 := (
+select touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7"
+);
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''golden.catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID5'', ''run-ID5'', ''ID6'', ''top-up'', null, null, :tidemark_rows, ''2026-05-05 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+COMMIT;
+EXCEPTION
+WHEN tidemark_stop THEN
+ROLLBACK;
+WHEN OTHER THEN
+ROLLBACK;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_EXPECTED"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+RAISE;
+END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_EXPECTED"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_12))));
+END;';
+
+-- run, statement 7
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_stop EXCEPTION (-20001, ''Tidemark stopped the batch'');
+tidemark_status VARCHAR DEFAULT ''done'';
+tidemark_rows NUMBER DEFAULT 0;
+tidemark_count NUMBER DEFAULT NULL;
+tidemark_label VARCHAR DEFAULT NULL;
+tidemark_detail VARCHAR DEFAULT NULL;
+tidemark_note_6 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 2, state = ''{"format":1,"birth":"run-ID1","version":2,"coverage":{"done":[{"startMs":1777593600000,"endMs":1777939200000}],"stale":[],"seen":{},"cursors":{"source:raw.landings#HASH":{"topNs":"1777870800000000000","floorNs":"1777870800000000000","digests":[{"startMs":1777766400000,"endMs":1777852800000,"digest":"1005867456"}]}}},"changes":[{"version":1,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]},{"version":2,"ranges":[{"startMs":1777766400000,"endMs":1777939200000}]}],"restatements":[{"version":2,"ranges":[{"startMs":1777766400000,"endMs":1777852800000}]}],"fingerprint":"HASH"}'', touched = null where version = 1;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 4, state = ''{"format":2,"birth":"run-ID2","version":4,"coverage":{"done":[{"startMs":1777593600000,"endMs":1777939200000}],"stale":[],"owed":[],"unpinned":[{"startMs":1777766400000,"endMs":1777939200000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","LANDED_AT"],"identities":[["ID"],["LANDED_AT"],["ID","LANDED_AT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","perRunVar":false,"history":"keep","views":{}},"identity":"CREATED","heldTable":"SIDE_CATCHES_783D6EA0C7_2_ID6_HELD"},"changes":[{"version":1,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]},{"version":4,"ranges":[{"startMs":1777766400000,"endMs":1777939200000}]}],"restatements":[],"writtenVersion":4,"routineVersion":4,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 3;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
-delete from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_TARGET where (DBT_INTERNAL_TARGET."LANDED_AT" >= ''2026-05-03 00:00:00''::timestamp_ntz and DBT_INTERNAL_TARGET."LANDED_AT" < ''2026-05-05 00:00:00''::timestamp_ntz);
+delete from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID6_HELD" where batch_ms >= 1777852800000 and batch_ms < 1777939200000;
+delete from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_TARGET where (DBT_INTERNAL_TARGET."LANDED_AT" >= ''2026-05-04 00:00:00''::timestamp_ntz and DBT_INTERNAL_TARGET."LANDED_AT" < ''2026-05-05 00:00:00''::timestamp_ntz);
 insert into "ANALYTICS"."GOLDEN"."CATCHES" ("ID", "LANDED_AT") select "ID", "LANDED_AT" from (
-select id, landed_at from ANALYTICS.raw.landings where landed_at between ''2026-05-03 00:00:00'' and ''2026-05-04 23:59:59.999999''
-) as tidemark_model where ("LANDED_AT" >= ''2026-05-03 00:00:00''::timestamp_ntz and "LANDED_AT" < ''2026-05-05 00:00:00''::timestamp_ntz);
+select id, landed_at from ANALYTICS.raw.landings where landed_at between ''2026-05-04 00:00:00'' and ''2026-05-04 23:59:59.999999''
+) as tidemark_model where ("LANDED_AT" >= ''2026-05-04 00:00:00''::timestamp_ntz and "LANDED_AT" < ''2026-05-05 00:00:00''::timestamp_ntz);
 tidemark_count := SQLROWCOUNT;
 tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''golden.catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 2, ''run-ID3'', ''run-ID3'', ''ID4'', ''slice'', 1777766400000, 1777939200000, :tidemark_rows, ''2026-05-05 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set touched = coalesce(''counted'' || '' '' || to_varchar(1777960800000) || '';'', '''') || coalesce((select listagg(entry) from (select ''held'' || '' '' || to_varchar(hold) || '' '' || to_varchar(row_count) || '' '' || to_varchar(case mod(hold, 1000) when 1 then ''source%3Araw.landings'' else '''' end) || '';'' as entry from (select hold, sum(row_count) as row_count from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID6_HELD" where not accepted group by hold) as counted) as entries), '''') || coalesce(iff(to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) = ''TOKEN'', ''pinned'' || '';'', null), '''');
+tidemark_note_6 := (
+select touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7"
+);
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''golden.catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 4, ''run-ID5'', ''run-ID5'', ''ID7'', ''slice'', 1777852800000, 1777939200000, :tidemark_rows, ''2026-05-05 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 EXCEPTION
 WHEN tidemark_stop THEN
@@ -131,5 +320,5 @@ WHEN OTHER THEN
 ROLLBACK;
 RAISE;
 END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT()));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_6))));
 END;';

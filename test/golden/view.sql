@@ -3,8 +3,8 @@ SELECT table_catalog, table_schema, table_name, table_type, is_dynamic, is_trans
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'SIDE_CATCHES_783D6EA0C7_'))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'SIDE_CATCHES_783D6EA0C7_'))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name)
 ORDER BY table_catalog, table_schema, table_name, ordinal_position;
 
@@ -38,8 +38,8 @@ SELECT table_catalog, table_schema, table_name, table_type, is_dynamic, is_trans
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_'))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'SIDE_CATCHES_783D6EA0C7_'))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'SIDE_CATCHES_783D6EA0C7_'))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name)
 ORDER BY table_catalog, table_schema, table_name, ordinal_position;
 

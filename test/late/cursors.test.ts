@@ -6,6 +6,7 @@ import {
   microbatch,
   model,
   monthly,
+  NO_SHADOWS,
   READINGS,
   ref,
   timeRange,
@@ -15,18 +16,23 @@ import {
 const APRIL_7 = '2031-04-07/2031-04-08';
 const ASSET = 'snowflake://dev/grid/readings';
 
+/** With no source small enough for a shadow. */
+const unshadowed = (models, { files = {}, ...options } = {}) =>
+  meters(models, { ...options, files: { ...NO_SHADOWS, ...files } });
+
 describe('a load-time cursor', () => {
-  test('names its settings when the warehouse refuses its scan', async () => {
-    const it = await meters({ daily: microbatch(READINGS, '', 'day', 'id, read_at') });
+  test('names its setting when the warehouse refuses its scan', async () => {
+    const it = await unshadowed({ daily: microbatch(READINGS, '', 'day', 'id, read_at') });
     await it.sql('alter table grid.readings drop column landed_at');
     expect(modelIn(await it.run(), 'daily').errors[0].message).toMatch(
-      /grid\.readings \(loaded_at_field landed_at, event_time read_at\): .*LANDED_AT/,
+      /grid\.readings \(loaded_at_field landed_at\): .*LANDED_AT/,
     );
   });
 
   test('reads the seed that stands in for its source', async () => {
     const seed = 'read_at,landed_at\n2031-05-02 10:00,2031-05-02 11:00\n';
     const it = await world({
+      ...NO_SHADOWS,
       'seeds/readings.csv': seed,
       'models/s.yml':
         'sources: [{ name: grid, tables: [{ name: readings, config: { event_time: read_at, loaded_at_field: landed_at } }] }]',
@@ -40,7 +46,7 @@ describe('a load-time cursor', () => {
   });
 
   test('redoes the batch of a late row once, in both model styles', async () => {
-    const it = await meters(
+    const it = await unshadowed(
       { daily: microbatch(), ranged: timeRange('ranged') },
       { overlap: '6h' },
     );
@@ -65,7 +71,7 @@ describe('a load-time cursor', () => {
     { when: 'is inside the overlap', overlap: '1h', stamp: '2031-05-20 10:00', total: 4321 },
     { when: 'is behind the overlap', overlap: '1h', stamp: '2031-05-20 09:59', total: 321 },
   ])('with a stamp that $when', async ({ overlap, stamp, total }) => {
-    const it = await meters({ daily: microbatch() }, { overlap });
+    const it = await unshadowed({ daily: microbatch() }, { overlap });
     await it.build();
     await it.land(4, '2031-04-07 01:00', 4000, stamp);
     expect(rangesIn(await it.build(), 'daily')).toEqual(total === 321 ? [TODAY] : [APRIL_7, TODAY]);
@@ -74,7 +80,7 @@ describe('a load-time cursor', () => {
   });
 
   test('is not led past later loads by a stamp from the future', async () => {
-    const it = await meters({ daily: microbatch() });
+    const it = await unshadowed({ daily: microbatch() });
     await it.land(4, '2031-04-05 01:00', 4000, '2077-01-01');
     await it.build();
     await it.land(5, '2031-04-07 01:00', 50_000);
@@ -83,7 +89,7 @@ describe('a load-time cursor', () => {
   });
 
   test('keeps what it found while that batch fails', async () => {
-    const it = await meters({
+    const it = await unshadowed({
       daily: microbatch(READINGS, '', 'day', 'id, read_at, kwh, 1 / kwh as inverse'),
     });
     await it.build();
@@ -96,7 +102,7 @@ describe('a load-time cursor', () => {
   test('finds a late row of the second input of a join', async () => {
     const sources = `sources:\n  - name: extra\n    schema: grid\n    tables:\n      - name: fixes\n        config: { event_time: read_at, loaded_at_field: fixed_at }\n`;
     const joined = `${READINGS} r left join {{ source('extra', 'fixes') }} f on f.id = r.id`;
-    const it = await meters(
+    const it = await unshadowed(
       {
         daily: microbatch(joined, '', 'day', 'r.id, r.read_at, r.kwh + coalesce(f.kwh, 0) as kwh'),
       },
@@ -112,7 +118,7 @@ describe('a load-time cursor', () => {
   });
 
   test('follows a view that gives late rows the event time of their parents', async () => {
-    const it = await meters({
+    const it = await unshadowed({
       dated: model(
         "event_time='read_at', loaded_at_field='landed_at'",
         `${READINGS} r join {{ source('grid', 'tariffs') }} t on t.id = r.id`,
@@ -130,7 +136,7 @@ describe('a load-time cursor', () => {
   });
 
   test("survives a change to the project's finest batch size", async () => {
-    const it = await meters({
+    const it = await unshadowed({
       stored: model("materialized='table', event_time='read_at'"),
       daily: microbatch(ref('stored')),
     });
@@ -227,18 +233,13 @@ describe('a backfill', () => {
   };
   const range = { select: 'daily', start: '2031-04-18', end: '2031-04-19' };
 
-  test('redoes timed children, rebuilds tables, and names the rest', async () => {
+  test('reaches every child, with an event time or without', async () => {
     const it = await meters(family);
     await it.build();
     await it.sql('update grid.readings set kwh = kwh * 2');
     const run = await it.build(range);
-    for (const name of ['daily', 'ranged', 'stored', 'timed'])
-      expect(await it.total(name)).toBe(341);
-    expect(await it.total('timeless')).toBe(321);
-    expect(modelIn(run, 'timeless')).toBeUndefined();
-    expect(run.warnings).toEqual([
-      expect.stringContaining('tidemark run --select timeless --full-refresh'),
-    ]);
+    for (const name of Object.keys(family)) expect(await it.total(name)).toBe(341);
+    expect(run.warnings).toEqual([]);
   });
 
   test('without its children leaves them to catch up', async () => {

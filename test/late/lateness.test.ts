@@ -28,6 +28,7 @@ test('measures delays, and what each model would miss', async () => {
     by_event: incremental("unique_key='id', watermark={'column': 'read_at', 'overlap': '5d'}"),
     by_load: incremental("unique_key='id', watermark={'column': 'landed_at'}"),
     by_hand: incremental("unique_key='id'"),
+    unfollowed: incremental("unique_key='id', history='own'"),
   });
   // 1,000 loads an hour apart: 985 rows two minutes late, 13 three days late, and 2 forty days late.
   const rows = Array.from({ length: 1000 }, (_, at) => {
@@ -60,9 +61,10 @@ test('measures delays, and what each model would miss', async () => {
   expect(Object.fromEntries(missed)).toEqual({
     daily: [2, true, 50],
     months: [2, true, 2],
-    by_event: [2, false, null],
-    by_load: [0, false, null],
-    by_hand: [15, false, null],
+    by_event: [2, true, null],
+    by_load: [0, true, null],
+    by_hand: [15, true, null],
+    unfollowed: [15, false, null],
   });
   expect(latenessLines(found).join('\n')).toContain('median 2m, 99% 3d, 99.9% 40d, maximum 40d');
   expect((await measure(it, { lastMs: 10 * HOUR_MS })).rows).toBe(10);

@@ -2,6 +2,7 @@ import { verifyNow } from '../../src/runner/verify/verify-now.js';
 import { world } from '../support/world.js';
 
 export const READINGS = "{{ source('grid', 'readings') }}";
+export const NO_SHADOWS = { 'tidemark.yml': 'shadow_max_rows: 0' };
 const PLAIN = 'id, read_at, kwh, landed_at';
 
 export const microbatch = (from = READINGS, more = '', size = 'day', list = PLAIN) =>

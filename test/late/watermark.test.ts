@@ -60,12 +60,15 @@ describe('a watermark', () => {
 
   test('reads its overlap again, which append refuses', async () => {
     const overlap = "watermark={'column': 'landed_at', 'overlap': '30m'}";
-    const it = await meters({ kept: incremental(`unique_key='id', ${overlap}`) });
+    const it = await meters({
+      kept: incremental(`unique_key='id', history='own', ${overlap}`),
+      followed: incremental(`unique_key='id', ${overlap}`),
+    });
     await it.build();
     await it.land(4, '2031-01-01', 4000, '2031-05-20 10:31');
     await it.land(5, '2031-01-01', 50_000, '2031-05-20 10:29');
     await it.build();
-    expect(await it.total('kept')).toBe(4321);
+    expect([await it.total('kept'), await it.total('followed')]).toEqual([4321, 54_321]);
     it.write({ 'models/kept.sql': incremental(`incremental_strategy='append', ${overlap}`) });
     await expect(it.compile()).rejects.toThrow(/overlap/);
   });
@@ -74,7 +77,7 @@ describe('a watermark', () => {
     { config: "unique_key='id'", stamp: '2077-01-01' },
     { config: "unique_key='id', incremental_strategy='delete+insert'", stamp: '2031-05-20 17:00' },
   ])('with $config is not moved by a stamp of $stamp', async ({ config, stamp }) => {
-    const it = await meters({ kept: incremental(`${config}, ${MARK}`) });
+    const it = await meters({ kept: incremental(`${config}, history='own', ${MARK}`) });
     await it.land(4, '2031-01-01', 4000, stamp);
     await it.build();
     await it.land(5, '2031-01-01', 50_000);
@@ -127,16 +130,18 @@ test('changed SQL is flagged until it is rebuilt, and layout is no change', asyn
     'macros/scaled.sql': `{% macro scaled(x) %}{{ x }} ${op} {{ var('by', 1) }}{% endmacro %}`,
   });
   const it = await meters({ daily: text }, { files: macro('*') });
-  const warnings = async (input = {}) => modelIn(await it.build(input), 'daily').warnings;
-  const flagged = [expect.stringContaining('tidemark run --select daily --full-refresh')];
+  const doubts = async (input = {}) =>
+    modelIn(await it.build(input), 'daily').doubts.map(({ why, command }) => `${why}: ${command}`);
+  const flagged = ['redefined: tidemark run --select daily --full-refresh'];
   await it.build();
   it.write({ 'models/daily.sql': `-- Why.\r\n${text.replaceAll('\n', '\r\n\r\n')} /* So. */\r\n` });
-  expect(await warnings()).toEqual([]);
-  expect(await warnings({ vars: { by: 2 } })).toEqual(flagged);
+  expect(await doubts()).toEqual([]);
+  expect(await doubts({ vars: { by: 2 } })).toEqual(flagged);
+  await it.build({ fullRefresh: true });
   it.write(macro('+'));
-  expect(await warnings()).toEqual(flagged);
-  expect(await warnings()).toEqual(flagged);
+  expect(await doubts()).toEqual(flagged);
+  expect(await doubts()).toEqual(flagged);
   expect(await it.total('daily')).toBe(321);
   await it.build({ fullRefresh: true });
-  expect(await warnings()).toEqual([]);
+  expect(await doubts()).toEqual([]);
 });

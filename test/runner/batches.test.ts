@@ -63,7 +63,8 @@ test.each([5000, 1])(
 );
 
 test('a lookback batch that failed stays owed after the lookback has moved on', async () => {
-  const w = await pinged("batch_size='day'");
+  // Any other history would find the corrected rows by itself.
+  const w = await pinged("batch_size='day', history='own'");
   await w.run();
   await w.spoil('19');
   await w.spoil('20');

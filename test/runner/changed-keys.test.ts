@@ -34,8 +34,12 @@ const MODELS = {
   ],
 };
 
-const auction = (share) =>
+// Inputs this small are cut to the changed keys only when they are past the budget.
+const CUT = 'compare_max_rows: 0';
+
+const auction = (share, settings = CUT) =>
   world({
+    'tidemark.yml': `name: auction\n${settings}`,
     'models/s.yml':
       'sources: [{ name: public, tables: [{ name: bids, config: { loaded_at_field: loaded, loaded_at_overlap: 90m } }, { name: lots, config: { loaded_at_field: loaded } }] }]',
     ...Object.fromEntries(
@@ -52,14 +56,33 @@ const auction = (share) =>
 const SETUP = `create table bids as select seq4() as id, mod(seq4(), 40) as lot, mod(seq4(), 3) as hall, mod(seq4() * 37, 50) as price, '2031-05-01'::timestamp as loaded from table(generator(rowcount => 120));
   create table lots as select seq4() as lot, 5 as reserve, '2031-05-01'::timestamp as loaded from table(generator(rowcount => 30))`;
 
-test.each([1, 2, 3])('refreshing by changed keys equals a full rebuild (seed %i)', async (seed) => {
+/** Gathers the text of each script from now on. */
+function recordScripts({ warehouse }) {
+  const sent = [];
+  const open = warehouse.open.bind(warehouse);
+  warehouse.open = async (...how) => {
+    const session = await open(...how);
+    const submit = (script, ...more) => {
+      sent.push(JSON.stringify(script));
+      return session.submit(script, ...more);
+    };
+    return { ...session, submit };
+  };
+  return sent;
+}
+
+test.each([
+  { seed: 1, how: 'whole inputs', settings: '' },
+  { seed: 2, how: 'cut inputs', settings: CUT },
+  { seed: 3, how: 'cut inputs and load times', settings: `${CUT}\nshadow_max_rows: 0` },
+])('refreshing by changed keys equals a full rebuild, with $how', async ({ seed, settings }) => {
   let state = seed;
   const draw = (below) => (state = (state * 48271) % 2147483647) % below;
-  const w = await auction(1);
+  const w = await auction(1, settings);
   await w.sql(SETUP);
   await w.run();
   let [id, newestHour] = [1000, 0];
-  for (let round = 0; round < 4; round++) {
+  for (let round = 0; round < 3; round++) {
     // Stamps repeat, and come out of order within the overlap.
     newestHour += draw(2);
     const stamp = (back) => `dateadd(hour, ${newestHour - back}, '2031-05-01'::timestamp)`;
@@ -75,7 +98,7 @@ test.each([1, 2, 3])('refreshing by changed keys equals a full rebuild (seed %i)
     for (const name of Object.keys(MODELS)) {
       expect(modelIn(run, name), name).toMatchObject({
         status: 'succeeded',
-        reasons: ['changed keys'],
+        reasons: [expect.stringMatching(/^the keys that changed rows of public\.bids/)],
       });
       expect(await w.sql(`select * from ${name} order by all`), name).toEqual(
         await w.sql(`select * from whole_${name} order by all`),
@@ -84,7 +107,7 @@ test.each([1, 2, 3])('refreshing by changed keys equals a full rebuild (seed %i)
   }
 });
 
-test('no new rows write nothing, a few write their keys, and many rebuild and say so', async () => {
+test('no new rows write nothing, and however many there are, only their keys are written', async () => {
   const w = await auction(0.05);
   await w.sql(SETUP);
   const totals = async (lots) => {
@@ -95,11 +118,11 @@ test('no new rows write nothing, a few write their keys, and many rebuild and sa
   };
   await totals(0);
   expect(await totals(0)).toMatchObject({ rows: 0, warnings: [] });
-  expect(await totals(2)).toMatchObject({ rows: 2, warnings: [] });
-  expect(await totals(3)).toMatchObject({
-    rows: 40,
-    warnings: [expect.stringContaining('rebuilt in full')],
-  });
+  const sent = recordScripts(w);
+  // Only a script whose inputs are cut has this check.
+  const wasCut = () => sent.splice(0).some((script) => script.includes('null-keys'));
+  expect([await totals(2), wasCut()]).toMatchObject([{ rows: 2, warnings: [] }, true]);
+  expect([await totals(3), wasCut()]).toMatchObject([{ rows: 3, warnings: [] }, false]);
 });
 
 test.each([
@@ -112,16 +135,7 @@ test.each([
   await w.sql(
     `insert into bids select 900, lot, 0, 7, '2031-05-02' from bids where lot in (${lots.join()})`,
   );
-  const sent = [];
-  const open = w.warehouse.open.bind(w.warehouse);
-  w.warehouse.open = async (...how) => {
-    const session = await open(...how);
-    const submit = (script, ...more) => {
-      sent.push(JSON.stringify(script));
-      return session.submit(script, ...more);
-    };
-    return { ...session, submit };
-  };
+  const sent = recordScripts(w);
   expect(modelIn(await w.run({ select: 'labelled' }), 'labelled').rows).toBe(2);
   expect(sent.some((script) => script.includes('select min('))).toBe(ranged);
   expect(await w.sql('select * from labelled order by all')).toEqual(

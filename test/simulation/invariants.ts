@@ -118,7 +118,8 @@ export class Invariants {
   private recorded(partition: string, { state = NO_STATE }): void {
     const committed = (this.commits.get(partition) ?? [plain(NO_STATE)])[state.version];
     this.expect(
-      isDeepStrictEqual(plain(state), committed),
+      // A table's token is known only after the commit, so no fence has it.
+      isDeepStrictEqual(plain({ ...state, token: undefined }), committed),
       `recorded but not committed: ${partition} has ${JSON.stringify(state)}, its fence had ${JSON.stringify(committed)}`,
     );
   }

@@ -28,6 +28,10 @@ function piecesOf(steps: readonly Step[]): Step[][] {
   return pieces;
 }
 
+/** Tokens and creation times come from the real clock and from chance, so a trace leaves them out. */
+const describeOutcome = (outcome: Outcome): string =>
+  JSON.stringify(outcome).replace(/("token":"|identity )\d+/g, '$1*');
+
 /** Scripts run on DuckDB piece by piece, as steps of their own, and outlive whoever sent them. */
 export class Queries {
   /** Models with a rebuild that did not finish, and that no worker has looked at since. */
@@ -114,7 +118,7 @@ export class Queries {
       scheduler.after(delayMs, `${id} of ${tag.run} ${tag.model}: ${what}`, async () => {
         query.outcome = await perform(piece);
         if (!query.outcome) return proceed();
-        scheduler.note(`${id} ends: ${JSON.stringify(query.outcome)}`);
+        scheduler.note(`${id} ends: ${describeOutcome(query.outcome)}`);
         if (query.outcome.status !== 'done' && JSON.stringify(script).includes('ASIDE_'))
           this.unseenLosers.add(tag.model);
         if (script.cleanup.length > 0) await execute([], script.cleanup);

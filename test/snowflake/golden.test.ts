@@ -40,6 +40,13 @@ const EXAMPLES: Record<string, Example> = {
         'models: [{ name: catches, columns: [{ name: boat, tests: [not_null] }] }]',
     },
   },
+  'merge-with-top-up': {
+    files: incremental(
+      'merge',
+      "unique_key='id'",
+      `${ROWS} {% if is_incremental() %} where landed_at > (select max(landed_at) from {{ this }}) {% endif %}`,
+    ),
+  },
   'merge-by-version': {
     files: incremental('merge', "unique_key='id', version_column='loaded_at'"),
   },
@@ -50,6 +57,26 @@ const EXAMPLES: Record<string, Example> = {
       'microbatch',
       "event_time='landed_at', batch_size='day', begin='2026-05-01'",
     ),
+  },
+  // The late row is observed in one commit, and its batch is then written as a difference.
+  'owed-batch': {
+    files: incremental(
+      'microbatch',
+      "event_time='landed_at', batch_size='day', begin='2026-05-01', lookback=0",
+    ),
+  },
+  'load-time': {
+    files: incremental(
+      'microbatch',
+      "event_time='landed_at', batch_size='day', begin='2026-05-01', lookback=0, history='own'",
+    ),
+  },
+  journal: {
+    files: {
+      ...incremental('merge', "unique_key='id'"),
+      'models/totals.sql': `{{ config(materialized='incremental', incremental_strategy='changed_keys', unique_key='boat') }}
+select boat, sum(kilos) as kilos from {{ ref('catches') }} group by boat`,
+    },
   },
   'time-range': {
     files: {
@@ -101,11 +128,13 @@ const EXAMPLES: Record<string, Example> = {
   },
 };
 
-/** Ids come from the clock and from chance. Each becomes a number, and each hash in a fence's state a word. */
+/** Ids come from the clock and from chance. Each becomes a number, and each hash, token and identity a word. */
 function steady(text: string): string {
   const ids: string[] = [];
   return text
-    .replace(/("(?:fingerprint|query)":"|"source:[\w.]+#)\w+/g, '$1HASH')
+    .replace(/("(?:fingerprint|query|definition|definitionWithoutVars)":")\w+/g, '$1HASH')
+    .replace(/("token":"|last_change_commit_time\([^)]+\)\) = '')\d+/g, '$1TOKEN')
+    .replace(/("identity":")\d+/g, '$1CREATED')
     .replace(/(?<![a-z0-9])0[a-z0-9]{8}[a-f0-9]{8}(?![a-z0-9])/gi, (found) => {
       const id = found.toLowerCase();
       if (!ids.includes(id)) ids.push(id);

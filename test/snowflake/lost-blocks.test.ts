@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { TransientError } from '../../src/core/errors.js';
-import { FORMAT } from '../../src/core/formats.js';
+import { FORMATS } from '../../src/core/formats.js';
 import { localSystem } from '../../src/local/system.js';
 import { verifyNow } from '../../src/runner/verify/verify-now.js';
 import { withSession } from '../../src/runner/warehouse.js';
@@ -30,7 +30,7 @@ async function harbour(files = {}, pace = { workMs: 60_000, pollMs: 60_000 }, de
       const { workflow } = localSystem(await parts());
       await workflow.start(
         `run-${standIn.sessions.length}`,
-        JSON.stringify({ format: FORMAT, select: '*' }),
+        JSON.stringify({ format: FORMATS.payload, select: '*' }),
       );
       await workflow.idle();
       return w.logged.findLast(({ event }) => event === 'run-finished').run.status;

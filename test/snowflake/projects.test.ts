@@ -127,9 +127,10 @@ test('unquoted names fold to upper case, and quoted ones keep theirs', async () 
   await sent('run');
   await standIn.sql(`${LATE_LANDING}; update raw.landings set kilos = 11 where id = 1`);
   const executed = (await sent('run')).flatMap((each) => each.executed);
+  // Its own query, and the top-up.
   expect(
     executed.filter((sql) => sql.startsWith('merge into "ANALYTICS"."CASES"."BOATLIST"')),
-  ).toHaveLength(1);
+  ).toHaveLength(2);
   expect((await tidemark('sql', 'select * from boatlist order by 1', '--json')).json()).toEqual({
     columns: ['landingId', 'BOATNAME', 'order'],
     rows: [
@@ -155,11 +156,13 @@ test('a lock that is not granted is retried, and any other error is reported wit
   const { sent, tidemark } = projectAt(standIn, 'errors', { 'models/catches.sql': model(MERGE) });
   await sent('run');
   await standIn.sql(LATE_LANDING);
-  standIn.faults.push({ kind: 'fail', on: /^merge/, code: '000630', message: 'it timed out' });
+  // Tracing the late row could be what failed, so the whole table is tried once too.
+  for (const message of ['it failed', 'it timed out'])
+    standIn.faults.push({ kind: 'fail', on: /^merge/, code: '000630', message });
   const { code, stdout } = await tidemark('run');
   const failed = standIn.statements.filter(({ status }) => status === 'FAILED_WITH_ERROR');
-  expect([code, failed.length]).toEqual([1, 1]);
-  expect(stdout).toMatch(new RegExp(`it timed out.*${failed[0].queryId}`, 's'));
+  expect([code, failed.length]).toEqual([1, 2]);
+  expect(stdout).toMatch(new RegExp(`it timed out.*${failed[1].queryId}`, 's'));
   standIn.faults.push({ kind: 'fail', on: /^merge/, code: '000625', message: 'too many waiters' });
   await sent('run');
   expect([standIn.faults, await rows('select count(*) from errors.catches')]).toEqual([[], ['3']]);
@@ -176,6 +179,8 @@ test('a merge costs at most 3 statements, and each further batch 1', async () =>
   });
   await sent('run');
   expect((await sent('run', '-s', 'merged')).length).toBeLessThanOrEqual(3);
+  await standIn.sql(LATE_LANDING);
+  expect((await sent('run', '-s', 'merged')).length, 'with a top-up').toBeLessThanOrEqual(3);
   const backfill = async (end: string) =>
     (await sent('backfill', '-s', 'daily', '--start', '2026-04-21', '--end', end)).length;
   expect((await backfill('2026-04-27')) - (await backfill('2026-04-22'))).toBe(5);

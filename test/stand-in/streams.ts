@@ -6,7 +6,7 @@ import type { Reader } from './reader.js';
 import { resolveName } from './sessions.js';
 import { factsOf } from './tables.js';
 
-const streams = new WeakMap<Account, Relation[]>();
+const streams = new WeakMap<Account['engine'], Relation[]>();
 
 /** A stream here has no offset: it always gives its table's rows. */
 export async function createStream(running: Running, reader: Reader): Promise<Answer> {
@@ -18,7 +18,7 @@ export async function createStream(running: Running, reader: Reader): Promise<An
   await session.engine.query(
     `CREATE VIEW ${qualified(relation)} AS SELECT * FROM ${qualified(source)}`,
   );
-  streams.set(account, [...(streams.get(account) ?? []), relation]);
+  streams.set(account.engine, [...(streams.get(account.engine) ?? []), relation]);
   return SUCCESS;
 }
 
@@ -27,7 +27,7 @@ export function showStreams({ account }: Running, reader: Reader): Answer {
   reader.expectEnd();
   return table(
     ['name', 'database_name', 'schema_name'],
-    (streams.get(account) ?? [])
+    (streams.get(account.engine) ?? [])
       .filter(({ database }) => database === wanted)
       .map(({ database, schema, name }) => [name, database, schema]),
   );

@@ -1,4 +1,5 @@
 import type { InputName } from './build.js';
+import { foldName } from './sql-text.js';
 
 /** What a model's settings and SQL imply for its writes. It is worked out once, at compile time. */
 export interface Traits {
@@ -133,3 +134,8 @@ export interface Cuts {
 
 /** It keeps rows from run to run, so a change in an input has to be followed. */
 export const accumulates = ({ unit }: Traits): boolean => unit !== 'nothing' && unit !== 'table';
+
+/** Whether `key`, as the user wrote it, is what tells the model's rows apart. */
+export const isIdentifiedBy = (rows: RowTraits | undefined, key: readonly string[]): boolean =>
+  rows?.identity?.length === key.length &&
+  key.every((part) => rows.identity?.includes(foldName(part)));

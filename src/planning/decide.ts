@@ -1,6 +1,6 @@
 import type { Cause, ChangeKind, Effect, Hold, Mode } from '../changes/change.js';
 import type { Model } from '../core/manifest.js';
-import type { History, Traits } from '../core/traits.js';
+import { type History, isIdentifiedBy, type Traits } from '../core/traits.js';
 
 /** All that `decide` needs to know of a model. */
 export interface Policy extends Pick<History, 'keepsEveryRow' | 'insertOnly'> {
@@ -15,8 +15,7 @@ export function policyFor({ build, traits }: Model): Policy {
   const { history, unit, rows } = traits;
   const rowByRow = rows?.rowByRow ?? false;
   const isMerge = build.kind === 'incremental' && build.strategy.name === 'merge';
-  const isKeyUnique =
-    isMerge || (unit === 'key' && rows?.identity?.join() === rows?.scopeKey.join());
+  const isKeyUnique = isMerge || (unit === 'key' && isIdentifiedBy(rows, rows?.scopeKey ?? []));
   const { keepsEveryRow, insertOnly } = history;
   const singleRow = rowByRow && isKeyUnique;
   return { history: history.value, unit, keepsEveryRow, insertOnly, rowByRow, singleRow };
@@ -50,8 +49,6 @@ type Verdict = readonly [Mode, Hold];
 function judge(policy: Policy, change: ChangeFacts): Verdict | undefined {
   const { kind, cause } = change;
   const isObeyed = cause === 'requested' && !policy.keepsEveryRow;
-  if (policy.insertOnly && policy.history !== 'own')
-    return kind === 'update' || kind === 'delete' ? undefined : ['gain', 'not-applied'];
   switch (policy.history) {
     case 'mirror':
       return ['full', 'not-applied'];
@@ -65,6 +62,8 @@ function judge(policy: Policy, change: ChangeFacts): Verdict | undefined {
 
 /** What the model's own write would do if its filter were perfect, short of destroying history. */
 function judgeKept(policy: Policy, { kind, driving, cause }: ChangeFacts): Verdict {
+  if (policy.insertOnly && kind !== 'delete')
+    return [kind === 'update' ? 'look' : 'gain', 'not-applied'];
   if (kind === 'delete')
     return ['look', driving && policy.singleRow ? 'row-deleted' : 'source-forgot'];
   const isJoinedUpdate = !driving && kind !== 'insert' && cause === 'routine';

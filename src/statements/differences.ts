@@ -91,9 +91,10 @@ export function findDifferencesSql(comparison: Comparison): string {
     `  coalesce(${isRequestedSql('near')}, false) or coalesce(${isRequestedSql('far')}, false) as requested`,
     `  from grouped left join ${held} as held on held.grp = grouped.grp`,
     '  where (net <> 0 or held.grp is not null) and coalesce(near, far) is not null),',
-    `judged as (select *, ${allowedModeSql(comparison)} as allowed,`,
+    `allowing as (select *, ${allowedModeSql(comparison)} as allowed from differing),`,
+    `judged as (select *, ${ofRow(`sum(iff(allowed < ${modeCode('update')}, greatest(-net, 0), 0))`)} as staying,`,
     `  ${ofRow('sum(greatest(net, 0))')} as missing, ${ofRow('sum(greatest(-net, 0))')} as surplus,`,
-    `  coalesce(${ofRow('max(iff(net < 0, version, null))')} > ${ofRow('max(iff(net > 0, version, null))')}, false) as is_older from differing)`,
+    `  coalesce(${ofRow('max(iff(net < 0, version, null))')} > ${ofRow('max(iff(net > 0, version, null))')}, false) as is_older from allowing)`,
     `select grp, batch_ms, row_hash, net, wanted, surplus = 0, surplus > missing, net <> 0 and ${appliesSql(comparison)}, requested,`,
     `  iff(${isRepeatedSql(comparison)}, ${holdCode('repeated-key')}, reason), ${isExcusedSql(comparison)}, old_hold, accepted_digest from judged`,
   ].join('\n');
@@ -133,7 +134,8 @@ function allowedModeSql({ policy, isAsked, allowsRemoval }: Comparison): string 
 
 function appliesSql(comparison: Comparison): string {
   const rules: Readonly<Record<Exclude<Mode, 'look'>, string>> = {
-    gain: comparison.policy.insertOnly ? 'group_stored = 0' : 'surplus = 0',
+    // A row that is taken out of one group must be let into the next.
+    gain: comparison.policy.insertOnly ? 'group_stored = 0' : 'staying = 0',
     update: 'missing >= surplus and not is_older',
     redo: '(group_wanted > 0 or missing >= surplus) and not is_older',
     full: 'true',
@@ -154,5 +156,5 @@ function isRepeatedSql({ model }: Comparison): string {
 /** Differences that are how the model is meant to work. */
 function isExcusedSql(comparison: Comparison): string {
   const repeated = `${isRepeatedSql(comparison)} and surplus = 0 and coalesce(${isOwnKeySql('coalesce(near, far)')}, false)`;
-  return comparison.policy.insertOnly ? 'group_stored > 0' : repeated;
+  return comparison.policy.insertOnly ? 'group_stored > 0 and group_wanted > 1' : repeated;
 }

@@ -9,6 +9,7 @@ import { parenthesized, quoteName, quoteText, type Relation } from '../core/sql-
 import { findColumn, keyNames, keyOf, namedKey, roomyType } from '../core/strategies/columns.js';
 import { bucketAt, bucketSql, eventInstantOf, withinSql } from '../core/strategies/event-time.js';
 import { hashSql } from '../core/table-facts.js';
+import { isIdentifiedBy } from '../core/traits.js';
 import { decide, policyFor } from '../planning/decide.js';
 import type { FollowPlan } from '../planning/follow.js';
 import { type ChangedInput, reachedKeysSql, rowsWithEffectSql } from './changed-rows.js';
@@ -157,7 +158,7 @@ export function keyedScopeSql(
     ),
     ...reachable.changed.flatMap((input) => {
       const [rows, code] = [replacedRowsSql(reachable, input), movedCode(model, input)];
-      const isByOtherKey = model.traits.rows?.identity?.join() !== key.join();
+      const isByOtherKey = !isIdentifiedBy(model.traits.rows, key);
       return rows && code !== undefined && isByOtherKey ? keysOf(rows, code) : [];
     }),
     ...plan.ranges.flatMap((owed) =>

@@ -6,6 +6,7 @@ import {
   groupRows,
   type Row,
   rowText,
+  subtractRows,
   sumOf,
   type Tables,
   withoutIdsOf,
@@ -54,4 +55,27 @@ export function findLosses(model: Model, past: Past, lineage: Lineage, passage: 
     (row) => row.rate !== null && unchanged.has(unpriced(row)) && !survivors.has(rowText(row)),
   );
   return [...new Set([...shrunk, ...repriced])].filter((row) => !isReadAgain(row));
+}
+
+/** The forgotten rows that may still count in the table. The model's own query may have dropped others. */
+export function findStillHeld(
+  model: Model,
+  past: Past,
+  lineage: Lineage,
+  tables: Tables,
+  nowMs: number,
+): Past['forgotten'] {
+  const rebuild = lineage.rebuild(model, tables, nowMs);
+  const differing = new Set(subtractRows(tables[model.name], rebuild).map(({ id }) => id));
+  const counts = (name: string, row: Row) =>
+    subtractRows(
+      lineage.rebuild(model, { ...tables, [name]: [...tables[name], row] }, nowMs),
+      rebuild,
+    ).some(({ id }) => differing.has(id));
+  return Object.fromEntries(
+    Object.entries(past.forgotten).map(([name, rows]) => [
+      name,
+      rows.filter((row) => counts(name, row)),
+    ]),
+  );
 }

@@ -1,6 +1,6 @@
 import type { RunSummary } from '../../src/runner/summary.js';
 import { Lineage } from './lineage.js';
-import { findLosses } from './losses.js';
+import { findLosses, findStillHeld } from './losses.js';
 import { Witness } from './past.js';
 import { isIncremental, isStored, type Model, selectorOf } from './project.js';
 import {
@@ -118,6 +118,7 @@ export class Oracle {
       }
       // What a request has removed is gone for good.
       if (past.isAsked) past.forgotten = {};
+      if (hasSucceeded) past.forgotten = findStillHeld(model, past, this.lineage, after, nowMs);
       if (isComplete) past.isAsked = false;
       const found = findings.find(([, lines]) => lines.length > 0);
       return found ? [{ kind: found[0], model: model.name, lines: found[1] }] : [];

@@ -140,8 +140,9 @@ describe('whatever the change', () => {
     expect(modesOf(POLICIES.protected, requested)).toEqual(new Set(['look', 'gain', 'update']));
   });
 
-  test.each(['keep', 'mirror'])('the first write wins under %s', (history) => {
-    expect(modesOf({ ...POLICIES['first wins'], history })).toEqual(new Set(['gain', undefined]));
+  test('unasked, the first write wins, and what differs is still looked at', () => {
+    const routine = ALL_CHANGES.filter(({ cause }) => cause === 'routine');
+    expect(modesOf(POLICIES['first wins'], routine)).toEqual(new Set(['gain', 'look']));
   });
 
   test('its cause is passed on', () => {

@@ -11,7 +11,7 @@ const UNSTORED =
 const HEAVY = '{% if is_incremental() %} where f.grams <> 0 {% endif %}';
 const DAILY =
   "incremental_strategy='microbatch', event_time='fed_at', begin='2026-05-01', batch_size='day'";
-const REPLACING = "incremental_strategy='delete+insert', unique_key='ID'";
+const REPLACING = "incremental_strategy='delete+insert', unique_key='id'";
 
 const MODELS = {
   merge: ["unique_key='id'", ROWS + NEWER],

@@ -43,7 +43,7 @@ export function decideHistory(
     chosen,
     reason,
     keepsEveryRow: protection !== undefined && value !== 'mirror',
-    insertOnly,
+    insertOnly: insertOnly && value !== 'mirror',
     perRunVar: false,
   });
   if (build.kind === 'snapshot') return history('own', true, 'it is a snapshot');
@@ -51,7 +51,8 @@ export function decideHistory(
     return history(historySetting.value, true, `it has history: ${historySetting.value}`);
   }
   const inherited = historySetting?.value ?? projectWide;
-  const chosen = inherited !== undefined || protection !== undefined;
+  // Whoever asks for a mirror has not chosen to leave changes alone.
+  const chosen = (inherited !== undefined && inherited !== 'mirror') || protection !== undefined;
   if (ownReason !== undefined) return history('own', chosen, ownReason);
   if (perRunVar !== undefined) {
     const reason = `the var ${perRunVar}, which is given for each run, decides its rows`;
@@ -62,6 +63,8 @@ export function decideHistory(
   if (unit === 'nothing' || unit === 'table') {
     return history('mirror', inherited === 'mirror', 'each build replaces all of it');
   }
+  if (insertOnly && inherited === 'mirror')
+    return history('keep', false, 'its own query skips the keys that it holds');
   if (inherited !== undefined) {
     const place = historySetting ? 'its folder' : 'the project';
     return history(inherited, true, `${place} has history: ${inherited}`);

@@ -139,3 +139,7 @@ export const rebuildAdvice = (model: Model): string =>
   refusesRebuild(model)
     ? ''
     : `. To rebuild it from only what its inputs hold now: ${commandText(['run', '--select', model.name, '--full-refresh'], [])}`;
+
+/** What a person does to rebuild an incremental model, to follow "or" or "then". */
+export const howToRebuild = (model: Model): string =>
+  `${refusesRebuild(model) ? 'take off its full_refresh=false and ' : ''}run it with --full-refresh`;

@@ -179,8 +179,9 @@ export class Oracle {
     if (model.history === 'own' || isAccepted) return [];
 
     const findings: Finding[] = [];
-    const isGuarded = rebuild.length === 0 && !input.allowRemoval;
-    if (model.history === 'mirror' && this.seesAll && !isEdited && !isGuarded)
+    const past = this.witness.of(model);
+    if (input.allowRemoval) past.isGuarded = false;
+    if (model.history === 'mirror' && this.seesAll && !isEdited && !past.isGuarded)
       findings.push(['mirror-differs', differing]);
     if (this.seesAdded)
       findings.push([
@@ -199,6 +200,7 @@ export class Oracle {
     const follows = (each: Model) =>
       each.history === 'mirror' &&
       !this.witness.of(each).isEdited &&
+      !this.witness.of(each).isGuarded &&
       this.lineage.rebuild(each, tables, nowMs).length > 0;
     return this.seesAll && [model, ...this.lineage.above(model)].filter(isStored).every(follows);
   }

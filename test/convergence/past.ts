@@ -11,6 +11,8 @@ export interface Past {
   isEdited: boolean;
   isAccepted: boolean;
   isRestored: boolean;
+  /** Its rebuild was empty, so the removal guard may hold rows until a person lets them go. */
+  isGuarded: boolean;
   /** A person asked for a change that may not have reached it yet. */
   isAsked: boolean;
   /** The latest event time of a row that its inputs lost. */
@@ -39,6 +41,7 @@ export class Witness {
         isEdited: false,
         isAccepted: false,
         isRestored: false,
+        isGuarded: false,
         isAsked: false,
       };
       this.pasts.set(model, { ...flags, horizonMs: -Infinity, forgotten: {} });
@@ -82,6 +85,7 @@ export class Witness {
       const lose = model.write.kind === 'append' ? subtractRows : withoutIdsOf;
       const lost = lose(last.rebuilds.get(model), rebuilds.get(model));
       if (lost.length > 0) past.isDisturbed = true;
+      past.isGuarded ||= rebuilds.get(model).length === 0;
     }
   }
 

@@ -87,8 +87,8 @@ describe('how far a write may go', () => {
     ['protected',      'requested range',         'update'],
     ['first wins',     'insert',                  'gain'],
     ['first wins',     'loaded',                  'gain'],
-    ['first wins',     'update',                  undefined],
-    ['first wins',     'delete',                  undefined],
+    ['first wins',     'update',                  'look'],
+    ['first wins',     'delete',                  'look'],
     // Only load times and events redo the batches of a model that is its own.
     ['own batches',    'loaded',                  'update'],
     ['own batches',    'range',                   'update'],

@@ -121,7 +121,7 @@ test.each<[string, string, string | undefined, string, boolean]>([
   ],
   [MERGE, ROWS, 'mirror', 'mirror', true],
   [MERGE, ROWS, 'keep', 'keep', true],
-  [MERGE, FILTERED, 'mirror', 'own', true],
+  [MERGE, FILTERED, 'mirror', 'own', false],
   [`${MERGE}, full_refresh=false`, ROWS, 'mirror', 'keep', true],
   [`${MERGE}, full_refresh=false`, FILTERED, undefined, 'own', true],
   [`${MERGE}, history='mirror'`, FILTERED, 'own', 'mirror', true],

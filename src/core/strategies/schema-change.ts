@@ -19,11 +19,15 @@ export interface Reconciled {
 
 const PRECISION_MAX = 38;
 
-/** Decides everything before anything is altered, so that a refusal leaves the table as it was. */
+/**
+ * Decides everything before anything is altered, so that a refusal leaves the table as it was.
+ * `rebuild` says how to rebuild the table, for a refusal to end with.
+ */
 export function reconcile(
   mode: Incremental['onSchemaChange'],
   table: readonly Column[],
   model: readonly Column[],
+  rebuild?: string,
 ): Reconciled {
   const inModel = new Map(model.map((column) => [column.name, column]));
   const inTable = new Set(table.map(({ name }) => name));
@@ -40,6 +44,7 @@ export function reconcile(
   const changes = (list: typeof misfits) =>
     list.map(({ has, wants }) => `${has.name} from ${has.type} to ${wants.type}`).join(', ');
 
+  const orRebuild = rebuild === undefined ? '' : `, or ${rebuild}`;
   if (mode === 'fail' && added.length + gone.length + retyped.length > 0) {
     const parts = [
       added.length > 0 && `adds ${names(added)}`,
@@ -47,19 +52,19 @@ export function reconcile(
       retyped.length > 0 && `changes ${changes(retyped)}`,
     ];
     throw new ModelError(
-      `on_schema_change is fail, and the model ${parts.filter(Boolean).join('; ')}. Choose another mode, or run it with --full-refresh`,
+      `on_schema_change is fail, and the model ${parts.filter(Boolean).join('; ')}. Choose another mode${orRebuild}`,
     );
   }
   if (mode === 'ignore' && gone.length > 0) {
     throw new ModelError(
-      `the table has ${names(gone)}, which the model no longer selects. Set on_schema_change to append_new_columns or sync_all_columns, or run it with --full-refresh`,
+      `the table has ${names(gone)}, which the model no longer selects. Set on_schema_change to append_new_columns or sync_all_columns${orRebuild}`,
     );
   }
   const syncs = mode === 'sync_all_columns';
   const impossible = retyped.filter(({ wider }) => wider === undefined);
   if (syncs && impossible.length > 0) {
     throw new ModelError(
-      `Snowflake cannot change ${changes(impossible)}. Cast it in the model, or run it with --full-refresh`,
+      `Snowflake cannot change ${changes(impossible)}. Cast it in the model${orRebuild}`,
     );
   }
 

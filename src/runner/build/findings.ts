@@ -1,3 +1,4 @@
+import { howToRebuild } from '../../changes/doubt-report.js';
 import { readFindings } from '../../changes/findings.js';
 import type { Incremental } from '../../core/build.js';
 import type { Column } from '../../core/catalog.js';
@@ -65,7 +66,7 @@ export function noteWarnings(
       );
     } else if ((parseInstant(detail) ?? 0) > latestCredibleMs(order.nowMs)) {
       warnings.add(
-        `its watermark is ${detail}, in the future, and rows loaded before then will be skipped. Correct the load time, then run it with --full-refresh`,
+        `its watermark is ${detail}, in the future, and rows loaded before then will be skipped. Correct the load time, then ${howToRebuild(model)}`,
       );
     }
   }

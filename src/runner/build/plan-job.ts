@@ -3,6 +3,7 @@ import { isUnchanged } from '../../changes/observation.js';
 import { ModelError } from '../../core/errors.js';
 import { ALL_TIME, type Interval, union } from '../../core/intervals.js';
 import type { StoredReceipt } from '../../core/ledger.js';
+import { qualified } from '../../core/sql-text.js';
 import { accumulates } from '../../core/traits.js';
 import { isSliced, type RangePlan } from '../../planning/batches.js';
 import { settleDoubts } from '../../planning/doubts.js';
@@ -209,12 +210,13 @@ function publishTask({ model, ports }: Work, { asides }: Survey, name: string): 
 }
 
 function checkTableFormat({ model, ports }: Work, { target }: Survey): void {
-  const rebuild = `tidemark run --select ${model.name} --full-refresh`;
   if (
     ports.warehouse.kind === 'snowflake' &&
     target?.iceberg !== (model.storage.iceberg !== undefined)
   ) {
-    throw new ModelError(`its table_format has changed, which needs a rebuild: ${rebuild}`);
+    throw new ModelError(
+      `its table_format has changed, which needs a new table: drop ${qualified(model.relation)}, and run it again`,
+    );
   }
 }
 

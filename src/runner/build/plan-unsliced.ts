@@ -89,7 +89,7 @@ export function describePlan(
     ({ index }) => model.traits.inputs[index]?.name.replace(/^\w+:/, '') ?? [],
   );
   return [
-    ...(inputs.length > 0 ? [`the keys that changed rows of ${inputs.join(', ')} reach`] : []),
+    ...(inputs.length > 0 ? [`changes in ${inputs.join(', ')}`] : []),
     ...(ranges.length > 0 ? [`${describeRanges(owedRanges(ranges))}: restated`] : []),
     ...(everywhere && everywhere.hold !== 'adopted'
       ? [order.repair ? 'the keys that differ' : 'compared with its whole query']

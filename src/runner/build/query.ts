@@ -1,3 +1,4 @@
+import { howToRebuild } from '../../changes/doubt-report.js';
 import type { Incremental } from '../../core/build.js';
 import type { Column } from '../../core/catalog.js';
 import { ModelError } from '../../core/errors.js';
@@ -70,10 +71,10 @@ export function fitTable(
     table: columns,
     surplus,
     rounded,
-  } = reconcile(mode, job.columns ?? selected, selected);
+  } = reconcile(mode, job.columns ?? selected, selected, howToRebuild(model));
   if (rounded !== undefined) {
     warnings.add(
-      `it changes ${rounded}, and the table keeps its type, so new values are rounded. Cast it in the model, or run it with --full-refresh`,
+      `it changes ${rounded}, and the table keeps its type, so new values are rounded. Cast it in the model, or ${howToRebuild(model)}`,
     );
   }
   // Columns are dropped last, so that a batch that fails has cost none.

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { addUnits, ceilTo, countUnits, floorTo } from '../../src/core/calendar.js';
 import { changesAfter, logChange } from '../../src/core/change-log.js';
 import { coarsen, intersect, subtract, union } from '../../src/core/intervals.js';
-import { bounded, NO_COVERAGE, STORED_RANGES_MAX } from '../../src/planning/model-state.js';
+import { boundCoverage, NO_COVERAGE, STORED_RANGES_MAX } from '../../src/planning/model-state.js';
 import { parseDuration, parseInstant, shortInstant } from '../../src/core/time-text.js';
 
 const ranges = fc.array(
@@ -45,7 +45,7 @@ test('a change log stays small, and no reader misses a change', () => {
 
 test('coverage past its limit owes the gaps that it closed', () => {
   const done = Array.from({ length: 3000 }, (_, at) => ({ startMs: at * 10, endMs: at * 10 + 5 }));
-  const kept = bounded({ ...NO_COVERAGE, done });
+  const kept = boundCoverage({ ...NO_COVERAGE, done });
   expect(Math.max(kept.done.length, kept.stale.length)).toBe(STORED_RANGES_MAX);
   expect(subtract(subtract(kept.done, kept.stale), done)).toEqual([]);
 });

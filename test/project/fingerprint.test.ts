@@ -108,12 +108,10 @@ ${sql.replace('FEEDS', "{{ source('keeper', 'feeds') }}")}`,
   const { model, render } = await compile(
     byKey('select pen, sum(kg) as kg from FEEDS group by pen'),
   );
-  expect(model('m').build).toMatchObject({
-    strategy: {
-      shareMax: 0.05,
-      shape: (await render('m')).shape,
-      inputs: [{ input: 'source:keeper.feeds' }],
-    },
+  expect(model('m').build).toMatchObject({ strategy: { shareMax: 0.05 } });
+  expect(model('m').traits.rows.cuts).toMatchObject({
+    shape: (await render('m')).shape,
+    inputs: [{ input: 'source:keeper.feeds' }],
   });
   expect(await refusal(byKey('select pen, sum(kg) over () as kg from FEEDS'))).toMatch(
     /m\.sql: changed_keys/,

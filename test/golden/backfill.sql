@@ -192,10 +192,11 @@ differing as (select grouped.*, held.hold as old_hold, held.has_surplus, iff(hel
   coalesce(mod(near, 100000) >= 10000, false) or coalesce(mod(far, 100000) >= 10000, false) as requested
   from grouped left join "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_HELD" as held on held.grp = grouped.grp
   where (net <> 0 or held.grp is not null) and coalesce(near, far) is not null),
-judged as (select *, iff(near_mode > far_mode, near_mode, far_mode) as allowed,
+allowing as (select *, iff(near_mode > far_mode, near_mode, far_mode) as allowed from differing),
+judged as (select *, sum(iff(allowed < 2000000, greatest(-net, 0), 0)) over (partition by ident) as staying,
   sum(greatest(net, 0)) over (partition by ident) as missing, sum(greatest(-net, 0)) over (partition by ident) as surplus,
-  coalesce(max(iff(net < 0, version, null)) over (partition by ident) > max(iff(net > 0, version, null)) over (partition by ident), false) as is_older from differing)
-select grp, batch_ms, row_hash, net, wanted, surplus = 0, surplus > missing, net <> 0 and not (group_wanted > 1) and case allowed when 1000000 then surplus = 0 when 2000000 then missing >= surplus and not is_older when 3000000 then (group_wanted > 0 or missing >= surplus) and not is_older when 4000000 then true else false end, requested,
+  coalesce(max(iff(net < 0, version, null)) over (partition by ident) > max(iff(net > 0, version, null)) over (partition by ident), false) as is_older from allowing)
+select grp, batch_ms, row_hash, net, wanted, surplus = 0, surplus > missing, net <> 0 and not (group_wanted > 1) and case allowed when 1000000 then staying = 0 when 2000000 then missing >= surplus and not is_older when 3000000 then (group_wanted > 0 or missing >= surplus) and not is_older when 4000000 then true else false end, requested,
   iff(group_wanted > 1, 5000, reason), group_wanted > 1 and surplus = 0 and coalesce(mod(coalesce(near, far), 1000000) >= 100000, false), old_hold, accepted_digest from judged;
 delete from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using (select distinct grp as tidemark_hash from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES" where applies and shrinks) as tidemark_gone, "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS" as tidemark_groups where hash(''tidemark'', DBT_INTERNAL_DEST."ID") = tidemark_gone.tidemark_hash and DBT_INTERNAL_DEST."ID" is not distinct from tidemark_groups.tidemark_key_0;
 merge into "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using (select * from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_EXPECTED" as tidemark_row where hash(''tidemark'', tidemark_row."ID") in (select grp from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES" where applies)) as DBT_INTERNAL_SOURCE

@@ -145,9 +145,6 @@ from (
 ) as stamps) as loaded;
 
 -- run, statement 3
-select (select date_part(epoch_millisecond, try_to_timestamp_ltz(to_varchar(min("LANDED_AT")))) from "ANALYTICS"."RAW"."LANDINGS" where not coalesce((loaded_at) > '2026-05-02 09:00:00.000000000'::timestamp_ntz, false)), (select date_part(epoch_millisecond, min("LANDED_AT"::timestamp_ltz)) from "ANALYTICS"."GOLDEN"."CATCHES");
-
--- run, statement 4
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_stop EXCEPTION (-20001, ''Tidemark stopped the batch'');
 tidemark_status VARCHAR DEFAULT ''done'';
@@ -185,7 +182,7 @@ BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID3_
 RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_4))));
 END;';
 
--- run, statement 5
+-- run, statement 4
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_found NUMBER;
 tidemark_token_0 VARCHAR;
@@ -219,10 +216,10 @@ END IF;
 RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
 END;';
 
--- run, statement 6
+-- run, statement 5
 select format, version, run_id, attempt, task, start_ms, end_ms, row_count from "ANALYTICS"."TIDEMARK"."RECEIPTS" where relation = '"ANALYTICS"."GOLDEN"."CATCHES"' and version > 1 and work_id = 'run-ID4' order by version;
 
--- run, statement 7
+-- run, statement 6
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_columns RESULTSET;
 BEGIN
@@ -234,7 +231,7 @@ tidemark_columns := (SELECT "name", "type" FROM TABLE(RESULT_SCAN(LAST_QUERY_ID(
 RETURN TABLE(tidemark_columns);
 END;';
 
--- run, statement 8
+-- run, statement 7
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_stop EXCEPTION (-20001, ''Tidemark stopped the batch'');
 tidemark_status VARCHAR DEFAULT ''done'';
@@ -269,10 +266,11 @@ differing as (select grouped.*, held.hold as old_hold, held.has_surplus, iff(hel
   coalesce(mod(near, 100000) >= 10000, false) or coalesce(mod(far, 100000) >= 10000, false) as requested
   from grouped left join "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID5_HELD" as held on held.grp = grouped.grp
   where (net <> 0 or held.grp is not null) and coalesce(near, far) is not null),
-judged as (select *, case when requested then iff(near_mode > far_mode, near_mode, far_mode) when old_hold between 0 and 999 and has_surplus and near_mode < 4000000 and not false then iff(near_mode > 0, 1000000, 0) when old_hold between 0 and 999 then near_mode when 4000000 in (near_mode, far_mode) then 4000000 when reason between 4000 and 4999 or reason between 6000 and 6999 then iff(near_mode + far_mode > 0, 1000000, 0) when reason between 3000 and 3999 then iff(near_mode + far_mode > 0, 1000000, 0) else iff(near_mode > far_mode, near_mode, far_mode) end as allowed,
+allowing as (select *, case when requested then iff(near_mode > far_mode, near_mode, far_mode) when old_hold between 0 and 999 and has_surplus and near_mode < 4000000 and not false then iff(near_mode > 0, 1000000, 0) when old_hold between 0 and 999 then near_mode when 4000000 in (near_mode, far_mode) then 4000000 when reason between 4000 and 4999 or reason between 6000 and 6999 then iff(near_mode + far_mode > 0, 1000000, 0) when reason between 3000 and 3999 then iff(near_mode + far_mode > 0, 1000000, 0) else iff(near_mode > far_mode, near_mode, far_mode) end as allowed from differing),
+judged as (select *, sum(iff(allowed < 2000000, greatest(-net, 0), 0)) over (partition by ident) as staying,
   sum(greatest(net, 0)) over (partition by ident) as missing, sum(greatest(-net, 0)) over (partition by ident) as surplus,
-  coalesce(max(iff(net < 0, version, null)) over (partition by ident) > max(iff(net > 0, version, null)) over (partition by ident), false) as is_older from differing)
-select grp, batch_ms, row_hash, net, wanted, surplus = 0, surplus > missing, net <> 0 and not (false) and case allowed when 1000000 then surplus = 0 when 2000000 then missing >= surplus and not is_older when 3000000 then (group_wanted > 0 or missing >= surplus) and not is_older when 4000000 then true else false end, requested,
+  coalesce(max(iff(net < 0, version, null)) over (partition by ident) > max(iff(net > 0, version, null)) over (partition by ident), false) as is_older from allowing)
+select grp, batch_ms, row_hash, net, wanted, surplus = 0, surplus > missing, net <> 0 and not (false) and case allowed when 1000000 then staying = 0 when 2000000 then missing >= surplus and not is_older when 3000000 then (group_wanted > 0 or missing >= surplus) and not is_older when 4000000 then true else false end, requested,
   iff(false, 5000, reason), false and surplus = 0 and coalesce(mod(coalesce(near, far), 1000000) >= 100000, false), old_hold, accepted_digest from judged;
 update "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID5_DIFFERENCES" set applies = false, hold = 6000 where applies and shrinks and (select stored + growth = 0 or (removed > 0 and removed + 0 > greatest(100, (stored + 0) * 0.05)) from (select (select count(*) from "ANALYTICS"."GOLDEN"."CATCHES") as stored, (select sum(net) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID5_DIFFERENCES" where applies) as growth, least((select coalesce(-sum(net), 0) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID5_DIFFERENCES" where applies and shrinks), (select coalesce(sum(greatest(lost, 0)), 0) from (select -sum(net) as lost from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID5_DIFFERENCES" where applies group by grp) as by_group)) as removed) as figures);
 delete from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using (select distinct row_hash as tidemark_hash from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID5_DIFFERENCES" where applies and net < 0) as tidemark_gone where hash(''tidemark'', date_part(epoch_millisecond, date_trunc(''day'', (DBT_INTERNAL_DEST."LANDED_AT"::timestamp_ltz)::timestamp_ltz)), DBT_INTERNAL_DEST."ID", DBT_INTERNAL_DEST."BOAT", DBT_INTERNAL_DEST."KILOS", DBT_INTERNAL_DEST."LANDED_AT", DBT_INTERNAL_DEST."LOADED_AT") = tidemark_gone.tidemark_hash and (DBT_INTERNAL_DEST."LANDED_AT" >= ''2026-05-03 00:00:00''::timestamp_ntz and DBT_INTERNAL_DEST."LANDED_AT" < ''2026-05-04 00:00:00''::timestamp_ntz);
@@ -301,7 +299,7 @@ BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID5_
 RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_12))));
 END;';
 
--- run, statement 9
+-- run, statement 8
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_stop EXCEPTION (-20001, ''Tidemark stopped the batch'');
 tidemark_status VARCHAR DEFAULT ''done'';

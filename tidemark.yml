@@ -3,7 +3,7 @@ query_tag: tpch_sample
 
 pipelines:
   marts:
-    select: +revenue_by_region +orders_enriched
+    select: +revenue_by_region +orders_enriched +order_revenue +order_lines
     when:
       all:
         - snowflake://{database}/raw/orders

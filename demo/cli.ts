@@ -8,11 +8,18 @@ const CLI = process.env.TIDEMARK_CLI ?? `${ROOT}dist/cli.js`;
 /** Rows stay in the warehouse. A command that held them in JavaScript would die of this limit. */
 const HEAP_MB_MAX = 300;
 
+let project = ROOT;
+
+/** Later commands run in this folder. */
+export function enterProject(folder: string): void {
+  project = folder;
+}
+
 function call(args: readonly string[], shown: boolean): { stdout: string; stderr: string } {
   const { status, stdout, stderr, error } = spawnSync(
     process.execPath,
     [`--max-old-space-size=${HEAP_MB_MAX}`, CLI, ...args],
-    { cwd: ROOT, encoding: 'utf8' },
+    { cwd: project, encoding: 'utf8' },
   );
   if (status === 0) return { stdout, stderr };
   if (shown) console.log(stderr + stdout);

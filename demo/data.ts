@@ -43,7 +43,10 @@ export function makeSmallData(): void {
       select o_orderkey as l_orderkey, n as l_linenumber, 1 + mod(o_orderkey * 31 + n * 17, 53) as l_suppkey,
         (1 + mod(o_orderkey + n * 11, 50))::number(15, 2) as l_quantity,
         (900 + mod(o_orderkey * 613 + n * 104729, 9000000) * 0.01)::number(15, 2) as l_extendedprice,
-        (mod(o_orderkey + n, 11) * 0.01)::number(15, 2) as l_discount
+        (mod(o_orderkey + n, 11) * 0.01)::number(15, 2) as l_discount,
+        dateadd(day, 1 + mod(o_orderkey + n * 19, 121), o_orderdate)::date as l_shipdate,
+        iff(o_orderstatus = 'O', 'N', iff(mod(o_orderkey + n, 2) = 0, 'A', 'R')) as l_returnflag,
+        o_orderstatus as l_linestatus
       from landing.orders join ${numbers(7)} on n <= 2 + mod(o_orderkey, 6)`);
 }
 

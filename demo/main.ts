@@ -2,8 +2,10 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { answersQuery5, equalsFullRebuild } from './checks.js';
+import { givesAnswers } from './answers.js';
+import { equalsFullRebuild } from './checks.js';
 import { ROOT } from './cli.js';
+import { CORRECTED_AT, playCorrections } from './corrections.js';
 import { findRealData, loadRealData, makeSmallData } from './data.js';
 import { LAST_DAY, playLoads } from './story.js';
 
@@ -35,7 +37,9 @@ try {
   if (files) loadRealData(files);
   else makeSmallData();
   playLoads();
-  const checks = [equalsFullRebuild(LAST_DAY), answersQuery5()];
+  const checks = [equalsFullRebuild(LAST_DAY), givesAnswers()];
+  playCorrections();
+  checks.push(equalsFullRebuild(CORRECTED_AT));
   process.exitCode = checks.every(Boolean) ? 0 : 1;
   console.log(
     `\nLook around: npx tidemark status --now '${LAST_DAY}', or the same with report or why marts.`,

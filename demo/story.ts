@@ -1,7 +1,11 @@
 import { query, show } from './cli.js';
 
-/** Line items that the loader holds back until the last day: some of two days before, and some of 1994. */
+/** Line items that the loader holds back for a day or for years: some of two days before, and some of 1994. */
 const LATE = `l_linenumber = 2 and o_orderdate in ('1998-08-01', '1994-03-15')`;
+
+/** One order in a hundred, and one in a hundred of the other orders' line items, come last of all. */
+const BACKLOG_ORDERS = 'mod(o_orderkey, 101) = 7';
+const BACKLOG_LINES = `${BACKLOG_ORDERS} or mod(l_orderkey * 7 + l_linenumber, 103) = 0`;
 
 const asset = (table: string): string => `snowflake://dev/raw/${table}`;
 
@@ -10,6 +14,9 @@ const createRaw = `
   ${['region', 'nation', 'supplier', 'customer'].map((table) => `create table raw.${table} as select * from landing.${table};`).join('\n')}
   ${['orders', 'lineitem'].map((table) => `create table raw.${table} as select *, null::timestamp_ntz as _loaded_at from landing.${table} limit 0;`).join('\n')}`;
 
+const orders = (now: string, where: string): string => `
+  insert into raw.orders select *, '${now}'::timestamp_ntz from landing.orders where ${where};`;
+
 const lineItems = (now: string, where: string): string => `
   insert into raw.lineitem select l.*, '${now}'::timestamp_ntz
   from landing.lineitem as l join landing.orders on o_orderkey = l_orderkey where ${where};`;
@@ -17,7 +24,10 @@ const lineItems = (now: string, where: string): string => `
 /** Plays the loader: copies the orders of some days, and their line items, into `raw`. */
 function delivery(now: string, from: string, to: string): string {
   const days = `o_orderdate >= '${from}' and o_orderdate < '${to}'`;
-  return `insert into raw.orders select *, '${now}'::timestamp_ntz from landing.orders where ${days}; ${lineItems(now, `${days} and not (${LATE})`)}`;
+  return (
+    orders(now, `${days} and not (${BACKLOG_ORDERS})`) +
+    lineItems(now, `${days} and not (${LATE}) and not (${BACKLOG_LINES})`)
+  );
 }
 
 function day(now: string, title: string, sql: string) {
@@ -63,13 +73,23 @@ export function playLoads(): void {
   console.log('  The loader sends that event again.');
   emit('orders', 0);
 
-  now = LAST_DAY;
+  now = '1998-08-03 05:00';
   emit = day(
     now,
     'One new day, and late line items: some inside the lookback, and some for orders of March 1994.',
-    delivery(now, '1998-08-02', '1998-08-03') + lineItems(now, LATE),
+    delivery(now, '1998-08-02', '1998-08-03') +
+      lineItems(now, `${LATE} and not (${BACKLOG_LINES})`),
   );
   emit('customer', 0);
   emit('orders', 0);
   emit('lineitem', 1);
+
+  now = LAST_DAY;
+  day(
+    now,
+    'A backlog from all seven years: 1% of the orders, and 1% of the line items of the others.\n' +
+      '  order_revenue and order_lines are plain dbt models, whose own filters let almost none of it in.',
+    orders(now, BACKLOG_ORDERS) + lineItems(now, BACKLOG_LINES),
+  );
+  show(now, 'run');
 }

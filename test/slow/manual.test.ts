@@ -25,7 +25,7 @@ test(
     for (const { status, stdout, stderr } of [demo(), demo()]) {
       expect(status, stdout + stderr).toBe(0);
       expect(stdout).toContain('daily_revenue: 1994-03-15/1994-03-16, 1998-08-01/1998-08-04');
-      expect(stdout.match(/rows, the same/g)).toHaveLength(4);
+      expect(stdout.match(/rows, the same/g)).toHaveLength(12);
     }
   },
 );

@@ -24,7 +24,7 @@ export interface Timing extends Measure {
 export interface Target {
   readonly what: string;
   readonly value: number;
-  readonly unit: '×' | ' MB' | '';
+  readonly unit: '×' | ' MB' | '%' | '';
   readonly bound: 'at least' | 'at most';
   readonly limit: number;
 }

@@ -9,6 +9,7 @@ import { describeFindings, describeTargets } from './report.js';
 import { installPeers } from './tools/install.js';
 import { backfill, uncombined } from './works/backfill.js';
 import { changedKeys } from './works/changed-keys.js';
+import { changedRows } from './works/changed-rows.js';
 import { compile } from './works/compile.js';
 import { cost } from './works/cost.js';
 import { idle } from './works/idle.js';
@@ -29,6 +30,7 @@ const WORKS: Readonly<Record<string, Work>> = {
   cost,
   imports,
   'late-rows': lateRows,
+  'changed-rows': changedRows,
   'changed-keys': changedKeys,
 };
 

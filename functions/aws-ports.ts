@@ -1,3 +1,4 @@
+import { SNOWFLAKE_CAPABILITIES } from '../src/runner/warehouse.js';
 import { readFileSync } from 'node:fs';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { clientSettings } from '../src/adapters/aws-client.js';
@@ -74,8 +75,7 @@ export const awsPorts = (): Ports & WebhookPorts => ({
     stop: async (name, cause) => (await workflow()).stop(name, cause),
   },
   warehouse: {
-    kind: 'snowflake',
-    hasPolicies: true,
+    capabilities: SNOWFLAKE_CAPABILITIES,
     open: async (options) => (await warehouse()).open(options),
   },
   notifier: { send: async (message) => (await notifier()).send(message) },

@@ -25,7 +25,7 @@ export default (async (context, _args, { select = [], exclude = [], vars, strict
   };
   const warehouse = await context.warehouse();
   const advice = await withSession(warehouse, { tag: { kind: 'advise' } }, (session) =>
-    adviseProject({ ...request, warehouse: { kind: warehouse.kind, session } }),
+    adviseProject({ ...request, warehouse: { capabilities: warehouse.capabilities, session } }),
   );
   print(context, advice, () => adviceLines(advice));
   const warned = advice.findings.some(({ level }) => level === 'warning');

@@ -12,7 +12,11 @@ import type { Home } from '../runner/home.js';
 import type { Clock } from '../runner/ports.js';
 import type { Store } from '../runner/store.js';
 import { systemClock } from '../runner/system.js';
-import type { Warehouse } from '../runner/warehouse.js';
+import {
+  EMBEDDED_CAPABILITIES,
+  SNOWFLAKE_CAPABILITIES,
+  type Warehouse,
+} from '../runner/warehouse.js';
 import { inOwnSchema } from './change/own-schema.js';
 import { say, warn } from './output.js';
 import { progressPrinter } from './progress.js';
@@ -144,8 +148,7 @@ export function createContext(options: GlobalOptions, report = warn): Context {
     const [{ localHome }, opened] = await Promise.all([import('../local/home.js'), store()]);
     // An event that starts nothing must not have to open the warehouse.
     const lazy: Warehouse = {
-      kind: manifest.environment.snowflake ? 'snowflake' : 'embedded',
-      hasPolicies: manifest.environment.snowflake !== undefined,
+      capabilities: manifest.environment.snowflake ? SNOWFLAKE_CAPABILITIES : EMBEDDED_CAPABILITIES,
       open: async (session) => (await warehouse()).open(session),
     };
     return localHome({ manifest, store: opened, warehouse: lazy, clock, log });

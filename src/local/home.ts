@@ -15,7 +15,7 @@ export type LocalHomeParts = Pick<Parts, 'manifest' | 'store' | 'warehouse' | 'c
 export function localHome({ store, log, ...given }: LocalHomeParts): Home {
   const finished = new Map<string, Run>();
   let stopping: Promise<void> | undefined;
-  const stepMs = given.warehouse.kind === 'embedded' ? 2000 : 10_000;
+  const stepMs = given.warehouse.capabilities.inProcess ? 2000 : 10_000;
   const system = localSystem({
     ...given,
     store,

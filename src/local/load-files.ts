@@ -36,8 +36,9 @@ export async function loadFiles(
   const path = pathOf(table);
   if (files.length === 0)
     throw new InputError('there is no file to load', { hint: 'name one or more' });
-  const scratch =
-    warehouse.kind === 'embedded' ? mkdtempSync(join(tmpdir(), 'tidemark-load-')) : undefined;
+  const scratch = warehouse.capabilities.inProcess
+    ? mkdtempSync(join(tmpdir(), 'tidemark-load-'))
+    : undefined;
   try {
     return await withSession(warehouse, { tag: { kind: 'load' } }, async (session) => {
       const [home] = (await session.query('select current_database(), current_schema()')).rows;

@@ -1,3 +1,4 @@
+import { isRoot, namedRanges, type Order, ownRepair } from './build-request.js';
 import type { Owed } from '../changes/change.js';
 import { mapRanges, mergeOwed, owedRanges, withoutRanges } from '../changes/owed.js';
 import type { Incremental, Slicing } from '../core/build.js';
@@ -15,7 +16,6 @@ import {
   permittedRange,
   wantedRange,
 } from './slices.js';
-import type { Order } from './start.js';
 
 /** The most separate ranges that one run plans for a model. Past it, the narrowest gaps are redone too. */
 export const PLANNED_RANGES_MAX = 2000;
@@ -84,19 +84,21 @@ export const findLacking = (
 export function planBatches(
   model: SlicedModel,
   coverage: Coverage,
-  { nowMs, ranges, root, backfill, repair }: Order,
+  order: Order,
   { lacking, written }: BatchFacts,
 ): RangePlan {
   const { done, stale } = coverage;
+  const { nowMs } = order;
+  const ranges = namedRanges(order);
   const slicing = anchored(model.build.slicing, done);
   const isSequential = model.traits.order === 'sequential';
   const doneUnits = widenTo(slicing.unit, done);
   const redoable = (found: readonly Interval[]) =>
     widenTo(slicing.unit, intersect(found, doneUnits));
   const missing = missingRanges(slicing, done, nowMs);
-  const allowed = root ? permittedRange(slicing, nowMs) : wantedRange(slicing, nowMs);
+  const allowed = isRoot(order) ? permittedRange(slicing, nowMs) : wantedRange(slicing, nowMs);
   const requested = widenTo(slicing.unit, intersect(ranges ?? [], [allowed]));
-  const catchesUp = !ranges || (backfill && !root);
+  const catchesUp = !ranges || !isRoot(order);
 
   const again: [Reason, readonly Interval[]] = [
     'stale',
@@ -116,7 +118,7 @@ export function planBatches(
   const isByBatch = model.traits.unit === 'batch';
   const owed = isByBatch ? owedBatches(model, coverage, redoable) : coverage.owed;
   const dueNow = owed.filter(
-    ({ cause }) => catchesUp || (repair?.differs && cause === 'requested'),
+    ({ cause }) => catchesUp || (ownRepair(order) && cause === 'requested'),
   );
   const ownDue = union(...own.map(([, list]) => list));
   const due = union(ownDue, isByBatch ? owedRanges(dueNow) : []);

@@ -1,8 +1,8 @@
+import { isRoot, type Order, ownRepair } from './build-request.js';
 import { changesAfter, versionSeen } from '../core/change-log.js';
 import { ALL_TIME, type Interval, union } from '../core/intervals.js';
 import type { Model } from '../core/manifest.js';
 import { type Coverage, coversAllTime, type ModelState } from './model-state.js';
-import type { Order } from './start.js';
 
 /** How the inputs of a table stand since its last build. */
 export interface TableInputs {
@@ -27,15 +27,16 @@ export function findRequestedTime(model: Model, order: Order, inputs: TableInput
       ? changesAfter(state.restatements, readUpTo(parent, state))
       : [],
   );
-  const isRoot = order.root && (order.repair ? order.repair.differs : order.backfill);
+  const isRedoneWhole =
+    order.kind === 'backfill' ? model.eventTime === undefined : ownRepair(order) !== undefined;
   // Only a mirror drops rows unasked.
   const hasRoutineLoss = parents.some(
     ([parent, state]) =>
       parent.traits.history.value === 'mirror' && state.routineVersion > readUpTo(parent, state),
   );
   const isPure = restated.length > 0 && !hasChangedSources && !hasRoutineLoss && !model.volatile;
-  if (isPure || (isRoot && (model.eventTime === undefined || order.repair))) return [ALL_TIME];
+  if (isPure || (isRoot(order) && isRedoneWhole)) return [ALL_TIME];
   if (model.eventTime === undefined) return [];
-  const asked = order.backfill ? (order.ranges ?? []) : [];
+  const asked = order.kind === 'backfill' ? order.ranges : [];
   return union(asked, named, coversAllTime(restated) ? [] : restated);
 }

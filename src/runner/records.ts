@@ -5,7 +5,7 @@ import type { Interval } from '../core/intervals.js';
 import type { Storage } from '../core/manifest.js';
 import type { ModelState } from '../planning/model-state.js';
 import type { DoubtReport } from '../changes/doubt-report.js';
-import type { Repair } from '../planning/start.js';
+import type { Repair } from '../planning/build-request.js';
 import type { Followed } from './followed.js';
 import { upgradeProgress, upgradeRecord } from './format-1.js';
 import { qualified, type Relation } from '../core/sql-text.js';

@@ -7,13 +7,50 @@ import type { Relation } from '../core/sql-text.js';
  * `QueryError`; a lost connection, lost reply or passed deadline throws `TransientError`.
  */
 export interface Warehouse {
-  /** The embedded warehouse has no dynamic tables, grants, pipes or account history. */
-  readonly kind: 'snowflake' | 'embedded';
-  /** A table can have masking policies, row policies and tags, which replacing it would drop. */
-  readonly hasPolicies: boolean;
+  readonly capabilities: Capabilities;
   /** A new UTC session, which sees every commit made before it. */
   open(options: SessionOptions): Promise<Session>;
 }
+
+/** What one engine has and another lacks. Code asks for what it needs, never which engine it is. */
+export interface Capabilities {
+  /** Masking policies, row policies and tags, which replacing a table would drop. */
+  readonly policies: boolean;
+  readonly dynamicTables: boolean;
+  readonly pipes: boolean;
+  /** The `METADATA$` columns of a loaded file. */
+  readonly fileMetadata: boolean;
+  /** Transient and Iceberg tables, which the catalog tells from plain ones. */
+  readonly tableFormats: boolean;
+  /** A TIMESTAMP_TZ keeps its own offset. */
+  readonly timeOffsets: boolean;
+  /** It may answer from a result cache or from metadata, without reading any row. */
+  readonly cachedAnswers: boolean;
+  /** It runs in this process: it reads this machine's files, and a statement has no round trip. */
+  readonly inProcess: boolean;
+}
+
+export const SNOWFLAKE_CAPABILITIES: Capabilities = {
+  policies: true,
+  dynamicTables: true,
+  pipes: true,
+  fileMetadata: true,
+  tableFormats: true,
+  timeOffsets: true,
+  cachedAnswers: true,
+  inProcess: false,
+};
+
+export const EMBEDDED_CAPABILITIES: Capabilities = {
+  policies: false,
+  dynamicTables: false,
+  pipes: false,
+  fileMetadata: false,
+  tableFormats: false,
+  timeOffsets: false,
+  cachedAnswers: false,
+  inProcess: true,
+};
 
 export interface SessionOptions {
   /** Becomes the JSON query tag of every statement, beside the project and the environment. */

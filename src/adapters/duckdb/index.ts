@@ -1,3 +1,4 @@
+import { EMBEDDED_CAPABILITIES } from '../../runner/warehouse.js';
 import { TransientError } from '../../core/errors.js';
 import type { Warehouse } from '../../runner/warehouse.js';
 import { startEngine, stopEngine, type EmbeddedOptions } from './engine.js';
@@ -53,8 +54,7 @@ export async function openEmbeddedWarehouse(options: EmbeddedOptions): Promise<E
   }
 
   return {
-    kind: 'embedded',
-    hasPolicies: false,
+    capabilities: EMBEDDED_CAPABILITIES,
     async open() {
       const session = await openSession(engine, scripts, connect);
       return { ...session, inspect: (...what) => whileOpen(() => session.inspect(...what)) };

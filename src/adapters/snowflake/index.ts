@@ -1,3 +1,4 @@
+import { SNOWFLAKE_CAPABILITIES } from '../../runner/warehouse.js';
 import { InputError } from '../../core/errors.js';
 import type { Settings } from '../../core/settings.js';
 import type { Warehouse } from '../../runner/warehouse.js';
@@ -29,8 +30,7 @@ export function snowflakeWarehouse(options: SnowflakeOptions): Warehouse {
   const deadlines = { ...defaultDeadlines(snowflake, credentials), ...options.deadlines };
   const signIn = signInFor(snowflake, credentials);
   return {
-    kind: 'snowflake',
-    hasPolicies: true,
+    capabilities: SNOWFLAKE_CAPABILITIES,
     async open({ tag, warehouse = snowflake.warehouse }) {
       const target = { ...snowflake, warehouse, database, schema };
       return startSession(await connect(target, signIn, deadlines), {

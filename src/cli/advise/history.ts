@@ -2,7 +2,7 @@ import type { CatalogEntry } from '../../core/catalog.js';
 import { receiptsOf } from '../../core/ledger.js';
 import type { Model } from '../../core/manifest.js';
 import { qualified, quoteName, quoteText, type Relation } from '../../core/sql-text.js';
-import type { Session, Warehouse } from '../../runner/warehouse.js';
+import type { Capabilities, Session } from '../../runner/warehouse.js';
 import { type History, REFRESHES_MIN } from '../../sql/advice/history.js';
 
 /** Of each kind, so that the advice follows a model that has been fixed. */
@@ -49,7 +49,7 @@ export async function latestRefreshes(
 
 /** `catalog` holds the model's table and the receipts, where they exist. */
 export async function readHistory(
-  { kind, session }: { readonly kind: Warehouse['kind']; readonly session: Session },
+  { capabilities, session }: { readonly capabilities: Capabilities; readonly session: Session },
   { build, relation }: Model,
   catalog: readonly CatalogEntry[],
 ): Promise<History | undefined> {
@@ -57,11 +57,11 @@ export async function readHistory(
     catalog.some((entry) => qualified(entry.relation) === qualified(wanted));
   if ((build.kind !== 'incremental' && build.kind !== 'dynamic_table') || !exists(relation))
     return undefined;
-  const isSnowflakes = build.kind === 'dynamic_table' && kind === 'snowflake';
-  if (!isSnowflakes && !exists(receiptsOf(relation.database))) return undefined;
+  const isDynamic = build.kind === 'dynamic_table' && capabilities.dynamicTables;
+  if (!isDynamic && !exists(receiptsOf(relation.database))) return undefined;
   const refreshes = await latestRefreshes(
     session,
-    isSnowflakes ? dynamicRefreshes(refreshHistoryOf(relation)) : receiptRefreshes(relation),
+    isDynamic ? dynamicRefreshes(refreshHistoryOf(relation)) : receiptRefreshes(relation),
   );
   if (refreshes.length < REFRESHES_MIN) return undefined;
   const { rows } = await session.query(`select count(*) from ${qualified(relation)}`);

@@ -5,7 +5,7 @@ import { type Graph, graphOf, modelsNamed, withAncestors } from '../../core/grap
 import { receiptsOf } from '../../core/ledger.js';
 import type { Manifest, Model } from '../../core/manifest.js';
 import { renderModel } from '../../render/index.js';
-import type { Session, Warehouse } from '../../runner/warehouse.js';
+import type { Capabilities, Session } from '../../runner/warehouse.js';
 import { historyRemarks, slowerThanLag, targetLagMs } from '../../sql/advice/history.js';
 import { type Analysis, createAnalyser } from '../../sql/advice/index.js';
 import { COSTS, RULE_NAMES } from '../../sql/advice/rules.js';
@@ -23,7 +23,8 @@ export interface AdviceRequest {
   readonly models?: readonly Model[] | undefined;
   readonly nowMs: number;
   /** Without it there is no history, and only the SQL tells which columns are dates. */
-  readonly warehouse?: { readonly kind: Warehouse['kind']; readonly session: Session } | undefined;
+  readonly warehouse?:
+    { readonly capabilities: Capabilities; readonly session: Session } | undefined;
   /** Run each dynamic table's query, and time it. */
   readonly measure?: boolean | undefined;
 }
@@ -79,7 +80,7 @@ export async function adviseProject(request: AdviceRequest): Promise<Advice> {
     }
     if (warehouse && request.measure && model.build.kind === 'dynamic_table') {
       const query = await render(request, model, warehouse.session);
-      const durationMs = await measureMs(warehouse.session, warehouse.kind, query).catch(
+      const durationMs = await measureMs(warehouse.session, warehouse.capabilities, query).catch(
         asking(model, 'measure'),
       );
       if (durationMs !== undefined) {

@@ -6,9 +6,9 @@ import { describeRanges } from '../../core/time-text.js';
 import { slicingOf } from '../../core/manifest.js';
 import { doubtLine, reportDoubt } from '../../changes/doubt-report.js';
 import { owedRanges } from '../../changes/owed.js';
-import { dueTime, type Job } from '../../runner/build/job.js';
+import { dueTime, type Job, type Planned } from '../../runner/build/job.js';
 import { isVerdict } from '../../runner/build/verdict.js';
-import { planJob, type Planned } from '../../runner/build/plan-job.js';
+import { planJob } from '../../runner/build/plan-job.js';
 import { survey } from '../../runner/build/survey.js';
 import { isUnchanged, signatureOf, skipsUnchanged } from '../../runner/build/unchanged.js';
 import { type Work, workOn } from '../../runner/build/work.js';
@@ -119,7 +119,7 @@ async function planModel(known: Forecast, model: Model): Promise<ModelPlan> {
     if (job.tasks.length > 0) known.pretend(model, stateAfter(work, found.state, job));
     const readsStandIns = standIns.precede(model);
     const written = known.sql ? await scriptsOf(work, found.state, job) : undefined;
-    if (!found.target || (job.fresh && !job.incremental) || model.build.kind === 'view')
+    if (!found.target || (job.mode !== 'extend' && !job.hasRows) || model.build.kind === 'view')
       await standIns.add(work, { exists: found.target !== undefined, describe: known.sql });
     if (written?.error !== undefined && readsStandIns)
       work.warnings.add(`its statements are not known until its parents exist: ${written.error}`);

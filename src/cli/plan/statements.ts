@@ -41,13 +41,13 @@ export async function scriptsOf(work: Work, from: ModelState, planned: Job) {
         scripts.push({
           label: attempt.window ? describeRange(attempt.window) : task.kind,
           statements: statementsIn(script),
-          ...(work.ports.warehouse.kind === 'snowflake' && {
+          ...(!work.ports.warehouse.capabilities.inProcess && {
             block: blockStatement(script, work.ports.manifest.environment),
           }),
         });
       }
       const wrote = writesRows(task) && attempt.state !== undefined;
-      job = wrote ? { ...attempt.job, rowless: false, incremental: true } : attempt.job;
+      job = wrote ? { ...attempt.job, hasRows: true } : attempt.job;
       state = attempt.state ?? state;
     } catch (error) {
       if (!isVerdict(error)) throw error;

@@ -1,3 +1,4 @@
+import { isRoot, namedRanges } from '../../planning/build-request.js';
 import { type Job, writesRows } from '../../runner/build/job.js';
 import type { Work } from '../../runner/build/work.js';
 
@@ -6,9 +7,9 @@ export type Writers = Set<string>;
 
 /** Adds the model to the writers, and gives the parents whose new rows may add to its work. */
 export function noteWrites(writers: Writers, { model, order }: Work, job: Job): string[] {
-  const isRanged = order.ranges !== undefined && order.root;
+  const isRanged = namedRanges(order) !== undefined && isRoot(order);
   const mayFollow = model.traits.inputs
-    .filter(({ readings }) => readings.length > 0 && !job.fresh && !isRanged)
+    .filter(({ readings }) => readings.length > 0 && job.mode === 'extend' && !isRanged)
     .flatMap(({ name }) => (name.startsWith('model:') ? name.slice('model:'.length) : []))
     .filter((parent) => writers.has(parent));
   if (mayFollow.length > 0 || job.tasks.some(writesRows)) writers.add(model.name);

@@ -41,7 +41,10 @@ export async function gatherReport(
   };
   const connect = async () => {
     const opened = await context.warehouse();
-    return { kind: opened.kind, session: await opened.open({ tag: { kind: 'report' } }) };
+    return {
+      capabilities: opened.capabilities,
+      session: await opened.open({ tag: { kind: 'report' } }),
+    };
   };
   const warehouse = stateOnly
     ? undefined

@@ -36,9 +36,7 @@ export function plannedSlices(
     {
       workId: '',
       nowMs,
-      fullRefresh: false,
-      backfill: false,
-      root: true,
+      kind: 'run',
       allowRemoval: false,
       ranges,
     },

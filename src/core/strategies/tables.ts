@@ -60,6 +60,9 @@ export function makeRoomSql(
 export const cloneSql = (storage: Storage, from: Relation, to: Relation): string =>
   `create or replace ${tableKind(storage)} ${qualified(to)} clone ${qualified(from)}`;
 
+export const temporaryCloneSql = (from: Relation, to: Relation): string =>
+  `create or replace temporary table ${qualified(to)} clone ${qualified(from)}`;
+
 /** Readers of an incremental table keep their access between runs, so they keep it through a rebuild too. */
 export const keepsGrants = (
   { storage, build }: Model,

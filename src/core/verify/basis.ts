@@ -23,11 +23,11 @@ export interface Basis {
 }
 
 /** Why no recomputation can say what the model's table should hold, if its settings alone show it. */
-export function whyUnverifiable(model: Model, isSnowflake: boolean): string | undefined {
+export function whyUnverifiable(model: Model, hasDynamicTables: boolean): string | undefined {
   const { build } = model;
   if (build.kind === 'unsupported') return build.reason;
   if (build.kind === 'snapshot') return 'a snapshot holds history that its source no longer has';
-  if (build.kind === 'dynamic_table' && build.targetLag !== undefined && isSnowflake)
+  if (build.kind === 'dynamic_table' && build.targetLag !== undefined && hasDynamicTables)
     return 'Snowflake refreshes it, and it may trail its inputs by its target lag';
   if (build.kind !== 'incremental') return undefined;
   const { strategy, slicing } = build;

@@ -1,9 +1,9 @@
 import type { Column } from '../../core/catalog.js';
 import { ALL_TIME, type Interval } from '../../core/intervals.js';
-import { stageOf, storeFindingsSteps } from '../../core/ledger.js';
-import type { Script, Step } from '../../core/script.js';
+import { storeFindingsSteps } from '../../core/ledger.js';
+import type { Step } from '../../core/script.js';
 import { qualified, type Relation } from '../../core/sql-text.js';
-import { cloneSql, grantSql } from '../../core/strategies/tables.js';
+import { dropTableSql, grantSql, temporaryCloneSql } from '../../core/strategies/tables.js';
 import {
   addFailuresSteps,
   storeFailuresSteps,
@@ -81,10 +81,15 @@ export async function prepareBatch(work: Work, at: Position, batch: Batch): Prom
   const state = withRefill(work, job, logged, batch.job.columns);
   // Hooks always name the live table, which a replacement has become by the time a post-hook runs.
   const hookOptions = { ...batch.options, self: undefined, inputs: undefined };
-  const pre = job.begun ? NO_HOOKS : await hooksOf(work, 'pre', hookOptions);
+  const pre = job.hasBegun ? NO_HOOKS : await hooksOf(work, 'pre', hookOptions);
   const post = last ? await hooksOf(work, 'post', hookOptions) : NO_HOOKS;
   const newRows = batch.newRows ?? writes[0]?.newRows;
-  const tests = await testsOf(work, job, { table: qualified(table), newRows, last }, hookOptions);
+  const tests = await testsOf(
+    work,
+    job,
+    { table: qualified(at.copy ?? table), newRows, last },
+    hookOptions,
+  );
   const storing = tests.flatMap((each) =>
     batch.tested && each.test.scope === 'batch' ? addFailuresSteps(each) : storeFailuresSteps(each),
   );
@@ -143,12 +148,20 @@ export async function prepareBatch(work: Work, at: Position, batch: Batch): Prom
     ...(isVisible ? noteTokenSteps(work) : []),
   ];
   const cleanup = [...staged, ...scratch].map(({ name }) => `drop table if exists ${name}`);
-  // Only the table's own rows are written again: journals, shadows and held groups are real ones.
-  const redo = [
-    ...stages.flatMap(({ before, inside }) => [...before, ...inside]),
-    ...scratch.map(({ create }) => run(create)),
-    ...writes.flatMap((write) => [...(write.before ?? []), ...write.steps]),
-  ];
+  if (at.copy) {
+    // Only the table's own rows are written again: journals, shadows and held groups are real ones.
+    const again = [
+      run(temporaryCloneSql(table, at.copy)),
+      ...stages.flatMap(({ before, inside }) => [...before, ...inside]),
+      ...scratch.map(({ create }) => run(create)),
+      ...writes.flatMap((write) => [...(write.before ?? []), ...write.steps]),
+      ...storing,
+    ].flatMap((step) => (step.kind === 'run' || step.kind === 'write' ? run(step.sql) : []));
+    return {
+      script: { steps: again, cleanup: [...cleanup, dropTableSql(at.copy)] },
+      attempt: { id: attempt, job, written: [] },
+    };
+  }
   const coverage = withUnpinned(batch.job.coverage, unpinned);
   return {
     script: { steps, cleanup },
@@ -159,38 +172,13 @@ export async function prepareBatch(work: Work, at: Position, batch: Batch): Prom
         ...committed(batch.job, published.state),
         coverage,
         shadows: [],
-        begun: true,
-        fresh: job.aside && job.fresh,
+        hasBegun: true,
+        mode: job.mode === 'replace' ? 'replace' : 'extend',
       },
       window: batch.options.window,
       written: batch.written ?? [],
       aside: isLive ? undefined : table.name,
-      rehearsal: rehearsalOf(work, { table, attempt }, { steps: redo, cleanup }, storing),
+      storesFailures: storing.length > 0,
     },
-  };
-}
-
-/** A refused batch is rolled back, failing rows and all. To store them, it is written again to a copy. */
-function rehearsalOf(
-  { model, ledger }: Work,
-  { table, attempt }: { readonly table: Relation; readonly attempt: string },
-  write: Script,
-  storing: readonly Step[],
-): Script | undefined {
-  if (storing.length === 0) return undefined;
-  const copy = stageOf(ledger, attempt, 'COPY');
-  const onCopy = [...write.steps, ...storing].flatMap((step) =>
-    step.kind === 'run' || step.kind === 'write'
-      ? [run(step.sql.replaceAll(qualified(table), () => qualified(copy)))]
-      : [],
-  );
-  const clone = cloneSql(
-    { ...model.storage, iceberg: undefined, transient: false },
-    table,
-    copy,
-  ).replace(' table ', ' temporary table ');
-  return {
-    steps: [run(clone), ...onCopy],
-    cleanup: [...write.cleanup, `drop table if exists ${qualified(copy)}`],
   };
 }

@@ -94,7 +94,7 @@ export async function buildModel(
         }
       : record.built;
     // Settling doubts builds nothing, so it leaves the last build's record alone and tells no one.
-    const builds = work.order.settles === undefined;
+    const builds = work.order.kind !== 'settle';
     const released = await store.record(key, lease, builds ? { ...next, last, built } : next, {
       release: true,
       settled: driven.state !== undefined,
@@ -137,6 +137,6 @@ function recordAfter(record: ModelRecord, { state, progress }: Driven): ModelRec
   if (state.version === record.state?.version) return { ...record, state };
   const { job, halted } = progress;
   if (!job && isUnwrittenSince(record.state, state)) return { ...record, state };
-  const wroteNone = job?.rowless === true && (job.begun || record.rowless === true);
+  const wroteNone = job?.hasRows === false && (job.hasBegun || record.rowless === true);
   return { ...record, state, rowless: wroteNone && !halted && !state.aside };
 }

@@ -27,7 +27,7 @@ export async function unitsPerStatement(
  */
 async function readsOffsets(work: Work): Promise<boolean> {
   const { ports, model, session } = work;
-  if (ports.warehouse.kind === 'embedded') return false;
+  if (!ports.warehouse.capabilities.timeOffsets) return false;
   const graph = graphOf(ports.manifest);
   const inlined = (name: string) =>
     graph.models

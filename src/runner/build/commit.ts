@@ -34,11 +34,11 @@ export const nextState = ({ order }: Work, state: ModelState): ModelState => ({
 export const stateWithCoverage = (work: Work, job: Job, state: ModelState): ModelState => ({
   ...nextState(work, state),
   coverage: job.coverage,
-  fingerprint: job.fresh ? work.model.fingerprint : state.fingerprint,
+  fingerprint: job.mode !== 'extend' ? work.model.fingerprint : state.fingerprint,
 });
 
 export const ledgerSteps = ({ ledger }: Work, job: Job): Step[] =>
-  job.hasLedger ? [] : createLedgerSql(ledger).map(run);
+  job.existing.hasLedger ? [] : createLedgerSql(ledger).map(run);
 
 /** The fence comes first, so that nothing is read or written on behalf of a stale plan. */
 export function transaction(
@@ -71,7 +71,7 @@ export function transaction(
  */
 export function tidySteps({ ledger }: Work, job: Job, state: ModelState): Step[] {
   const needed = [state.aside?.name, state.intent?.name, ...sideTablesIn(state)];
-  const strays = [...job.asides, ...job.sideTables].filter(
+  const strays = [...job.existing.asides, ...job.existing.sideTables].filter(
     (name) => plannedVersion(ledger, name) <= job.version && !needed.includes(name),
   );
   return [
@@ -84,7 +84,10 @@ export function tidySteps({ ledger }: Work, job: Job, state: ModelState): Step[]
 export const committed = (job: Job, state: ModelState): Job => ({
   ...job,
   version: state.version,
-  hasLedger: true,
-  asides: state.aside ? [state.aside.name] : [],
-  sideTables: sideTablesIn(state),
+  existing: {
+    ...job.existing,
+    hasLedger: true,
+    asides: state.aside ? [state.aside.name] : [],
+    sideTables: sideTablesIn(state),
+  },
 });

@@ -47,7 +47,7 @@ export async function prepareView(work: Work, secure: boolean, at: Position): Pr
   const { sql } = await renderQuery(work, OPTIONS);
   const { outside, inside } = await hooksOf(work, 'pre', OPTIONS);
   const define = [
-    ...makeRoomSql(model.relation, at.job.target, 'view'),
+    ...makeRoomSql(model.relation, at.job.existing.target, 'view'),
     createViewSql(model, secure, sql),
   ];
   return unfenced(at, [
@@ -66,12 +66,12 @@ export async function prepareDynamicTable(
   const { ddl, refresh, definition, warning } = dynamicTableSql(model, build, {
     query: (await renderQuery(work, OPTIONS)).sql,
     defaultWarehouse: ports.manifest.environment.snowflake?.warehouse,
-    existing: job.target,
+    existing: job.existing.target,
     sent: state.definition,
-    fullRefresh: order.fullRefresh && !job.begun,
+    fullRefresh: order.kind === 'full-refresh' && !job.hasBegun,
   });
   if (warning !== undefined) work.warnings.add(warning);
-  const pre = job.begun ? [] : (await hooksOf(work, 'pre', OPTIONS)).inside.map(run);
+  const pre = job.hasBegun ? [] : (await hooksOf(work, 'pre', OPTIONS)).inside.map(run);
   const hasNews = !isDeepStrictEqual(job.coverage.doubts, state.coverage.doubts);
   const after = advanced(
     job,

@@ -5,11 +5,10 @@ import { describeRange } from '../../core/time-text.js';
 import { slicingOf } from '../../core/manifest.js';
 import { isUnwrittenSince } from '../../planning/model-state.js';
 import type { ModelRecord, Progress } from '../records.js';
-import { isTestFailure } from './findings.js';
 import { dueTime, type Flight, type Job, type Prepared, type Task } from './job.js';
 import { planJob, writtenIn } from './plan-job.js';
 import { prepare } from './prepare.js';
-import { afterFailure, givenUp, settle, type Standing } from './settle.js';
+import { afterFailure, givenUp, scriptInput, settle, type Standing } from './settle.js';
 import { batchesToShare } from './sharing.js';
 import { BatchError } from './slice-query.js';
 import { survey } from './survey.js';
@@ -82,19 +81,8 @@ export async function drive(
       } else {
         const attempt = ports.newId();
         preparedAtMs = ports.clock.elapsedMs();
-        const prepared = await prepare(
-          work,
-          {
-            job,
-            state,
-            attempt,
-            baseVersion: progress.baseVersion ?? state.version,
-            batchesMax,
-            removedRows: progress.followed?.removed ?? 0,
-            tested: progress.rows > 0 || progress.failures.some(isTestFailure),
-          },
-          task,
-        );
+        const at = { ...scriptInput(progress, job, state, attempt), batchesMax };
+        const prepared = await prepare(work, at, task);
         standing = await launch(work, standing, job, task, prepared);
         hasSubmitted ||= prepared.script.steps.length > 0;
       }

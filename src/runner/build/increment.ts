@@ -21,12 +21,12 @@ export async function prepareIncrement(
   work: Work,
   build: Incremental,
   at: Position,
-  { follow }: TaskOf<'increment'>,
+  { follow, isWidened, watermark: planned }: TaskOf<'increment'>,
 ): Promise<Prepared> {
   const { model, ledger, order } = work;
   const { job, state } = at;
   const { watermark } = build;
-  const options = { incremental: job.incremental };
+  const options = { incremental: job.hasRows };
   const rendered = await renderQuery(work, options);
   const described = await describeQuery(work, job, rendered);
   const {
@@ -36,18 +36,18 @@ export async function prepareIncrement(
   } = fitTable(work, at, ledger.target, described.columns, build.onSchemaChange);
   warnOfDateMark(work, build, site.selected);
   const query = watermark
-    ? pastMark(watermark, site.selected, rendered.sql, job.watermark)
+    ? pastMark(watermark, site.selected, rendered.sql, planned)
     : rendered.sql;
   // A mark that is no longer kept up would double rows if the setting came back.
   const mark = watermark
     ? nextMarkSql({ ...build, watermark }, site.selected, site.stage, {
-        mark: job.watermark,
+        mark: planned,
         nowMs: order.nowMs,
       })
     : state.watermark && 'select null::varchar';
   const own = increment(
     site,
-    job.widened ? withoutPredicates(build.strategy) : build.strategy,
+    isWidened ? withoutPredicates(build.strategy) : build.strategy,
     query,
   );
   const full = follow && (await renderFullQuery(work, build, state));
@@ -57,7 +57,7 @@ export async function prepareIncrement(
       work,
       build,
       { ...at, job: fitted },
-      { follow, site, full, ownRows: site.stage },
+      { follow, site, full, ownRows: site.stage, watermark: planned },
     ));
   const coverage = topUp?.coverage ?? job.coverage;
   return prepareBatch(work, at, {
@@ -97,14 +97,14 @@ export async function prepareSnapshot(
   at: Position,
 ): Promise<Prepared> {
   const { ledger, order } = work;
-  const { job, state, attempt } = at;
+  const { job, state } = at;
   const options = { incremental: false };
   const rendered = await renderQuery(work, options);
   const { columns } = await describeQuery(work, job, rendered);
   const own = job.columns?.filter(({ name }) => !snapshotMetaNames(build).includes(name));
   const { site, alter } = fitTable(
     work,
-    { job: { ...job, columns: own }, attempt },
+    { ...at, job: { ...job, columns: own } },
     ledger.target,
     columns,
     'append_new_columns',

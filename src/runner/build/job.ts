@@ -1,3 +1,5 @@
+import type { Relation } from '../../core/sql-text.js';
+import type { RangePlan } from '../../planning/batches.js';
 import type { Owed } from '../../changes/change.js';
 import type { CatalogEntry, Column } from '../../core/catalog.js';
 import { owedRanges } from '../../changes/owed.js';
@@ -17,18 +19,20 @@ export type Task =
   /** The whole table, built aside and published. */
   | { readonly kind: 'rebuild' }
   /** The model's own query, and in the same transaction what follows from its inputs' changes. */
-  | { readonly kind: 'increment'; readonly follow?: Following | undefined }
-  /** That alone. */
-  | { readonly kind: 'top-up'; readonly follow: Following }
+  | ({ readonly kind: 'increment'; readonly follow?: Following | undefined } & Marked & Widened)
+  /** Only what follows from its inputs' changes. */
+  | ({ readonly kind: 'top-up'; readonly follow: Following } & Marked)
   /** Finds the batches that changed rows reach, and stores them as owed. The model is then planned again. */
   | { readonly kind: 'observe'; readonly follow: Following }
-  /** The model's own batches, or with `owed` a comparison of those parts of the range. */
-  | {
-      readonly kind: 'slice';
-      readonly range: Interval;
-      readonly unitsMax: number;
-      readonly owed?: readonly Owed[] | undefined;
-    }
+  /** The model's own batches. In `requested`, they correct the past at a person's request. */
+  | ({ readonly kind: 'slice'; readonly requested: readonly Interval[] } & Batches & Widened)
+  /** Compares the owed batches of the range. `isEmptying` says that a driving input has no rows. */
+  | ({
+      readonly kind: 'owed';
+      readonly owed: readonly Owed[];
+      readonly isEmptying: boolean;
+    } & Batches)
+  /** Drops the columns that the query no longer gives. */
   | { readonly kind: 'reshape'; readonly surplus: readonly string[] }
   /** Finishes an intent. `storage` and `columns` are its replacement's, unless that has been dropped. */
   | {
@@ -41,6 +45,25 @@ export type Task =
   /** What follows the last commit, when that commit's script may not have got so far. */
   | { readonly kind: 'after' };
 
+interface Batches {
+  readonly range: Interval;
+  /** The most units of time that one statement may hold. */
+  readonly unitsMax: number;
+}
+
+interface Marked {
+  /** The `watermark` that the table had when this was planned. */
+  readonly watermark?: string | undefined;
+}
+
+interface Widened {
+  /** The predicates were found to hide a stored key, so it merges without them. */
+  readonly isWidened?: boolean | undefined;
+}
+
+export const isBatched = (task: Task | undefined): task is TaskOf<'slice' | 'owed'> =>
+  task?.kind === 'slice' || task?.kind === 'owed';
+
 export type TaskOf<Kind extends Task['kind']> = Extract<Task, { kind: Kind }>;
 
 /** Changes to take in, and the coverage that may be stored only together with that. */
@@ -52,14 +75,14 @@ export interface Following {
 }
 
 export const writesRows = ({ kind }: Task): boolean =>
-  ['rebuild', 'increment', 'top-up', 'slice'].includes(kind);
+  ['rebuild', 'increment', 'top-up', 'slice', 'owed'].includes(kind);
 
 /** The time that a job's batches have still to write or compare. */
 export const dueTime = ({ tasks }: Job): Interval[] =>
   union(
     ...tasks.map((task) => {
-      if (task.kind !== 'slice') return [];
-      return task.owed ? intersect(owedRanges(task.owed), [task.range]) : [task.range];
+      if (task.kind === 'owed') return intersect(owedRanges(task.owed), [task.range]);
+      return task.kind === 'slice' ? [task.range] : [];
     }),
   );
 
@@ -73,33 +96,41 @@ export interface Job {
   readonly shadows: readonly string[];
   /** For the children, with the next commit. */
   readonly marks: Marks;
-  /** Where its own batches correct the past on request. */
-  readonly requested: readonly Interval[];
-  /** Batches go to a replacement, which is published after the last. */
-  readonly aside: boolean;
-  /** The rows from the next commit on are all of this fingerprint's, or are taken to be. */
-  readonly fresh: boolean;
-  /** What `is_incremental()` answers. */
-  readonly incremental: boolean;
-  /** True until a batch has written a row. */
-  readonly rowless: boolean;
-  /** Some batch has committed, and its pre-hooks with it. */
-  readonly begun: boolean;
-  /** A miss was found, so this run merges without its predicates. */
-  readonly widened: boolean;
-  /** A driving input has no rows. */
-  readonly hasEmptyInput: boolean;
-  readonly watermark: string | undefined;
-  readonly target: CatalogEntry | undefined;
-  /** Of the table that batches are written to, once it exists. */
+  /**
+   * - `extend` adds to the rows that are there.
+   * - `start` takes all rows from the next commit on to be of the model's present SQL.
+   * - `replace` sends its batches to another table, which is published after the last.
+   */
+  readonly mode: 'extend' | 'start' | 'replace';
+  /** The table that it writes to has had a row. It is what `is_incremental()` answers. */
+  readonly hasRows: boolean;
+  /** A script has committed, and the model's pre-hooks with it. */
+  readonly hasBegun: boolean;
+  /** Of the table that it writes to, once that exists. */
   readonly columns: readonly Column[] | undefined;
+  /** The columns of the query that was last described, under that query's key. */
+  readonly described?: { readonly key: string; readonly columns: readonly Column[] } | undefined;
+  readonly existing: Existing;
+}
+
+/** What exists in the warehouse, or may. */
+export interface Existing {
+  /** The model's table, as it was when the plan was made. */
+  readonly target: CatalogEntry | undefined;
   readonly hasLedger: boolean;
-  /** Names of the replacements, and of the side tables, that exist or may. */
+  /** Names of its replacements, and of its shadows, journals and held groups. */
   readonly asides: readonly string[];
   readonly sideTables: readonly string[];
   /** Models that its tests read and that cannot be read. */
   readonly unreadable: readonly string[];
-  readonly described?: { readonly key: string; readonly columns: readonly Column[] } | undefined;
+}
+
+/** What planning gives: the job, and why. */
+export interface Planned {
+  readonly job: Job;
+  readonly reasons: readonly string[];
+  /** For a model that runs by batches: the ranges behind `reasons`. */
+  readonly parts?: RangePlan['parts'] | undefined;
 }
 
 /** What the next script is planned from. */
@@ -115,6 +146,8 @@ export interface Position {
   readonly tested?: boolean;
   /** How many rows its earlier top-ups have removed. */
   readonly removedRows?: number;
+  /** A copy of the table, to write to in its place. Such a script only stores the rows that fail tests. */
+  readonly copy?: Relation;
 }
 
 /** What follows from a script, all fixed before it is sent. */
@@ -128,8 +161,8 @@ export interface Attempt {
   readonly written: readonly Interval[];
   /** A replacement that it creates. */
   readonly aside?: string | undefined;
-  /** Stores the failing rows if a test refuses it. */
-  readonly rehearsal?: Script | undefined;
+  /** One of its tests has `store_failures`. */
+  readonly storesFailures?: boolean | undefined;
 }
 
 export interface Flight {

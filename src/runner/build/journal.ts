@@ -57,8 +57,8 @@ export function logChanges(
   const { replacement } = change;
   const needs = model.traits.journal;
   // A first build has no reader yet.
-  if (!needs || job.target?.kind !== 'table' || !change.columns) return UNLOGGED;
-  const columns = replacement ? job.target.columns : change.columns;
+  if (!needs || job.existing.target?.kind !== 'table' || !change.columns) return UNLOGGED;
+  const columns = replacement ? job.existing.target.columns : change.columns;
   const identity = ports.manifest.models
     .flatMap(({ traits }) => traits.inputs)
     .find(({ name, identity }) => name === `model:${model.name}` && identity)?.identity;
@@ -68,7 +68,7 @@ export function logChanges(
   const { version, writtenVersion } = state;
   const old = state.journal;
   const current: Journal =
-    old && job.sideTables.includes(old.table) && isSameLayout(old.layout, layout)
+    old && job.existing.sideTables.includes(old.table) && isSameLayout(old.layout, layout)
       ? old
       : {
           table: sideTableName(ledger, version, attempt, 'JOURNAL'),

@@ -1,3 +1,4 @@
+import { ownRepair } from '../../planning/build-request.js';
 import { encodeEffect } from '../../changes/effect-code.js';
 import { joinEntriesSql, readFindings } from '../../changes/findings.js';
 import { mapRanges, owedRanges, withoutRanges } from '../../changes/owed.js';
@@ -96,12 +97,12 @@ export async function prepareOwedBatches(
   work: Work,
   model: SlicedModel,
   at: Position,
-  task: TaskOf<'slice'>,
+  task: TaskOf<'owed'>,
 ): Promise<Prepared> {
   const { ledger, order } = work;
   const { slicing, onSchemaChange } = model.build;
   const { job, state, attempt } = at;
-  const all = mapRanges(task.owed ?? [], (ranges) => intersect(ranges, [task.range]));
+  const all = mapRanges(task.owed, (ranges) => intersect(ranges, [task.range]));
   const due = owedRanges(all);
   if (!due[0])
     return {
@@ -116,7 +117,7 @@ export async function prepareOwedBatches(
   const owed = mapRanges(all, (ranges) => intersect(ranges, [first]));
   const ranges = owedRanges(owed);
   const window = { startMs: first.startMs, endMs: ranges.at(-1)?.endMs ?? first.endMs };
-  const options = { incremental: job.incremental, window };
+  const options = { incremental: job.hasRows, window };
   const rendered =
     slicing.style === 'microbatch' && countUnits(slicing.unit, [window]) > 1
       ? await renderCombined(work, slicing.combine?.shape, options)
@@ -134,7 +135,7 @@ export async function prepareOwedBatches(
   const groups = qualified(stageOf(ledger, attempt, 'KEYS'));
   const reach = only ? { everywhere: String(encodeEffect(only)) } : { groups };
   const isAsked =
-    order.repair?.differs === true && owed.every(({ cause }) => cause === 'requested');
+    ownRepair(order) !== undefined && owed.every(({ cause }) => cause === 'requested');
   const { comparison, coverage } = setUpComparison(
     work,
     { ...at, job: fitted },
@@ -145,7 +146,7 @@ export async function prepareOwedBatches(
       isAsked,
     },
   );
-  const guard = { removedBefore: at.removedRows ?? 0, isEmptying: job.hasEmptyInput };
+  const guard = { removedBefore: at.removedRows ?? 0, isEmptying: task.isEmptying };
   const write = replace(
     comparison,
     { sql: rendered.sql, selected: site.selected },

@@ -1,3 +1,4 @@
+import { isRoot, namedRanges, ownRepair, redoesPast } from '../../planning/build-request.js';
 import { isDeepStrictEqual } from 'node:util';
 import { isUnchanged } from '../../changes/observation.js';
 import { ModelError } from '../../core/errors.js';
@@ -5,7 +6,7 @@ import { ALL_TIME, type Interval, union } from '../../core/intervals.js';
 import type { StoredReceipt } from '../../core/ledger.js';
 import { qualified } from '../../core/sql-text.js';
 import { accumulates } from '../../core/traits.js';
-import { isSliced, type RangePlan } from '../../planning/batches.js';
+import { isSliced } from '../../planning/batches.js';
 import { settleDoubts } from '../../planning/doubts.js';
 import { type Coverage, type Marks, NO_MARKS } from '../../planning/model-state.js';
 import { describeBuild } from '../../planning/redefinition.js';
@@ -13,19 +14,12 @@ import { chooseStart, type Start, type TableFact } from '../../planning/start.js
 import { findRequestedTime } from '../../planning/table-cause.js';
 import type { ModelRecord, Progress } from '../records.js';
 import { gatherInputs } from './inputs.js';
-import { type Job, type Task, writesRows } from './job.js';
+import { type Job, type Planned, type Task, writesRows } from './job.js';
 import { type Observation, observeInputs } from './observe.js';
 import { planSliced } from './plan-sliced.js';
 import { planUnsliced } from './plan-unsliced.js';
 import type { Survey } from './survey.js';
 import type { Work } from './work.js';
-
-export interface Planned {
-  readonly job: Job;
-  readonly reasons: readonly string[];
-  /** For a model that runs by batches: the ranges behind `reasons`. */
-  readonly parts?: RangePlan['parts'] | undefined;
-}
 
 /** The event time that these receipts put in the live table. */
 export const writtenIn = (receipts: readonly StoredReceipt[]): Interval[] =>
@@ -47,17 +41,17 @@ export async function planJob(
   if (build.kind === 'unsupported') throw new ModelError(build.reason);
   if (state.intent) return only(publishTask(work, found, state.intent.name));
   if (progress.halted) return only({ kind: 'remember', news: false });
-  if (build.kind === 'view' && !order.settles)
+  if (build.kind === 'view' && order.kind !== 'settle')
     return { ...only({ kind: 'view' }), reasons: ['a view is defined again'] };
   if (receipts.some(({ task }) => task === 'rebuild')) return only({ kind: 'after' });
 
-  if (order.settles) return planSettling(work, job, found, progress);
+  if (order.kind === 'settle') return planSettling(work, order.how, job, found, progress);
 
   const start = chooseStart(model, state, table, order);
   const isWhole = start.mode === 'first' || start.mode === 'replace';
   if (!isWhole) checkTableFormat(work, found);
   const observed = await observeInputs(work, found, start, wantsChanges(work, found));
-  const isRepaired = order.repair?.differs === true && order.repair.isWhole === true;
+  const isRepaired = ownRepair(order)?.isWhole === true;
   const observation = isRepaired
     ? {
         ...observed,
@@ -73,14 +67,10 @@ export async function planJob(
     coverage: observation.coverage,
     shadows: observation.shadows,
     marks: planMarks(work, found, start, observation),
-    fresh: start.mode !== 'continue' || isRepaired,
-    incremental: !isWhole && table !== 'rowless',
-    rowless: isWhole || table === 'rowless',
-    hasEmptyInput: observation.inputs.facts.some(
-      ({ entry, watched }) => entry.empty && watched.readings.some(({ driving }) => driving),
-    ),
+    mode: start.mode !== 'continue' || isRepaired ? 'start' : 'extend',
+    hasRows: !isWhole && table !== 'rowless',
   };
-  if (build.kind === 'dynamic_table' && ports.warehouse.kind === 'snowflake') {
+  if (build.kind === 'dynamic_table' && ports.warehouse.capabilities.dynamicTables) {
     const reasons = ['its definition is checked, and it is refreshed'];
     return { job: withHooks({ ...base, tasks: [{ kind: 'define' }] }), reasons };
   }
@@ -105,9 +95,9 @@ const isSame = (a: Coverage, b: Coverage): boolean =>
 
 /** A run that names a range writes that range only, and other changes wait. One work looks once. */
 function wantsChanges({ model, order }: Work, { receipts }: Survey): boolean {
-  const isRanged = order.backfill || (order.ranges !== undefined && isSliced(model));
+  const isRanged = redoesPast(order) || (namedRanges(order) !== undefined && isSliced(model));
   const looked = model.traits.unit === 'batch' ? 'observe' : 'top-up';
-  return !(isRanged && order.root) && !receipts.some(({ task }) => task === looked);
+  return !(isRanged && isRoot(order)) && !receipts.some(({ task }) => task === looked);
 }
 
 function planMarks(
@@ -137,23 +127,22 @@ function planMarks(
 /** One commit that ends the model's own doubts, and writes no row. */
 async function planSettling(
   work: Work,
+  how: 'accepted' | 'verified',
   job: Job,
   found: Survey,
   { verifiedVersion }: Progress,
 ): Promise<Planned> {
-  const { model, order } = work;
+  const { model } = work;
   const { state, receipts } = found;
   // Rows that were written after the comparison have not been verified.
-  const isOvertaken = order.settles === 'verified' && state.version !== verifiedVersion;
-  if (!order.settles || state.version === 0 || receipts.length > 0 || isOvertaken)
-    return { job: { ...job, begun: false }, reasons: [] };
+  const isOvertaken = how === 'verified' && state.version !== verifiedVersion;
+  if (state.version === 0 || receipts.length > 0 || isOvertaken)
+    return { job: { ...job, hasBegun: false }, reasons: [] };
   const { built } = await gatherInputs(work, model, found, state.coverage);
-  const coverage = settleDoubts(state.coverage, describeBuild(model, built), order.settles);
+  const coverage = settleDoubts(state.coverage, describeBuild(model, built), how);
   return {
-    job: { ...job, coverage, fresh: true, tasks: [{ kind: 'remember', news: true }] },
-    reasons: [
-      order.settles === 'accepted' ? 'its rows are accepted as they are' : 'its doubts are settled',
-    ],
+    job: { ...job, coverage, mode: 'start', tasks: [{ kind: 'remember', news: true }] },
+    reasons: [how === 'accepted' ? 'its rows are accepted as they are' : 'its doubts are settled'],
   };
 }
 
@@ -176,27 +165,25 @@ const blankJob = (
   coverage: state.coverage,
   marks: NO_MARKS,
   shadows: [],
-  requested: [],
-  hasEmptyInput: false,
-  aside: false,
-  fresh: false,
-  incremental: table === 'filled',
-  rowless: table === 'rowless',
-  begun: receipts.some(({ task }) => !['remember', 'observe', 'publish', 'reset'].includes(task)),
-  widened: false,
-  watermark: state.watermark,
-  target,
+  mode: 'extend',
+  hasRows: table !== 'rowless',
+  hasBegun: receipts.some(
+    ({ task }) => !['remember', 'observe', 'publish', 'reset'].includes(task),
+  ),
   columns: target?.kind === 'table' ? target.columns : undefined,
-  hasLedger,
-  asides: asides.map(({ relation }) => relation.name),
-  sideTables: sideTables.map(({ relation }) => relation.name),
-  unreadable,
+  existing: {
+    target,
+    hasLedger,
+    asides: asides.map(({ relation }) => relation.name),
+    sideTables: sideTables.map(({ relation }) => relation.name),
+    unreadable,
+  },
 });
 
 /** The replacement is published as it was built, even if the model has changed since. */
 function publishTask({ model, ports }: Work, { asides }: Survey, name: string): Task {
   const aside = asides.find(({ relation }) => relation.name === name);
-  if (!aside || ports.warehouse.kind === 'embedded')
+  if (!aside || !ports.warehouse.capabilities.tableFormats)
     return { kind: 'publish', storage: aside && model.storage };
   return {
     kind: 'publish',
@@ -211,7 +198,7 @@ function publishTask({ model, ports }: Work, { asides }: Survey, name: string): 
 
 function checkTableFormat({ model, ports }: Work, { target }: Survey): void {
   if (
-    ports.warehouse.kind === 'snowflake' &&
+    ports.warehouse.capabilities.tableFormats &&
     target?.iceberg !== (model.storage.iceberg !== undefined)
   ) {
     throw new ModelError(
@@ -222,6 +209,6 @@ function checkTableFormat({ model, ports }: Work, { target }: Survey): void {
 
 function withHooks(job: Job): Job {
   const builds = job.tasks.some((task) => writesRows(task) || task.kind === 'define');
-  if (builds) return job.begun ? job : { ...job, tasks: [{ kind: 'before' }, ...job.tasks] };
-  return job.begun ? { ...job, tasks: [...job.tasks, { kind: 'after' }] } : job;
+  if (builds) return job.hasBegun ? job : { ...job, tasks: [{ kind: 'before' }, ...job.tasks] };
+  return job.hasBegun ? { ...job, tasks: [...job.tasks, { kind: 'after' }] } : job;
 }

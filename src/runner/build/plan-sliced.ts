@@ -1,3 +1,4 @@
+import { isRoot, ownRepair, namedRanges, type Order } from '../../planning/build-request.js';
 import type { Owed } from '../../changes/change.js';
 import { boundOwed, mapRanges, withoutRanges } from '../../changes/owed.js';
 import type { Slicing } from '../../core/build.js';
@@ -15,10 +16,9 @@ import { countBatches, wantedRange } from '../../planning/slices.js';
 import type { Start } from '../../planning/start.js';
 import type { Progress } from '../records.js';
 import { unitsPerStatement } from './combining.js';
-import type { Job, Task, TaskOf } from './job.js';
+import type { Job, Planned, Task, TaskOf } from './job.js';
 import type { Observation } from './observe.js';
 import { previewObservation } from './owed-batches.js';
-import type { Planned } from './plan-job.js';
 import { describePlan, withRequest } from './plan-unsliced.js';
 import type { Survey } from './survey.js';
 import type { Work } from './work.js';
@@ -55,13 +55,13 @@ export async function planSliced(work: Work, model: SlicedModel, facts: Facts): 
     };
   }
   const { plan, shadows } = observation;
-  const { repair } = work.order;
+  const repair = ownRepair(work.order);
   const hasBegun = found.receipts.some(({ task }) => task === 'top-up');
   const owed: Owed[] = [
     ...job.coverage.owed,
     ...plan.ranges,
     ...(plan.everywhere ? [{ ...plan.everywhere, ranges: [ALL_TIME] }] : []),
-    ...(repair?.differs && !hasBegun
+    ...(repair && !hasBegun
       ? [{ mode: 'full', hold: 'not-applied', cause: 'requested', ranges: repair.times } as const]
       : []),
   ];
@@ -92,7 +92,7 @@ async function planOwnBatches(
   const resumed =
     aside && found.state.aside?.workId === work.order.workId ? found.state.aside : undefined;
   // A replacement must be whole, whatever range was asked for.
-  const order = aside ? { ...work.order, ranges: undefined } : work.order;
+  const order: Order = aside ? { ...work.order, kind: 'full-refresh' } : work.order;
   const done = start.mode === 'adopt' ? await adoptedRanges(work, slicing, found) : known.done;
   const receipted = found.receipts.flatMap(({ task, range }) =>
     task === 'slice' && range ? [range] : [],
@@ -110,14 +110,9 @@ async function planOwnBatches(
       throw new ModelError(`${text}: run its parents first, then the full refresh`);
     work.warnings.add(text);
   }
-  if (
-    order.ranges &&
-    plan.todo.length === 0 &&
-    receipted.length === 0 &&
-    order.root &&
-    !order.repair
-  )
-    work.warnings.add(`it has no batch in ${describeRanges(order.ranges)}`);
+  const named = order.kind === 'repair' ? undefined : namedRanges(order);
+  if (named && isRoot(order) && plan.todo.length === 0 && receipted.length === 0)
+    work.warnings.add(`it has no batch in ${describeRanges(named)}`);
   const failed = union(progress.failures.flatMap(({ range }) => range ?? []));
   const [todo, topUps] = [subtract(plan.todo, failed), withoutRanges(plan.topUps, failed)];
   const batchCount = countBatches(slicing, union(todo, ...topUps.map(({ ranges }) => ranges)));
@@ -135,19 +130,26 @@ async function planOwnBatches(
   const ranges =
     todo.length === 0 && (aside || !columns) && progress.failures.length === 0 ? [none] : todo;
   const unitsMax = await unitsPerStatement(work, build, slicing, batchCount);
+  const isEmptying = observation.inputs.facts.some(
+    ({ entry, watched }) => entry.empty && watched.readings.some(({ driving }) => driving),
+  );
   const tasks = [
-    ...ranges.map((range): TaskOf<'slice'> => ({ kind: 'slice', range, unitsMax })),
-    ...groupTopUps(slicing, topUps, unitsMax),
+    ...ranges.map((range): TaskOf<'slice'> => ({
+      kind: 'slice',
+      range,
+      unitsMax,
+      requested: intersect(plan.requested, [range]),
+    })),
+    ...groupTopUps(slicing, topUps, { unitsMax, isEmptying }),
   ].sort((a, b) => a.range.startMs - b.range.startMs);
   return {
     job: {
       ...facts.job,
       tasks,
       coverage: { ...known, done, stale: plan.stale, owed: plan.owed },
-      aside,
+      mode: aside ? 'replace' : facts.job.mode,
       columns,
-      requested: plan.requested,
-      incremental: facts.job.incremental || resumed !== undefined,
+      hasRows: facts.job.hasRows || resumed !== undefined,
     },
     parts: plan.parts,
     reasons: [
@@ -158,7 +160,11 @@ async function planOwnBatches(
 }
 
 /** One task for each stretch of owed time. Batches that may share a statement need not be adjacent. */
-function groupTopUps(slicing: Slicing, owed: readonly Owed[], unitsMax: number): TaskOf<'slice'>[] {
+function groupTopUps(
+  slicing: Slicing,
+  owed: readonly Owed[],
+  { unitsMax, isEmptying }: Pick<TaskOf<'owed'>, 'unitsMax' | 'isEmptying'>,
+): TaskOf<'owed'>[] {
   const combines = slicing.style === 'microbatch' && unitsMax > 1;
   const stretches: Interval[] = [];
   for (const range of owed.flatMap(({ ranges }) => ranges).sort((a, b) => a.startMs - b.startMs)) {
@@ -172,9 +178,10 @@ function groupTopUps(slicing: Slicing, owed: readonly Owed[], unitsMax: number):
   }
   return stretches.map((range) => {
     return {
-      kind: 'slice',
+      kind: 'owed',
       range,
       unitsMax,
+      isEmptying,
       owed: mapRanges(owed, (ranges) => intersect(ranges, [range])),
     };
   });

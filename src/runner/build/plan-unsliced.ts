@@ -1,3 +1,4 @@
+import { ownRepair, redoesPast } from '../../planning/build-request.js';
 import { rebuildAdvice } from '../../changes/doubt-report.js';
 import type { Effect } from '../../changes/change.js';
 import type { Incremental } from '../../core/build.js';
@@ -10,9 +11,8 @@ import { describeRanges } from '../../core/time-text.js';
 import { owedRanges } from '../../changes/owed.js';
 import { type FollowPlan, hasWork } from '../../planning/follow.js';
 import type { Start } from '../../planning/start.js';
-import type { Following, Job, Task } from './job.js';
+import type { Following, Job, Planned, Task } from './job.js';
 import type { Observation } from './observe.js';
-import type { Planned } from './plan-job.js';
 import type { Survey } from './survey.js';
 import type { Work } from './work.js';
 
@@ -28,7 +28,7 @@ export async function planUnsliced(
   const { build, traits } = model;
   if (start.mode === 'first' || start.mode === 'replace') {
     return {
-      job: { ...job, tasks: [{ kind: 'rebuild' }], fresh: true, incremental: false, rowless: true },
+      job: { ...job, tasks: [{ kind: 'rebuild' }] },
       reasons: [start.reason ?? 'rebuilt'],
     };
   }
@@ -36,12 +36,15 @@ export async function planUnsliced(
   if (found.receipts.some(({ task }) => task === 'increment' || task === 'top-up'))
     return { job: unchanged, reasons: [] };
   if (build.kind !== 'incremental' || traits.unit === 'table')
-    return { job: { ...job, tasks: [{ kind: 'increment' }] }, reasons: ['new rows'] };
+    return {
+      job: { ...job, tasks: [{ kind: 'increment', watermark: found.state.watermark }] },
+      reasons: ['new rows'],
+    };
 
   const follow = withRequest(work, observation);
   const { plan } = follow;
   const watermark = await findMark(work, build, found);
-  const runsOwnQuery = !order.backfill && build.strategy.name !== 'changed_keys';
+  const runsOwnQuery = !redoesPast(order) && build.strategy.name !== 'changed_keys';
   // An own query that may give only a part of a key's rows is checked even if no input has changed.
   const checksOwnRows =
     runsOwnQuery &&
@@ -51,10 +54,11 @@ export async function planUnsliced(
     follow.coverage.builtWith?.history !== 'own';
   const follows = hasWork(plan) || checksOwnRows;
   const tasks: Task[] = [];
-  if (runsOwnQuery) tasks.push({ kind: 'increment', follow: follows ? follow : undefined });
-  else if (follows) tasks.push({ kind: 'top-up', follow });
+  if (runsOwnQuery)
+    tasks.push({ kind: 'increment', follow: follows ? follow : undefined, watermark });
+  else if (follows) tasks.push({ kind: 'top-up', follow, watermark });
   return {
-    job: { ...(follows ? unchanged : job), tasks, watermark },
+    job: { ...(follows ? unchanged : job), tasks },
     reasons: [...(runsOwnQuery ? ['new rows'] : []), ...describePlan(work, plan)],
   };
 }
@@ -67,13 +71,14 @@ export function withRequest(
   const asked: Effect = { mode: 'full', hold: 'not-applied', cause: 'requested' };
   const owed = follows ? coverage.owed : [];
   const base = { ...plan, ranges: [...plan.ranges, ...owed] };
-  const named = order.repair?.differs ? run.request.range && [run.request.range] : order.ranges;
+  const repair = ownRepair(order);
   // A backfill of a model that merges batches runs those batches again.
-  const isNamed = order.repair ? order.repair.differs : order.backfill && !slicingOf(model);
+  const backfilled = order.kind === 'backfill' && !slicingOf(model) ? order.ranges : undefined;
+  const named = repair ? run.request.range && [run.request.range] : backfilled;
   let request: Partial<FollowPlan> = {};
-  if (isNamed && named?.length && model.eventTime !== undefined)
+  if (named?.length && model.eventTime !== undefined)
     request = { ranges: [...base.ranges, { ...asked, ranges: named }], isAsked: true };
-  else if (order.repair?.differs) request = { everywhere: asked, isAsked: true };
+  else if (repair) request = { everywhere: asked, isAsked: true };
   return {
     plan: { ...base, ...request },
     coverage: { ...coverage, owed: follows ? [] : coverage.owed },
@@ -92,7 +97,7 @@ export function describePlan(
     ...(inputs.length > 0 ? [`changes in ${inputs.join(', ')}`] : []),
     ...(ranges.length > 0 ? [`${describeRanges(owedRanges(ranges))}: restated`] : []),
     ...(everywhere && everywhere.hold !== 'adopted'
-      ? [order.repair ? 'the keys that differ' : 'compared with its whole query']
+      ? [order.kind === 'repair' ? 'the keys that differ' : 'compared with its whole query']
       : []),
   ];
 }

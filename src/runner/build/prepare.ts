@@ -6,7 +6,7 @@ import { isSliced } from '../../planning/batches.js';
 import { prepareDynamicTable, prepareRefresh, prepareView, unfenced } from './definitions.js';
 import { hooksOf, prepareSession } from './hooks.js';
 import { prepareIncrement, prepareSnapshot } from './increment.js';
-import type { Position, Prepared, Task } from './job.js';
+import { isBatched, type Position, type Prepared, type Task } from './job.js';
 import { prepareObservation, prepareOwedBatches } from './owed-batches.js';
 import { prepareTopUp } from './top-up.js';
 import { prepareRebuild } from './rebuild.js';
@@ -38,14 +38,12 @@ export async function prepare(work: Work, at: Position, task: Task): Promise<Pre
   if (build.kind === 'snapshot') return prepareSnapshot(work, build, at);
   if (build.kind === 'incremental') {
     if (task.kind === 'increment') return prepareIncrement(work, build, at, task);
-    if (task.kind === 'top-up') return prepareTopUp(work, build, at, task.follow);
+    if (task.kind === 'top-up') return prepareTopUp(work, build, at, task);
   }
   if (isSliced(model)) {
     if (task.kind === 'observe') return prepareObservation(work, model, at, task.follow);
-    if (task.kind === 'slice')
-      return task.owed
-        ? prepareOwedBatches(work, model, at, task)
-        : prepareSlice(work, model.build, at, task);
+    if (task.kind === 'owed') return prepareOwedBatches(work, model, at, task);
+    if (task.kind === 'slice') return prepareSlice(work, model.build, at, task);
   }
   throw new Error(`${model.name} was planned a ${task.kind}, which its kind does not have`);
 }
@@ -56,9 +54,9 @@ async function outsideSql(
   when: 'before' | 'after',
 ): Promise<readonly string[]> {
   const slicing = slicingOf(work.model);
-  const next = job.tasks.find((task) => task.kind === 'slice');
+  const next = job.tasks.find(isBatched);
   const window = slicing && next && takeUnits(slicing, next.range, next.unitsMax)[0];
-  const options = { incremental: job.incremental, window };
+  const options = { incremental: job.hasRows, window };
   await prepareSession(work, [], options);
   if (when === 'before') return (await hooksOf(work, 'pre', options)).outside;
   return [

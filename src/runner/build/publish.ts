@@ -20,8 +20,11 @@ interface Replacement {
 }
 
 /** The table, if a rebuild must keep it: readers who keep their access must keep its policies too. */
-export const keptTable = ({ ports, model }: Work, { target }: Job): CatalogEntry | undefined =>
-  ports.warehouse.hasPolicies && keepsGrants(model, target) ? target : undefined;
+export const keptTable = (
+  { ports, model }: Work,
+  { existing: { target } }: Job,
+): CatalogEntry | undefined =>
+  ports.warehouse.capabilities.policies && keepsGrants(model, target) ? target : undefined;
 
 /**
  * Says in the intent how it is published, so that all who try do it the same way. Throws if the table
@@ -90,11 +93,11 @@ export function publication(
   };
 
   if (!storage) return finish([]);
-  if (!intent.refills) return finish(publishSql({ ...model, storage }, aside, job.target));
+  if (!intent.refills) return finish(publishSql({ ...model, storage }, aside, job.existing.target));
   // The table that was to be kept has been dropped since.
-  if (job.target?.kind !== 'table' || !columns)
+  if (job.existing.target?.kind !== 'table' || !columns)
     return cloneOf(storage, (second) => [cloneSql(storage, aside, second)]);
-  const refill = planRefill(storage, job.target, columns);
+  const refill = planRefill(storage, job.existing.target, columns);
   for (const warning of refill.warnings) warnings.add(warning);
   if (refill.surplus.length === 0) {
     const overwrite = overwriteSql(refill, aside, ledger.target);

@@ -47,7 +47,7 @@ export async function describeQuery(
   job: Job,
   rendered: Rendered,
 ): Promise<NonNullable<Job['described']>> {
-  const key = columnsKey(work.model, job.incremental, rendered);
+  const key = columnsKey(work.model, job.hasRows, rendered);
   if (job.described?.key === key) return job.described;
   const columns = await work.session.describe(rendered.sql);
   const names = columns.map(({ name }) => name);
@@ -60,7 +60,7 @@ export async function describeQuery(
 /** Where a query's rows go, what must change there first, and the job once it has. */
 export function fitTable(
   { model, ledger, warnings }: Work,
-  { job, attempt }: Pick<Position, 'job' | 'attempt'>,
+  { job, attempt, copy }: Position,
   table: Relation,
   selected: readonly Column[],
   mode: Incremental['onSchemaChange'],
@@ -80,14 +80,13 @@ export function fitTable(
   // Columns are dropped last, so that a batch that fails has cost none.
   const planned = job.tasks.find((task) => task.kind === 'reshape');
   // One that an earlier batch lacked is kept if this batch selects it.
-  const dropped = job.aside
-    ? []
-    : surplus.filter((name) => planned?.surplus.includes(name) ?? true);
+  const dropped =
+    job.mode === 'replace' ? [] : surplus.filter((name) => planned?.surplus.includes(name) ?? true);
   const tasks = job.tasks.filter((task) => task !== planned);
   return {
     site: {
       model,
-      table: qualified(table),
+      table: qualified(copy ?? table),
       stage: qualified(stageOf(ledger, attempt)),
       selected,
       written,

@@ -140,7 +140,7 @@ export async function readFeed(
 
 function canScan({ ports, warnings }: Work, { watched: { name, loadedAt } }: Facts): boolean {
   if (!loadedAt) return false;
-  if (ports.warehouse.kind === 'snowflake' || !/METADATA\$/i.test(loadedAt.field)) return true;
+  if (ports.warehouse.capabilities.fileMetadata || !/METADATA\$/i.test(loadedAt.field)) return true;
   warnings.add(`only Snowflake has ${loadedAt.field}, so new rows in ${name} are not tracked here`);
   return false;
 }

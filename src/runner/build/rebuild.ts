@@ -26,7 +26,7 @@ export async function prepareRebuild(work: Work, at: Position): Promise<Prepared
     await renderQuery(work, options),
     qualified(table),
   );
-  const isCompared = model.traits.journal !== undefined && job.target?.kind === 'table';
+  const isCompared = model.traits.journal !== undefined && job.existing.target?.kind === 'table';
   const columns =
     isCompared || keptTable(work, job) ? await work.session.describe(query) : job.columns;
   const remembers = mark !== undefined || state.watermark !== undefined;
@@ -49,7 +49,7 @@ export async function prepareRebuild(work: Work, at: Position): Promise<Prepared
       definition: undefined,
       intent: { name: table.name, workId: order.workId, marks: job.marks },
     },
-    job: { ...job, tasks: [], rowless: true, columns },
+    job: { ...job, tasks: [], columns },
   });
 }
 

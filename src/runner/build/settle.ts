@@ -1,7 +1,7 @@
 import { readFindings } from '../../changes/findings.js';
 import { countUnits, widenTo } from '../../core/calendar.js';
 import { coarsen, type Interval, union } from '../../core/intervals.js';
-import { applyNotes } from '../../core/ledger.js';
+import { applyNotes, stageOf } from '../../core/ledger.js';
 import { withoutReach } from '../../planning/follow.js';
 import { applyFindings, type ModelState, STORED_RANGES_MAX } from '../../planning/model-state.js';
 import { NULL_KEYS } from '../../statements/cuts.js';
@@ -13,8 +13,17 @@ import { TEST_LABEL } from '../../core/strategies/test-steps.js';
 import { takeUnits } from '../../planning/slices.js';
 import { slicingOf } from '../../core/manifest.js';
 import type { Failure, Progress } from '../records.js';
-import { describeFinding, noteWarnings } from './findings.js';
-import { advanced, type Flight, type Job, type Task, writesRows } from './job.js';
+import { describeFinding, isTestFailure, noteWarnings } from './findings.js';
+import { prepare } from './prepare.js';
+import {
+  advanced,
+  type Flight,
+  isBatched,
+  type Job,
+  type Position,
+  type Task,
+  writesRows,
+} from './job.js';
 import { readFence, readReceipts } from './survey.js';
 import type { Work } from './work.js';
 
@@ -46,12 +55,10 @@ export async function settle(
     noteWarnings(work, outcome.notes);
     const findings = readFindings(outcome.notes.findings ?? '');
     const toppedUp = widenTo(slicingOf(work.model)?.unit ?? 'day', findings.toppedUpTime);
-    const hasRows = outcome.rows > 0;
     const next = {
       ...attempt.job,
       coverage: applyFindings(attempt.job.coverage, findings),
-      rowless: attempt.job.rowless && !hasRows,
-      incremental: attempt.job.incremental || hasRows,
+      hasRows: attempt.job.hasRows || outcome.rows > 0,
     };
     return {
       state,
@@ -98,20 +105,13 @@ export async function settle(
     work.warnings.add(
       `${describeFinding(outcome.label, outcome.detail, 'noted')}, so this run merged without the predicates`,
     );
-    return { ...standing, progress: { ...progress, job: { ...job, widened: true } } };
+    return { ...standing, progress: { ...progress, job: { ...job, tasks: job.tasks.map(widen) } } };
   }
   const isTested = outcome.status === 'refused' && outcome.label.startsWith(TEST_LABEL);
-  let needsNewSession = false;
   // Batches that are split come here again, one by one.
-  if (isTested && attempt.rehearsal && !isShared(work, attempt.window)) {
-    const stored = await work.session.outcome(
-      await work.session.submit(attempt.rehearsal, 'store-failures'),
-      work.ports.pace.workMs,
-    );
-    needsNewSession = !stored || stored.status === 'unknown';
-  }
-  const asides =
-    attempt.aside === undefined ? job.asides : [...new Set([...job.asides, attempt.aside])];
+  const stores = isTested && attempt.storesFailures && !isShared(work, attempt.window);
+  const needsNewSession = stores && !(await storeFailures(work, standing, job, attempt.id));
+  const asides = [...new Set([...job.existing.asides, ...(attempt.aside ? [attempt.aside] : [])])];
   const described = attempt.job.described;
   return {
     ...standing,
@@ -119,11 +119,50 @@ export async function settle(
     progress: afterFailure(
       work,
       progress,
-      { ...job, asides, described },
+      { ...job, existing: { ...job.existing, asides }, described },
       { message, queryId, range: attempt.window },
     ),
   };
 }
+
+/**
+ * A refused script is rolled back, failing rows and all. To store them, it is written again to a copy.
+ * False if that may still be running.
+ */
+async function storeFailures(
+  work: Work,
+  { progress, state }: Standing,
+  job: Job,
+  attempt: string,
+): Promise<boolean> {
+  const { session, ledger, ports } = work;
+  const [task] = job.tasks;
+  if (!task || !state) return true;
+  const at = {
+    ...scriptInput(progress, job, state, attempt),
+    copy: stageOf(ledger, attempt, 'COPY'),
+  };
+  const { script } = await prepare(work, at, task);
+  const stored = await session.outcome(
+    await session.submit(script, 'store-failures'),
+    ports.pace.workMs,
+  );
+  return stored !== undefined && stored.status !== 'unknown';
+}
+
+export const scriptInput = (
+  progress: Progress,
+  job: Job,
+  state: ModelState,
+  attempt: string,
+): Position => ({
+  job,
+  state,
+  attempt,
+  baseVersion: progress.baseVersion ?? state.version,
+  removedRows: progress.followed?.removed ?? 0,
+  tested: progress.rows > 0 || progress.failures.some(isTestFailure),
+});
 
 /** Tracing a change can fail on a row that the model filters out, so the whole table is tried before giving up. */
 function withoutTracing(job: Job): Job | undefined {
@@ -139,6 +178,9 @@ function isShared({ model }: Work, window: Interval | undefined): boolean {
   return slicing?.style === 'microbatch' && !!window && countUnits(slicing.unit, [window]) > 1;
 }
 
+const widen = (task: Task): Task =>
+  task.kind === 'increment' || task.kind === 'slice' ? { ...task, isWidened: true } : task;
+
 const widens = ({ model: { build } }: Work): boolean =>
   build.kind === 'incremental' &&
   isKeyed(build.strategy) &&
@@ -151,7 +193,10 @@ async function movedBy(
   attempt: string,
 ): Promise<'nobody' | 'this' | 'another'> {
   const { session, ledger } = work;
-  if (!job.hasLedger && (await session.inspect([ledger.fence, ledger.receipts])).length < 2)
+  if (
+    !job.existing.hasLedger &&
+    (await session.inspect([ledger.fence, ledger.receipts])).length < 2
+  )
     return 'nobody';
   const { version } = await readFence(session, ledger);
   if (version === job.version) return 'nobody';
@@ -191,8 +236,8 @@ export function afterFailure(work: Work, progress: Progress, job: Job, failure: 
   const { range } = failure;
   if (build.kind !== 'incremental' || !build.slicing)
     return halt(withFailure(progress, failure), job, false);
-  if (task?.kind !== 'slice' || !range)
-    return halt(withFailure(progress, failure), job, !job.aside && task?.kind === 'slice');
+  if (!isBatched(task) || !range)
+    return halt(withFailure(progress, failure), job, job.mode !== 'replace' && isBatched(task));
   const { slicing } = build;
   const rest: Interval = { ...task.range, startMs: range.endMs };
   const tasksFor = (ranges: readonly (Interval | undefined)[]): Task[] =>
@@ -205,7 +250,8 @@ export function afterFailure(work: Work, progress: Progress, job: Job, failure: 
     };
   }
   const failed = withFailure(progress, failure);
-  if (job.aside || work.model.traits.order === 'sequential') return halt(failed, job, !job.aside);
+  if (job.mode === 'replace' || work.model.traits.order === 'sequential')
+    return halt(failed, job, job.mode !== 'replace');
   const next = advanced(job, ...tasksFor([rest]));
   if (failed.failures.length >= FAILED_BATCHES_MAX) {
     work.warnings.add(`it stopped after ${FAILED_BATCHES_MAX} failed batches`);
@@ -219,7 +265,7 @@ export function afterFailure(work: Work, progress: Progress, job: Job, failure: 
 function halt(progress: Progress, job: Job, news: boolean): Progress {
   const tidies =
     job.tasks[0]?.kind !== 'remember' &&
-    ((news && job.columns !== undefined) || job.asides.length > 0);
+    ((news && job.columns !== undefined) || job.existing.asides.length > 0);
   return {
     ...progress,
     halted: true,

@@ -53,7 +53,7 @@ export async function shareTransaction(
   if (slicing.style !== 'microbatch' || task.unitsMax > 1) return undefined;
   if (strategy.name !== 'window' || strategy.predicates.length > 0) return undefined;
   // Until a batch has written rows, what is_incremental() answers depends on the batch before.
-  if (!job.incremental || !job.begun || state.version - baseVersion < ALONE_FIRST) return undefined;
+  if (!job.hasRows || !job.hasBegun || state.version - baseVersion < ALONE_FIRST) return undefined;
   // The last batch stands alone, as post-hooks are rendered for it.
   const most = Math.min(
     batchesMax,
@@ -64,7 +64,7 @@ export async function shareTransaction(
   const writeOf = (sql: string, window: Interval) =>
     replaceWindow(site, strategy, sql, [window], false);
   const [own, others] = takeUnits(slicing, task.range, 1);
-  const keyOf = (rendered: Rendered) => columnsKey(work.model, job.incremental, rendered);
+  const keyOf = (rendered: Rendered) => columnsKey(work.model, job.hasRows, rendered);
   const [key, ownWrite] = [keyOf(first), writeOf(first.sql, own)];
   const writes = [ownWrite];
   let bytes = bytesIn(ownWrite);

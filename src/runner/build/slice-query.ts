@@ -5,7 +5,7 @@ import { takeUnits } from '../../planning/slices.js';
 import type { Rendered, RenderOptions } from '../../render/contract.js';
 import { renderModel } from '../../render/index.js';
 import { prepareSession } from './hooks.js';
-import type { Job } from './job.js';
+import { isBatched, type Job } from './job.js';
 import { columnsKey, describeQuery, renderQuery } from './query.js';
 import { isVerdict } from './verdict.js';
 import type { Work } from './work.js';
@@ -96,7 +96,7 @@ export async function describeBatch(
     const next =
       following &&
       (await renderApart(work, { ...options, window: takeUnits(slicing, following, 1)[0] }));
-    const keyOf = (query: Rendered) => columnsKey(work.model, job.incremental, query);
+    const keyOf = (query: Rendered) => columnsKey(work.model, job.hasRows, query);
     const isOwn = next?.rendered
       ? keyOf(next.rendered) !== keyOf(rendered)
       : rendered.shape === undefined;
@@ -107,5 +107,5 @@ export async function describeBatch(
 /** The job with no batches combined, for when the SQL at run time is not the SQL that was proved. */
 export const oneByOne = (job: Job): Job => ({
   ...job,
-  tasks: job.tasks.map((task) => (task.kind === 'slice' ? { ...task, unitsMax: 1 } : task)),
+  tasks: job.tasks.map((task) => (isBatched(task) ? { ...task, unitsMax: 1 } : task)),
 });

@@ -49,13 +49,14 @@ export async function prepareSlice(
   const { job, state, attempt } = at;
   const [first, others] = takeUnits(slicing, task.range, task.unitsMax);
   const ownAside = state.aside?.workId === order.workId ? state.aside.name : undefined;
-  const table = job.aside
-    ? { ...ledger.asides, name: ownAside ?? asideName(ledger, state.version, attempt) }
-    : ledger.target;
+  const table =
+    job.mode === 'replace'
+      ? { ...ledger.asides, name: ownAside ?? asideName(ledger, state.version, attempt) }
+      : ledger.target;
   const options = {
-    incremental: job.incremental,
+    incremental: job.hasRows,
     window: first,
-    self: job.aside ? table : undefined,
+    self: job.mode === 'replace' ? table : undefined,
   };
   const rendered =
     slicing.style === 'microbatch' && countUnits(slicing.unit, [first]) > 1
@@ -68,9 +69,8 @@ export async function prepareSlice(
   const noRows = selectFrom(rendered.sql, 'limit 0');
   // An empty table counts as a first build, so it takes the model's columns whatever it had.
   if (
-    job.fresh &&
-    job.rowless &&
-    !job.aside &&
+    job.mode === 'start' &&
+    !job.hasRows &&
     job.columns &&
     !sameColumns(job.columns, described.columns)
   ) {
@@ -111,21 +111,24 @@ export async function prepareSlice(
     table,
     create: job.columns
       ? []
-      : [...(job.aside ? [] : [createSchemaSql(table)]), ...createSql(model, table, noRows)],
+      : [
+          ...(job.mode === 'replace' ? [] : [createSchemaSql(table)]),
+          ...createSql(model, table, noRows),
+        ],
     alter,
     tested: at.tested,
     writes: [
       strategy.name === 'window'
         ? (shared?.write ?? replaceWindow(site, strategy, rendered.sql, [window], alter.length > 0))
-        : increment(site, job.widened ? withoutPredicates(strategy) : strategy, rendered.sql),
+        : increment(site, task.isWidened ? withoutPredicates(strategy) : strategy, rendered.sql),
     ],
     filled: site.written,
     first: held ? [run(releaseBatchesSql(held, window))] : [],
     findings: held ? heldFindings(model, held, order.nowMs) : [],
-    unpinned: job.aside ? widenTo(slicing.unit, coverage.done) : [window],
-    ...(job.aside
+    unpinned: job.mode === 'replace' ? widenTo(slicing.unit, coverage.done) : [window],
+    ...(job.mode === 'replace'
       ? inAside(work, slicing, state, after, { name: table.name, window })
-      : inPlace(work, at, after, window)),
+      : inPlace(work, at, after, { window, requested: task.requested })),
   });
 }
 
@@ -156,11 +159,11 @@ function inPlace(
   work: Work,
   { job, state, baseVersion }: Position,
   after: Job,
-  window: Interval,
+  { window, requested }: { window: Interval; requested: readonly Interval[] },
 ): Placement {
   const marks = {
     changed: union(job.marks.changed, [window]),
-    restated: intersect([window], job.requested),
+    restated: intersect([window], requested),
   };
   const next = stateWithCoverage(work, { ...job, coverage: boundCoverage(after.coverage) }, state);
   return {

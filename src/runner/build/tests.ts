@@ -38,7 +38,7 @@ export async function testsOf(
   const { ports, run, model, render } = work;
   const rendered: RenderedTest[] = [];
   for (const test of run.request.skipTests ? [] : testsOwnedBy(ports.manifest, model.name)) {
-    const unreadable = test.models.find((name) => job.unreadable.includes(name));
+    const unreadable = test.models.find((name) => job.existing.unreadable.includes(name));
     if (unreadable !== undefined)
       work.warnings.add(`test ${test.name} did not run, because ${unreadable} is not built`);
     else if (test.scope === 'batch' || judged.last) {

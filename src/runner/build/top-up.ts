@@ -1,3 +1,4 @@
+import { redoesPast } from '../../planning/build-request.js';
 import type { Incremental } from '../../core/build.js';
 import { ALL_TIME, union } from '../../core/intervals.js';
 import { stageOf } from '../../core/ledger.js';
@@ -19,7 +20,7 @@ import { prepareBatch } from './batch.js';
 import { stateWithCoverage } from './commit.js';
 import { setUpComparison, storedColumns } from './comparison.js';
 import { cutInputs, type FullQuery, renderFullQuery } from './full-query.js';
-import { advanced, type Following, type Position, type Prepared } from './job.js';
+import { advanced, type Following, type Position, type Prepared, type TaskOf } from './job.js';
 import { describeQuery, fitTable } from './query.js';
 import type { Work } from './work.js';
 
@@ -30,6 +31,15 @@ export interface TopUp {
   /** Moves the shadows on. It comes last, since findings read them. */
   readonly advance: readonly Step[];
   readonly coverage: Coverage;
+}
+
+interface TopUpRequest {
+  readonly follow: Following;
+  readonly site: Site;
+  readonly full: FullQuery;
+  readonly watermark: string | undefined;
+  /** What the model's own query has staged. */
+  readonly ownRows?: string;
 }
 
 /** The model's changed inputs, with all that is needed to trace them to its rows. */
@@ -71,17 +81,12 @@ export async function planTopUp(
   work: Work,
   build: Incremental,
   at: Position,
-  {
-    follow,
-    site,
-    full,
-    ownRows,
-  }: { follow: Following; site: Site; full: FullQuery; ownRows?: string },
+  { follow, site, full, ownRows, watermark }: TopUpRequest,
 ): Promise<TopUp> {
   const { model, ledger, order } = work;
   const { plan } = follow;
   const columns = storedColumns(at.job.columns, site);
-  const reachable = reachableFrom(work, follow, columns, at.attempt);
+  const reachable = { ...reachableFrom(work, follow, columns, at.attempt), table: site.table };
   const key = scopeKeyFor(work, build);
   const sources = {
     key,
@@ -112,11 +117,11 @@ export async function planTopUp(
     site,
     coverage: follow.coverage,
     isAsked: plan.isAsked,
-    unread: unreadSql(work, build, at, site),
+    unread: unreadSql(work, build, watermark, site),
     findsUpdates: updates.length > 0 ? `(${updates.join(' or ')})` : undefined,
   });
   // What a person names is theirs to remove. A repair has been held against the guard already.
-  const isGuarded = !order.allowRemoval && !(order.backfill && plan.isAsked);
+  const isGuarded = !order.allowRemoval && !(redoesPast(order) && plan.isAsked);
   const guard = isGuarded ? { removedBefore: 0, isEmptying: false } : undefined;
   const write = replace(comparison, { sql: cut?.sql ?? full.sql, selected: site.selected }, guard);
   return {
@@ -149,11 +154,11 @@ function scopeKeyFor({ model }: Work, { strategy }: Incremental): readonly strin
 function unreadSql(
   { ledger }: Work,
   { watermark, strategy }: Incremental,
-  { job }: Position,
+  planned: string | undefined,
   site: Site,
 ): string | undefined {
   if (!watermark || strategy.name !== 'append') return undefined;
-  const known = job.watermark === undefined ? 'null' : quoteText(job.watermark);
+  const known = planned === undefined ? 'null' : quoteText(planned);
   const mark = `coalesce((select max(watermark) from ${qualified(ledger.fence)}), ${known})`;
   return `coalesce(${isPastMarkSql(watermark, site.selected, mark)}, false)`;
 }
@@ -163,25 +168,30 @@ export async function prepareTopUp(
   work: Work,
   build: Incremental,
   at: Position,
-  follow: Following,
+  { follow, watermark }: TaskOf<'top-up'>,
 ): Promise<Prepared> {
   const { ledger, order } = work;
   const { job, state } = at;
   const full = await renderFullQuery(work, build, state);
-  const described = await describeQuery(work, { ...job, incremental: false }, full);
+  const described = await describeQuery(work, { ...job, hasRows: false }, full);
   const {
     site,
     alter,
     job: fitted,
   } = fitTable(work, at, ledger.target, described.columns, build.onSchemaChange);
-  const topUp = await planTopUp(work, build, { ...at, job: fitted }, { follow, site, full });
+  const topUp = await planTopUp(
+    work,
+    build,
+    { ...at, job: fitted },
+    { follow, site, full, watermark },
+  );
   const coverage = { ...topUp.coverage, done: job.coverage.done, stale: job.coverage.stale };
   const { plan } = follow;
   const requested = union(
     owedRanges(plan.ranges.filter(({ cause }) => cause === 'requested')),
     plan.everywhere?.cause === 'requested' ? [ALL_TIME] : [],
   );
-  const written = order.repair?.times ?? owedRanges(plan.ranges);
+  const written = order.kind === 'repair' ? order.times : owedRanges(plan.ranges);
   const [first, last] = [written[0], written.at(-1)];
   return prepareBatch(work, at, {
     task: 'top-up',

@@ -44,7 +44,9 @@ export function prepareRemember(work: Work, at: Position, { news }: TaskOf<'reme
     : nextState(work, at.state);
   const state = { ...next, aside: undefined };
   const { heldTable } = job.coverage;
-  const accepts = news && work.order.settles === 'accepted' && heldTable !== undefined;
+  const { order } = work;
+  const accepts =
+    news && order.kind === 'settle' && order.how === 'accepted' && heldTable !== undefined;
   const body = accepts
     ? [run(acceptHeldSql(qualified({ ...work.ledger.sideTables, name: heldTable })))]
     : [];
@@ -79,7 +81,7 @@ export async function preparePublish(
 
 /** A refill drops its replacement only after clearing the intent, so if the intent stands, the rows are lost. */
 async function checkNotLost({ session, ledger }: Work, { job, state }: Position): Promise<void> {
-  if (!state.intent?.refills || job.target?.kind !== 'table') return;
+  if (!state.intent?.refills || job.existing.target?.kind !== 'table') return;
   if ((await readFence(session, ledger)).version !== state.version) return;
   const aside = qualified({ ...ledger.asides, name: state.intent.name });
   throw new ModelError(
@@ -123,8 +125,8 @@ export function prepareReshape(work: Work, at: Position, { surplus }: TaskOf<'re
   const { model, ledger, ports } = work;
   // A clone of a transient table must be transient, whatever the model now says.
   const transient =
-    ports.warehouse.kind === 'snowflake' && at.job.target
-      ? at.job.target.transient
+    ports.warehouse.capabilities.tableFormats && at.job.existing.target
+      ? at.job.existing.target.transient
       : model.storage.transient;
   const storage = { ...model.storage, transient };
   return prepareReplacement(

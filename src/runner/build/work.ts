@@ -1,6 +1,6 @@
 import { type Ledger, ledgerOf } from '../../core/ledger.js';
 import type { Model, Storage } from '../../core/manifest.js';
-import type { Order } from '../../planning/start.js';
+import type { Goal, Order } from '../../planning/build-request.js';
 import type { RenderContext } from '../../render/contract.js';
 import type { Ports } from '../ports.js';
 import type { Progress, Run } from '../records.js';
@@ -23,17 +23,36 @@ export interface Work {
   readonly isPreview?: boolean | undefined;
 }
 
+/** What a comparison earlier in the run has found. */
+type Compared = Pick<Progress, 'repair' | 'verifiedVersion'>;
+
+function findGoal(
+  { request, roots }: Run,
+  model: Model,
+  { repair, verifiedVersion }: Compared,
+): Goal {
+  const { kind, range } = request;
+  if (verifiedVersion !== undefined) return { kind: 'settle', how: 'verified' };
+  if (repair) return { kind: 'repair', ...repair };
+  if (kind === 'accept') return { kind: 'settle', how: 'accepted' };
+  if (request.fullRefresh) return { kind: 'full-refresh' };
+  if (kind !== 'backfill') return { kind: 'run', ranges: range && [range] };
+  const isRoot = roots.includes(model.name);
+  // A table that may lose no row takes a parent's backfill as it takes any other change.
+  const isRedone = range && (isRoot || !model.traits.history.keepsEveryRow);
+  return { kind, isRoot, ranges: isRedone ? [range] : [] };
+}
+
 export function workOn(
   ports: Ports,
   run: Run,
   model: Model,
   session: Session,
   grantedBefore: Storage['grants'] = {},
-  { repair, verifiedVersion }: Pick<Progress, 'repair' | 'verifiedVersion'> = {},
+  compared: Compared = {},
 ): Work {
   const { request, workId, startedAtMs: nowMs } = run;
   const warnings = new Set<string>();
-  const root = request.kind !== 'backfill' || run.roots.includes(model.name);
   return {
     ports,
     run,
@@ -44,15 +63,8 @@ export function workOn(
     order: {
       workId,
       nowMs,
-      root,
-      fullRefresh: request.fullRefresh,
-      backfill: request.kind === 'backfill',
-      // A table that may lose no row takes a parent's backfill as it takes any other change.
-      ranges: request.range && (root || !model.traits.history.keepsEveryRow ? [request.range] : []),
       allowRemoval: request.allowRemoval ?? false,
-      ...(request.kind === 'accept' && { settles: 'accepted' }),
-      ...(repair && { repair, backfill: true, root: !repair.follows, ranges: [] }),
-      ...(verifiedVersion !== undefined && { settles: 'verified' }),
+      ...findGoal(run, model, compared),
     },
     ledger: ledgerOf(model.relation),
     render: renderContextFor(ports, run, model.name, session, warnings),

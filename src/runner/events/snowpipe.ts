@@ -22,7 +22,7 @@ const REPORTED_FOR_MS = 13 * DAY_MS;
  */
 export async function pollPipes(ports: PipePorts): Promise<AssetUpdate[]> {
   const rules = ports.manifest.ingestion.filter((rule) => rule.kind === 'snowpipe');
-  if (rules.length === 0 || ports.warehouse.kind !== 'snowflake') return [];
+  if (rules.length === 0 || !ports.warehouse.capabilities.pipes) return [];
   const complain = (what: string) => (error: unknown) => {
     ports.log({ event: 'notice', level: 'error', text: `cannot poll ${what}: ${explain(error)}` });
     return undefined;

@@ -19,7 +19,7 @@ const SCRIPT_BYTES_MAX = 300_000;
 const SETBACKS_MAX = 5;
 
 export interface Scope {
-  readonly isSnowflake: boolean;
+  readonly hasDynamicTables: boolean;
   readonly range: Interval | undefined;
   /** Batches to leave out, asked for once the table's state is known. */
   readonly excused?: ((subject: Subject) => Promise<readonly Interval[]>) | undefined;
@@ -41,7 +41,7 @@ export async function compare(
   let subject: Subject | undefined;
   let sender: Awaited<ReturnType<typeof senderFor>> | undefined;
   try {
-    const reason = whyUnverifiable(reader.model, scope.isSnowflake);
+    const reason = whyUnverifiable(reader.model, scope.hasDynamicTables);
     if (reason !== undefined) throw new Unverifiable(reason);
     let check = from ?? (await begin(reader, scope, (subject = await subjectOf(reader))));
     while (check.left.length > 0) {

@@ -3,7 +3,7 @@ import type { Model } from '../../core/manifest.js';
 import { qualified } from '../../core/sql-text.js';
 import { accumulates } from '../../core/traits.js';
 import { storedParents } from '../../planning/doubts.js';
-import type { Repair } from '../../planning/start.js';
+import type { Repair } from '../../planning/build-request.js';
 import { removesTooMuch } from '../../statements/held-groups.js';
 import { openSessionFor } from '../build/work.js';
 import { describeDrift, type Drift, hasDrift } from '../../core/verify/drift.js';

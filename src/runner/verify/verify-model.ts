@@ -41,7 +41,7 @@ export async function stepCheck(
     return union(dueTime(job), job.coverage.stale, owedRanges(job.coverage.owed));
   };
   const scope = {
-    isSnowflake: ports.warehouse.kind === 'snowflake',
+    hasDynamicTables: ports.warehouse.capabilities.dynamicTables,
     range,
     excused: kind === 'verify' ? excuse : undefined,
   };
@@ -115,7 +115,7 @@ export async function concludeSame(
 
 /** What the next run would do to a model's batches. Nobody should be woken for those. */
 async function planNextRun(work: Work): Promise<Job> {
-  const order = { ...work.order, ranges: undefined };
+  const order = { ...work.order, kind: 'run', ranges: undefined } as const;
   const found = await survey(work, undefined, undefined);
   const progress = newProgress(work.model.name, order.nowMs);
   return (

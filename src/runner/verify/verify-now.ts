@@ -24,7 +24,7 @@ export async function verifyNow(
 ): Promise<Verdict> {
   const tag = { tag: model.queryTag, kind: 'verify', model: model.name };
   const nowMs = clock.nowMs();
-  const scope = { isSnowflake: warehouse.kind === 'snowflake', range };
+  const scope = { hasDynamicTables: warehouse.capabilities.dynamicTables, range };
   // A script that was cut off may still run in its session, so each setback ends that session.
   const step = (from: Check | undefined) =>
     withSession(

@@ -1,0 +1,49 @@
+import type { Interval } from '../core/intervals.js';
+
+/** What a run asks of one model. */
+export type Order = {
+  /** The same in a run and its retries, so that neither repeats the other's batches. */
+  readonly workId: string;
+  readonly nowMs: number;
+  readonly allowRemoval: boolean;
+} & Goal;
+
+export type Goal =
+  /** New rows and changes, or with `ranges` only those batches. */
+  | { readonly kind: 'run'; readonly ranges?: readonly Interval[] | undefined }
+  | { readonly kind: 'full-refresh' }
+  /** `isRoot` is false for a model that only lies below those that were named. */
+  | { readonly kind: 'backfill'; readonly ranges: readonly Interval[]; readonly isRoot: boolean }
+  | ({ readonly kind: 'repair' } & Repair)
+  /** Ends its doubts: a person has accepted its rows, or they were found to equal a rebuild. */
+  | { readonly kind: 'settle'; readonly how: 'accepted' | 'verified' };
+
+/** Why a repair builds a model. */
+export interface Repair {
+  /** A parent was repaired. */
+  readonly follows: boolean;
+  /** Its table differs from its recomputation, in this event time. */
+  readonly differs: boolean;
+  readonly times: readonly Interval[];
+  /** All of it was compared, so once it is repaired nothing is in doubt. */
+  readonly isWhole?: boolean | undefined;
+}
+
+/** The only time in which the model's own batches may run. Absent when all that are due do. */
+export function namedRanges(goal: Goal): readonly Interval[] | undefined {
+  if (goal.kind === 'repair') return [];
+  return goal.kind === 'run' || goal.kind === 'backfill' ? goal.ranges : undefined;
+}
+
+/** It runs no query for new rows. */
+export const redoesPast = ({ kind }: Goal): boolean => kind === 'backfill' || kind === 'repair';
+
+/** The run was asked for this model, and not only for one above it. */
+export function isRoot(goal: Goal): boolean {
+  if (goal.kind === 'repair') return !goal.follows;
+  return goal.kind !== 'backfill' || goal.isRoot;
+}
+
+/** Present when the model's own rows were found to differ, and are to be repaired. */
+export const ownRepair = (goal: Goal): Repair | undefined =>
+  goal.kind === 'repair' && goal.differs ? goal : undefined;

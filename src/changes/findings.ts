@@ -1,7 +1,7 @@
 import type { Unit } from '../core/calendar.js';
 import { ALL_TIME, type Interval, union } from '../core/intervals.js';
 import { quoteText } from '../core/sql-text.js';
-import { bucketAt } from '../core/strategies/event-time.js';
+import { bucketAt } from '../core/calendar.js';
 import type { Owed } from './change.js';
 import type { Doubt } from './doubt.js';
 import { decodeEffect } from './effect-code.js';

@@ -9,7 +9,7 @@ import { parseInstant } from '../core/time-text.js';
 import { holdFolder, type LocalFolder } from '../local/folder.js';
 import { readSettings } from '../project/settings/index.js';
 import type { Home } from '../runner/home.js';
-import type { Clock } from '../runner/ports.js';
+import type { Clock } from '../runner/system.js';
 import type { Store } from '../runner/store.js';
 import { systemClock } from '../runner/system.js';
 import {

@@ -4,7 +4,8 @@ import { InputError } from '../core/errors.js';
 import { summarize } from '../runner/history.js';
 import { executionOf } from '../runner/legs.js';
 import type { Ports } from '../runner/ports.js';
-import { keys, type Progress, type Run } from '../runner/records.js';
+import { type Progress, type Run } from '../runner/records.js';
+import { keys } from '../runner/keys.js';
 import { LETTERS } from '../runner/schedule.js';
 import type { RunSummary } from '../runner/summary.js';
 

@@ -15,7 +15,7 @@ import { awsOf } from '../runner/deployment.js';
 import { assetUpdatedEvent, updatesIn } from '../runner/events/index.js';
 import type { Home } from '../runner/home.js';
 import type { Ports } from '../runner/ports.js';
-import { keys } from '../runner/records.js';
+import { keys } from '../runner/keys.js';
 import type { Store } from '../runner/store.js';
 import { newId } from '../runner/system.js';
 import { followRun } from './deployed-run.js';

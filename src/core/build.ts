@@ -129,3 +129,13 @@ export interface DynamicTable {
   readonly initialize: 'ON_CREATE' | 'ON_SCHEDULE';
   readonly onConfigurationChange: 'apply' | 'continue' | 'fail';
 }
+/** What was last sent for a dynamic table. An empty text is a setting that is absent. */
+
+export interface DynamicDefinition {
+  readonly query: string;
+  readonly refreshMode: string;
+  readonly transient: boolean;
+  readonly targetLag: string;
+  readonly warehouse: string;
+  readonly clusterBy: string;
+}

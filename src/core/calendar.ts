@@ -1,3 +1,4 @@
+import type { Unit } from './calendar.js';
 import { type Interval, union } from './intervals.js';
 
 export const MINUTE_MS = 60_000;
@@ -58,3 +59,7 @@ export function countUnits(unit: Unit, ranges: readonly Interval[]): number {
 }
 
 export const isShorterThanDay = (unit: Unit): boolean => addUnits(unit, 0, 1) < DAY_MS;
+export const bucketAt = (startMs: number, unit: Unit): Interval => ({
+  startMs,
+  endMs: addUnits(unit === 'week' ? 'day' : unit, startMs, 1),
+});

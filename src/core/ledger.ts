@@ -7,7 +7,8 @@ import { checkFormat, FORMATS } from './formats.js';
 import { hash } from './hash.js';
 import { ALL_TIME, type Interval } from './intervals.js';
 import { ROWS_VARIABLE, type Step } from './script.js';
-import { qualified, quoteName, quoteText, type Relation, timestampLiteral } from './sql-text.js';
+import { qualified, quoteText, type Relation, timestampLiteral } from './sql-text.js';
+import { createSchemaSql } from './strategies/tables.js';
 
 /** Tidemark's own schema, in each database that it builds in. */
 export const LEDGER_SCHEMA = 'TIDEMARK';
@@ -71,9 +72,6 @@ export function plannedVersion({ asides, sideTables }: Ledger, name: string): nu
   const prefix = name.startsWith(asides.name) ? asides.name : sideTables.name;
   return Number.parseInt(name.slice(prefix.length), 10);
 }
-
-export const createSchemaSql = ({ database, schema }: Relation): string =>
-  `create schema if not exists ${quoteName(database)}.${quoteName(schema)}`;
 
 export const createLedgerSql = ({ fence, receipts }: Ledger): string[] => [
   createSchemaSql(receipts),

@@ -6,7 +6,7 @@ import type { Journal, Position } from '../changes/position.js';
 import type { InputName } from '../core/build.js';
 import { type ChangeLog, logChange, type Seen } from '../core/change-log.js';
 import { ALL_TIME, coarsen, type Interval, subtract, union } from '../core/intervals.js';
-import type { DynamicDefinition } from '../core/strategies/dynamic-table.js';
+import type { DynamicDefinition } from '../core/build.js';
 import type { History } from '../core/traits.js';
 
 /** The most ranges that `done` and `stale` each keep. Past it, the narrowest gaps are redone. */

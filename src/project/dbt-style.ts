@@ -5,7 +5,7 @@ import { readDrafts } from './drafts.js';
 import type { FolderSettings } from './folder-settings.js';
 import { genericTestsOf, type Tested } from './generic-tests.js';
 import { readModel, type Unlinked } from './models.js';
-import type { OtherStyles } from './other-styles.js';
+import type { OtherStyles } from './project.js';
 import type { Project } from './project.js';
 import { readProperties, reportUnmatched } from './properties.js';
 import { readSources } from './sources.js';

@@ -1,21 +1,8 @@
 // Where models that are not in dbt's style join the graph.
-import type { ProjectCode } from '../core/code.js';
-import type { Manifest, Model, Source, Test } from '../core/manifest.js';
 import type { ProjectFile } from './files.js';
-import type { Project } from './project.js';
+import type { OtherStyles, Project } from './project.js';
 import { startsWithModelHeader } from './sqlmesh/detect.js';
 import { isScript } from './typescript/files.js';
-
-export interface OtherStyles {
-  /** Files that these were read from, or that they use: the dbt reader leaves them alone. */
-  readonly taken: ReadonlySet<string>;
-  /** The project's code, with what these styles add to it. */
-  readonly code: ProjectCode;
-  /** Their names and tables are final. */
-  readonly models: readonly Model[];
-  /** Given every style's names: the same models with their inputs, more sources, and their tests. */
-  complete(named: Manifest): Promise<{ models: Model[]; sources: Source[]; tests: Test[] }>;
-}
 
 function isOtherStyle(file: ProjectFile, text: string): boolean {
   if (file.extension === 'sql') return startsWithModelHeader(text);

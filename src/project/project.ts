@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { Data } from '../core/code.js';
+import type { Data, ProjectCode } from '../core/code.js';
 import type { Place } from '../core/errors.js';
 import { isRecord } from '../core/is-record.js';
-import type { Manifest } from '../core/manifest.js';
+import type { Manifest, Model, Source, Test } from '../core/manifest.js';
 import type { RenderContext } from '../render/contract.js';
 import { evaluateJinja } from '../render/dbt/context.js';
 import { hasJinja } from '../render/dbt/templates.js';
@@ -119,4 +119,14 @@ function placeOfKey(key: string, call: Place, text: string): Place {
     );
   });
   return { file: call.file, line: from + 1 + Math.max(offset, 0) };
+}
+export interface OtherStyles {
+  /** Files that these were read from, or that they use: the dbt reader leaves them alone. */
+  readonly taken: ReadonlySet<string>;
+  /** The project's code, with what these styles add to it. */
+  readonly code: ProjectCode;
+  /** Their names and tables are final. */
+  readonly models: readonly Model[];
+  /** Given every style's names: the same models with their inputs, more sources, and their tests. */
+  complete(named: Manifest): Promise<{ models: Model[]; sources: Source[]; tests: Test[]; }>;
 }

@@ -1,7 +1,7 @@
 import type { InputName } from '../core/build.js';
-import type { CatalogEntry, QueryResult } from '../core/catalog.js';
+import type { CatalogEntry, Column, QueryResult } from '../core/catalog.js';
 import type { Interval } from '../core/intervals.js';
-import type { Manifest } from '../core/manifest.js';
+import type { Manifest, Model } from '../core/manifest.js';
 import type { Relation } from '../core/sql-text.js';
 
 /** How a template reaches the warehouse. A `Session` is one. */
@@ -61,4 +61,14 @@ export interface ModelResult {
   readonly rows: number;
   readonly durationMs: number;
   readonly message: string;
+}
+/** The warehouse as a synchronous template sees it. */
+
+export interface Answers {
+  query(sql: string): QueryResult;
+  inspect(relation: Relation): CatalogEntry | undefined;
+  /** The query of a model that has no table to look at. */
+  sqlOf(model: Model): string;
+  /** The columns of that query. */
+  describe(model: Model): readonly Column[];
 }

@@ -1,23 +1,12 @@
-import type { CatalogEntry, Column, QueryResult } from '../core/catalog.js';
 import { InputError, ModelError } from '../core/errors.js';
 import type { Model } from '../core/manifest.js';
-import { parenthesized, qualified, type Relation } from '../core/sql-text.js';
+import { parenthesized, qualified } from '../core/sql-text.js';
 import { TemplateError } from '../template/index.js';
-import type { Questions, RenderContext } from './contract.js';
+import type { Answers, Questions, RenderContext } from './contract.js';
 import { loadYaml, YamlNotLoaded } from './dbt/yaml-functions.js';
 import { Reading, type Scope } from './scope.js';
 
 export const QUESTIONS_MAX = 2_000;
-
-/** The warehouse as a synchronous template sees it. */
-export interface Answers {
-  query(sql: string): QueryResult;
-  inspect(relation: Relation): CatalogEntry | undefined;
-  /** The query of a model that has no table to look at. */
-  sqlOf(model: Model): string;
-  /** The columns of that query. */
-  describe(model: Model): readonly Column[];
-}
 
 export type Setting = Omit<Scope, 'reading' | 'answers'>;
 type SqlOf = (model: Model) => Promise<string>;

@@ -3,7 +3,7 @@ import type { Data, MacroCode, WrittenName } from '../core/code.js';
 import type { Place } from '../core/errors.js';
 import type { Model, Test } from '../core/manifest.js';
 import type { RenderContext, RenderOptions } from './contract.js';
-import type { Answers } from './replay.js';
+import type { Answers } from './contract.js';
 
 /** The batch of a render that has none of its own. It never moves, so no fingerprint does. */
 export const ANY_WINDOW = { startMs: Date.UTC(2029, 11, 31), endMs: Date.UTC(2030, 0, 1) };

@@ -2,12 +2,13 @@ import { InputError } from '../core/errors.js';
 import { hasRunHooks } from '../render/index.js';
 import { knownRun } from './history.js';
 import type { Ports } from './ports.js';
-import { keys, type Run, RUN_RETENTION_MS } from './records.js';
+import { type Run, RUN_RETENTION_MS } from './records.js';
+import { keys } from './keys.js';
 import { parseRequest, type RunRequest } from './request.js';
 import { END_HOOKS, newBoard, START_HOOKS } from './schedule.js';
 import { selectFor } from './selection.js';
 import { update } from './store.js';
-import { asItsPipelineMeans } from './verify/selection.js';
+import { asItsPipelineMeans } from './selection.js';
 
 /** What a retry repeats, and the models that it leaves alone because they succeeded. */
 export async function retryOf(

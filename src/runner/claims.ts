@@ -2,7 +2,8 @@ import { pipelineNamed } from '../core/pipelines.js';
 import type { PipelineState, Updates } from '../core/trigger.js';
 import { claimed, evaluate, newPipelineState, readAssets, updatesOf } from './evaluate.js';
 import type { Ports } from './ports.js';
-import { keys, type Run, type RunStatus } from './records.js';
+import { type Run, type RunStatus } from './records.js';
+import { keys } from './keys.js';
 import { update } from './store.js';
 
 /** Whether the run has its pipeline to itself now. One that a person started waits its turn. */

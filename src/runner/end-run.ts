@@ -6,13 +6,13 @@ import { executionOf } from './legs.js';
 import { NO_PIPELINE } from './metrics.js';
 import type { Ports } from './ports.js';
 import {
-  keys,
   newProgress,
   type Progress,
   type Run,
   RUN_RETENTION_MS,
   type RunStatus,
 } from './records.js';
+import { keys } from './keys.js';
 import { describeFailure } from './summary.js';
 import { update } from './store.js';
 import { countSuspects } from './suspects.js';

@@ -10,7 +10,7 @@ import {
   type Updates,
 } from '../core/trigger.js';
 import type { Ports } from './ports.js';
-import { keys } from './records.js';
+import { keys } from './keys.js';
 import { update } from './store.js';
 import { recordUpdate } from './updates.js';
 

@@ -1,6 +1,7 @@
 import { InputError } from '../core/errors.js';
 import type { Ports } from './ports.js';
-import { keys, type Run, RUN_RETENTION_MS } from './records.js';
+import { type Run, RUN_RETENTION_MS } from './records.js';
+import { keys } from './keys.js';
 import { nodeNames } from './schedule.js';
 import { type RunSummary, runSummary } from './summary.js';
 

@@ -4,6 +4,7 @@ import type { BusEvent } from './events/index.js';
 import type { Metrics } from './metrics.js';
 import type { Progress, Run } from './records.js';
 import type { Store } from './store.js';
+import type { Clock } from './system.js';
 import type { Warehouse } from './warehouse.js';
 
 /** Everything that the use cases can reach. Each home supplies its own. */
@@ -41,14 +42,6 @@ export interface Workflow {
 /** Tells the people on call. */
 export interface Notifier {
   send(message: { readonly subject: string; readonly text: string }): Promise<void>;
-}
-
-export interface Clock {
-  /** The time that plans are made for. `--now` holds it still. */
-  nowMs(): number;
-  /** For durations and deadlines only. */
-  elapsedMs(): number;
-  sleep(ms: number): Promise<void>;
 }
 
 export interface Pace {

@@ -1,6 +1,7 @@
 import type { Ports } from './ports.js';
-import { keys, newProgress, type Progress, type Run, RUN_RETENTION_MS } from './records.js';
-import type { StepStatus } from './schedule.js';
+import { newProgress, type Progress, type Run, RUN_RETENTION_MS } from './records.js';
+import { keys } from './keys.js';
+import type { StepStatus } from './records.js';
 
 /** One node's progress in one run. A write fails once anyone else has written since it was read. */
 export interface ProgressFile {

@@ -1,19 +1,15 @@
 import type { Build } from '../core/build.js';
 import { DAY_MS } from '../core/calendar.js';
-import { hash } from '../core/hash.js';
 import type { Interval } from '../core/intervals.js';
 import type { Storage } from '../core/manifest.js';
 import type { ModelState } from '../planning/model-state.js';
 import type { DoubtReport } from '../changes/doubt-report.js';
 import type { Repair } from '../planning/build-request.js';
 import type { Followed } from './followed.js';
-import { upgradeProgress, upgradeRecord } from './format-1.js';
-import { qualified, type Relation } from '../core/sql-text.js';
-import type { AssetState, PipelineState } from '../core/trigger.js';
+import { type Relation } from '../core/sql-text.js';
 import type { Flight, Job } from './build/job.js';
 import type { RunRequest } from './request.js';
-import type { Key } from './store.js';
-import type { Check } from './verify/check.js';
+import type { Check } from './check-progress.js';
 
 /** Shorter than the 90 days after which Step Functions lets an execution name be used again. */
 export const RUN_RETENTION_MS = 60 * DAY_MS;
@@ -126,37 +122,6 @@ export interface RunPointer {
   readonly startedAtMs: number;
 }
 
-export const keys = {
-  asset: (asset: string): Key<AssetState> => ({
-    partition: `asset#${hash(asset, 32)}`,
-    sort: 'state',
-  }),
-  /** A load id that has left its asset's item. */
-  load: (asset: string, id: string): Key<true> => ({
-    partition: keys.asset(asset).partition,
-    sort: `load#${id}`,
-  }),
-  pipeline: (name: string): Key<PipelineState> => ({
-    partition: `pipeline#${name}`,
-    sort: 'state',
-  }),
-  /** By table, since the lease keeps a table to one writer. */
-  model: (relation: Relation): Key<ModelRecord> => ({
-    partition: `model#${qualified(relation)}`,
-    sort: 'state',
-    upgrade: upgradeRecord,
-  }),
-  run: (id: string): Key<Run> => ({ partition: `run#${id}`, sort: 'run' }),
-  progress: (runId: string, model = ''): Key<Progress> => ({
-    partition: `run#${runId}`,
-    sort: `model#${model}`,
-    upgrade: upgradeProgress,
-  }),
-  /** Runs that are not yet cleaned up after. */
-  active: (runId = ''): Key<RunPointer> => ({ partition: 'active', sort: runId }),
-  history: (order = ''): Key<RunPointer> => ({ partition: 'history', sort: order }),
-};
-
 export const newProgress = (model: string, startedAtMs: number): Progress => ({
   model,
   status: 'running',
@@ -169,3 +134,6 @@ export const newProgress = (model: string, startedAtMs: number): Progress => ({
   reasons: [],
   setbacks: 0,
 });
+/** What one step on one node came to. */
+
+export type StepStatus = 'succeeded' | 'failed' | 'working' | 'polling' | 'waiting';

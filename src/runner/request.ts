@@ -2,6 +2,7 @@ import { didYouMean, InputError } from '../core/errors.js';
 import { checkFormat } from '../core/formats.js';
 import type { Interval } from '../core/intervals.js';
 import { isRecord } from '../core/is-record.js';
+import type { Model } from '../core/manifest.js';
 import { parseInstant } from '../core/time-text.js';
 
 /** What a run was asked to do. */
@@ -181,4 +182,10 @@ export function parseRange(
   throw new InputError(`${names[0]} ${start ?? ''} is not before ${names[1]} ${end ?? ''}`, {
     hint: 'the end is not part of the range: for one day, give the next day as the end',
   });
+}
+export interface Selected {
+  /** Each after its parents. */
+  readonly models: readonly Model[];
+  readonly roots: readonly string[];
+  readonly warnings: readonly string[];
 }

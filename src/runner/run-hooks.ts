@@ -7,8 +7,10 @@ import { withFailure } from './build/settle.js';
 import { openSessionFor, renderContextFor } from './build/work.js';
 import type { Ports } from './ports.js';
 import type { ProgressFile } from './progress-file.js';
-import { keys, type Progress, type Run } from './records.js';
-import { START_HOOKS, type StepStatus } from './schedule.js';
+import { type Progress, type Run } from './records.js';
+import { keys } from './keys.js';
+import { START_HOOKS } from './schedule.js';
+import { type StepStatus } from './records.js';
 
 /** `on-run-start` or `on-run-end`. They are outside every transaction, so they run at least once. */
 export async function runHooks(ports: Ports, run: Run, file: ProgressFile): Promise<StepStatus> {

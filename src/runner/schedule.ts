@@ -1,8 +1,5 @@
 import type { Manifest } from '../core/manifest.js';
-import type { Run } from './records.js';
-
-/** What one step on one node came to. */
-export type StepStatus = 'succeeded' | 'failed' | 'working' | 'polling' | 'waiting';
+import type { Run, StepStatus } from './records.js';
 
 export const START_HOOKS = 'on-run-start';
 export const END_HOOKS = 'on-run-end';

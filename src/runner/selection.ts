@@ -5,15 +5,8 @@ import type { Manifest, Model } from '../core/manifest.js';
 import { pipelineNamed } from '../core/pipelines.js';
 import { selectModels } from '../core/selectors.js';
 import { accumulates } from '../core/traits.js';
-import type { RunRequest } from './request.js';
+import type { RunRequest, Selected } from './request.js';
 import { comparedBy } from './verify/selection.js';
-
-export interface Selected {
-  /** Each after its parents. */
-  readonly models: readonly Model[];
-  readonly roots: readonly string[];
-  readonly warnings: readonly string[];
-}
 
 /** The models that a request runs. It throws before anything is written if the request cannot be met. */
 export function selectFor(manifest: Manifest, request: RunRequest): Selected {
@@ -77,4 +70,17 @@ function backfillOf(manifest: Manifest, named: readonly Model[], request: RunReq
       return `${model.name} ${why}, so it was not redone${rebuildAdvice(model)}`;
     }),
   };
+}
+/** A run of a pipeline that has `verify` only compares, whoever starts it. */
+
+export function asItsPipelineMeans(
+  manifest: Manifest,
+  request: RunRequest,
+  nowMs: number
+): RunRequest {
+  const verify = request.pipeline !== undefined && pipelineNamed(manifest, request.pipeline).verify;
+  if (!verify) return request;
+  const { lastMs } = verify;
+  const range = lastMs === undefined ? undefined : { startMs: nowMs - lastMs, endMs: nowMs };
+  return { ...request, kind: 'verify', fullRefresh: false, range };
 }

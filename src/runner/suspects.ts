@@ -1,8 +1,9 @@
 import { raisesAlarm } from '../changes/doubt.js';
 import { graphOf, modelsNamed } from '../core/graph.js';
 import type { Ports } from './ports.js';
-import { keys } from './records.js';
-import { type Key, update } from './store.js';
+import { keys } from './keys.js';
+import { update } from './store.js';
+import { type Key } from './key.js';
 import type { RunSummary } from './summary.js';
 
 /** The models that were suspect when a run last ended. It spares each run a read of every model. */

@@ -8,7 +8,7 @@ import { evaluate, receiveUpdates } from './evaluate.js';
 import { pollPipes } from './events/snowpipe.js';
 import { executionOf } from './legs.js';
 import type { Ports } from './ports.js';
-import { keys } from './records.js';
+import { keys } from './keys.js';
 
 /** How often a run whose execution died is carried on in a new one. */
 const RESUMES_MAX = 3;

@@ -4,7 +4,7 @@ import { logChange } from '../core/change-log.js';
 import { hash } from '../core/hash.js';
 import type { AssetState } from '../core/trigger.js';
 import type { Ports } from './ports.js';
-import { keys } from './records.js';
+import { keys } from './keys.js';
 import { update } from './store.js';
 
 const RECENT_LOADS_MAX = 20;

@@ -6,9 +6,9 @@ import { previewModel } from './build/preview.js';
 import { givenUp } from './build/settle.js';
 import type { Ports } from './ports.js';
 import { openProgress, stepStatusOf } from './progress-file.js';
-import { keys } from './records.js';
+import { keys } from './keys.js';
 import { runHooks } from './run-hooks.js';
-import type { StepStatus } from './schedule.js';
+import type { StepStatus } from './records.js';
 import { repairModel } from './verify/repair-model.js';
 import { verifyModel } from './verify/verify-model.js';
 

@@ -1,4 +1,5 @@
-import type { Key, Leased, Store } from '../../src/runner/store.js';
+import type { Leased, Store } from '../../src/runner/store.js';
+import type { Key } from '../../src/runner/key.js';
 
 interface Item {
   json?: string;

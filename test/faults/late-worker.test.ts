@@ -3,7 +3,7 @@ import { FORMATS } from '../../src/core/formats.js';
 import { localSystem } from '../../src/local/system.js';
 import { cancelRun } from '../../src/runner/end-run.js';
 import { assetUpdatedEvent } from '../../src/runner/events/index.js';
-import { keys } from '../../src/runner/records.js';
+import { keys } from '../../src/runner/keys.js';
 import { workOnNode } from '../../src/runner/work-on-node.js';
 import { world } from '../support/world.js';
 import { emptyTable } from './table.js';

@@ -10,7 +10,7 @@ import {
   recordWrite,
 } from '../../src/planning/model-state.js';
 import { qualified } from '../../src/core/sql-text.js';
-import { keys } from '../../src/runner/records.js';
+import { keys } from '../../src/runner/keys.js';
 import { ASSET, CREATE_SOURCE, filesOf } from '../simulation/project.js';
 import { seeded } from '../simulation/random.js';
 import { modelIn, rangesIn, world } from '../support/world.js';

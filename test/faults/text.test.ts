@@ -3,7 +3,7 @@ import { embeddedMetrics } from '../../src/adapters/cloudwatch/index.js';
 import { progressPrinter } from '../../src/cli/progress.js';
 import { quoteName, quoteText } from '../../src/core/sql-text.js';
 import { localSystem } from '../../src/local/system.js';
-import { keys } from '../../src/runner/records.js';
+import { keys } from '../../src/runner/keys.js';
 import { useStandIn, warehouseAt } from '../snowflake/account.js';
 import { world } from '../support/world.js';
 

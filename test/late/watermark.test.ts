@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { keys } from '../../src/runner/records.js';
+import { keys } from '../../src/runner/keys.js';
 import { modelIn, rangesIn } from '../support/world.js';
 import { incremental, meters, microbatch, READINGS, timeRange } from './meters.js';
 

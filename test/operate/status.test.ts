@@ -5,7 +5,8 @@ import { cellsOf, HEALTHS } from '../../src/cli/status/coverage.js';
 import why from '../../src/cli/why.js';
 import { HOUR_MS } from '../../src/core/calendar.js';
 import { NO_COVERAGE } from '../../src/planning/model-state.js';
-import { keys, newProgress } from '../../src/runner/records.js';
+import { newProgress } from '../../src/runner/records.js';
+import { keys } from '../../src/runner/keys.js';
 import { modelIn } from '../support/world.js';
 import { bikes, RIDES_ASSET } from './bikes.js';
 

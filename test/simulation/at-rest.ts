@@ -1,7 +1,7 @@
 import { assetsIn } from '../../src/core/assets.js';
 import { versionSeen } from '../../src/core/change-log.js';
 import { ledgerOf } from '../../src/core/ledger.js';
-import { keys } from '../../src/runner/records.js';
+import { keys } from '../../src/runner/keys.js';
 import type { Session } from '../../src/runner/warehouse.js';
 import type { Cloud } from './cloud.js';
 import { MODELS } from './project.js';

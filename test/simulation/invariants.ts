@@ -7,7 +7,8 @@ import { NO_STATE } from '../../src/planning/model-state.js';
 import { qualified, quoteText } from '../../src/core/sql-text.js';
 import type { AssetState, PipelineState } from '../../src/core/trigger.js';
 import { readFence } from '../../src/runner/build/survey.js';
-import { keys, type Run } from '../../src/runner/records.js';
+import { type Run } from '../../src/runner/records.js';
+import { keys } from '../../src/runner/keys.js';
 import type { Store } from '../../src/runner/store.js';
 import type { QueryTag, Session } from '../../src/runner/warehouse.js';
 

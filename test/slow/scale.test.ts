@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { localSystem } from '../../src/local/system.js';
 import { localWorkflow } from '../../src/local/workflow.js';
 import { summarize } from '../../src/runner/history.js';
-import { keys } from '../../src/runner/records.js';
+import { keys } from '../../src/runner/keys.js';
 import { largestItems } from '../faults/table.js';
 import { world } from '../support/world.js';
 

@@ -7,7 +7,8 @@ import {
   QueryCommand,
   UpdateItemCommand,
 } from '@aws-sdk/client-dynamodb';
-import type { Key, Store } from '../../runner/store.js';
+import type { Store } from '../../runner/store.js';
+import type { Key } from '../../runner/key.js';
 import { isNamed } from '../aws-client.js';
 import { bodyOf, FORMAT_VALUE, type Item, keyOf, leasedIn, number, valueIn } from './items.js';
 

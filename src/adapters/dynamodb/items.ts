@@ -1,7 +1,8 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { AttributeValue } from '@aws-sdk/client-dynamodb';
 import { checkFormat, FORMATS } from '../../core/formats.js';
-import type { Key, Leased } from '../../runner/store.js';
+import type { Leased } from '../../runner/store.js';
+import type { Key } from '../../runner/key.js';
 
 export type Item = Record<string, AttributeValue>;
 

@@ -4,7 +4,8 @@ import { type Manifest, type Model, slicingOf } from '../../core/manifest.js';
 import { pipelinesBuilding } from '../../core/pipelines.js';
 import { accumulates } from '../../core/traits.js';
 import { isEdited } from '../../planning/redefinition.js';
-import { keys, type ModelRecord } from '../../runner/records.js';
+import { type ModelRecord } from '../../runner/records.js';
+import { keys } from '../../runner/keys.js';
 import type { Store } from '../../runner/store.js';
 import { readEach, storedModels } from '../status/facts.js';
 

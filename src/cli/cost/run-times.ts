@@ -1,5 +1,5 @@
 import type { Interval } from '../../core/intervals.js';
-import { keys } from '../../runner/records.js';
+import { keys } from '../../runner/keys.js';
 import type { Store } from '../../runner/store.js';
 import type { Usage } from './usage.js';
 

@@ -1,5 +1,6 @@
 import { messageOf, QueryError } from '../../core/errors.js';
-import { createSchemaSql, LEDGER_SCHEMA, receiptsOf } from '../../core/ledger.js';
+import { LEDGER_SCHEMA, receiptsOf } from '../../core/ledger.js';
+import { createSchemaSql } from '../../core/strategies/tables.js';
 import type { Manifest } from '../../core/manifest.js';
 import { foldName, qualified, type Relation } from '../../core/sql-text.js';
 import type { Session } from '../../runner/warehouse.js';

@@ -1,11 +1,13 @@
 import type { Model } from '../../core/manifest.js';
 import type { ModelState } from '../../planning/model-state.js';
 import type { Ports } from '../../runner/ports.js';
-import { keys, type Run } from '../../runner/records.js';
+import { type Run } from '../../runner/records.js';
+import { keys } from '../../runner/keys.js';
 import type { RunRequest } from '../../runner/request.js';
 import { newBoard } from '../../runner/schedule.js';
-import type { Selected } from '../../runner/selection.js';
-import type { Key, Leased } from '../../runner/store.js';
+import type { Selected } from '../../runner/request.js';
+import type { Leased } from '../../runner/store.js';
+import type { Key } from '../../runner/key.js';
 import { newId } from '../../runner/system.js';
 import { refuse } from './read-only.js';
 

@@ -4,7 +4,8 @@ import type { Manifest, Model } from '../../core/manifest.js';
 import type { PipelineState } from '../../core/trigger.js';
 import { NO_STATE } from '../../planning/model-state.js';
 import { findAllDoubts, type StoredFacts } from '../../planning/pending.js';
-import { keys, type ModelRecord, type Progress } from '../../runner/records.js';
+import { type ModelRecord, type Progress } from '../../runner/records.js';
+import { keys } from '../../runner/keys.js';
 import type { Leased, Store } from '../../runner/store.js';
 
 const READS_AT_ONCE = 25;

@@ -4,7 +4,7 @@ import type { Model } from '../../core/manifest.js';
 import { pipelinesBuilding } from '../../core/pipelines.js';
 import { describeRanges } from '../../core/time-text.js';
 import { isSliced } from '../../planning/batches.js';
-import { keys } from '../../runner/records.js';
+import { keys } from '../../runner/keys.js';
 import { counted, shortRange, shortTime } from '../output.js';
 import { plannedSlices, segmentsOf } from '../status/coverage.js';
 import { type ModelStatus, modelStatus } from '../status/models.js';

@@ -2,7 +2,7 @@ import { modelOfAsset } from '../../core/assets.js';
 import type { Pipeline } from '../../core/settings.js';
 import { describeDuration, isoInstant } from '../../core/time-text.js';
 import { type Blocker, blockers, describeBlocker, isPastDeadline } from '../../core/trigger.js';
-import { keys } from '../../runner/records.js';
+import { keys } from '../../runner/keys.js';
 import { triggerFacts } from '../status/pipelines.js';
 import { ago } from '../status/text.js';
 import {

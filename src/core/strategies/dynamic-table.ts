@@ -1,4 +1,4 @@
-import type { DynamicTable } from '../build.js';
+import type { DynamicDefinition, DynamicTable } from '../build.js';
 import type { CatalogEntry } from '../catalog.js';
 import { ModelError } from '../errors.js';
 import { hash } from '../hash.js';
@@ -8,16 +8,6 @@ import { withoutLayout } from '../sql-lexer.js';
 import { foldName, parenthesized, qualified, quoteName, quoteText } from '../sql-text.js';
 import { makeRoomSql } from './tables.js';
 import { run } from './write.js';
-
-/** What was last sent for a dynamic table. An empty text is a setting that is absent. */
-export interface DynamicDefinition {
-  readonly query: string;
-  readonly refreshMode: string;
-  readonly transient: boolean;
-  readonly targetLag: string;
-  readonly warehouse: string;
-  readonly clusterBy: string;
-}
 
 const NEEDS_REPLACING = ['query', 'refreshMode', 'transient'] as const;
 const ALTERABLE = ['targetLag', 'warehouse', 'clusterBy'] as const;

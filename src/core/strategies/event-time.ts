@@ -1,4 +1,4 @@
-import { addUnits, type Unit } from '../calendar.js';
+import { type Unit } from '../calendar.js';
 import type { Column } from '../catalog.js';
 import { ModelError } from '../errors.js';
 import type { Interval } from '../intervals.js';
@@ -104,7 +104,3 @@ export function bucketSql(time: string, unit: Unit): string {
   return minutes === undefined ? ms : `${ms} - mod(${ms}, ${minutes * 60_000})`;
 }
 
-export const bucketAt = (startMs: number, unit: Unit): Interval => ({
-  startMs,
-  endMs: addUnits(unit === 'week' ? 'day' : unit, startMs, 1),
-});

@@ -1,6 +1,5 @@
 import type { CatalogEntry } from '../catalog.js';
 import { ModelError } from '../errors.js';
-import { createSchemaSql } from '../ledger.js';
 import type { Model, Storage } from '../manifest.js';
 import {
   foldName,
@@ -115,3 +114,4 @@ function grantPairs(grants: Storage['grants']): { privilege: string; role: strin
     }));
   });
 }
+export const createSchemaSql = ({ database, schema }: Relation): string => `create schema if not exists ${quoteName(database)}.${quoteName(schema)}`;

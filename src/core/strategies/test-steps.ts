@@ -1,4 +1,4 @@
-import { createSchemaSql } from '../ledger.js';
+import { createSchemaSql } from './tables.js';
 import type { Test } from '../manifest.js';
 import type { Step } from '../script.js';
 import { parenthesized, qualified } from '../sql-text.js';

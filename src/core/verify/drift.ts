@@ -1,5 +1,5 @@
 import { floorTo, type Unit } from '../calendar.js';
-import { bucketAt } from '../strategies/event-time.js';
+import { bucketAt } from '../calendar.js';
 import { coarsen, type Interval } from '../intervals.js';
 import { shortInstant } from '../time-text.js';
 

@@ -1,7 +1,7 @@
 import type { ProjectCode } from '../../core/code.js';
 import { refuse } from '../../render/sqlmesh/nodes.js';
 import { listFiles, type ProjectFile } from '../files.js';
-import type { OtherStyles } from '../other-styles.js';
+import type { OtherStyles } from '../project.js';
 import type { Project } from '../project.js';
 import { bundleMacros, scriptModelOf } from '../typescript/index.js';
 import { type Audit, auditOf, testOf } from './audits.js';

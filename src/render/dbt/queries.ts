@@ -12,7 +12,7 @@ import {
 } from '../../template/index.js';
 import { memoized, nodesOf } from '../lookup.js';
 import { relationNamedBy } from '../names.js';
-import type { Answers } from '../replay.js';
+import type { Answers } from '../contract.js';
 import type { Scope } from '../scope.js';
 import { cellsOf, resultTable } from './result-table.js';
 import { dictOf } from './templates.js';

@@ -5,8 +5,9 @@ import { isUnwrittenSince, type ModelState, NO_STATE } from '../../planning/mode
 import { assetUpdatedEvent } from '../events/index.js';
 import type { Ports } from '../ports.js';
 import type { ProgressFile } from '../progress-file.js';
-import { keys, type ModelRecord, type Progress, type Run } from '../records.js';
-import type { StepStatus } from '../schedule.js';
+import { type ModelRecord, type Progress, type Run } from '../records.js';
+import { keys } from '../keys.js';
+import type { StepStatus } from '../records.js';
 import { drive, type Driven } from './drive.js';
 import type { Standing } from './settle.js';
 import { isUnchanged, signatureOf, skipsUnchanged } from './unchanged.js';

@@ -9,7 +9,7 @@ import type { WatchedInput } from '../../core/traits.js';
 import { storedParents } from '../../planning/doubts.js';
 import type { Coverage } from '../../planning/model-state.js';
 import type { BuiltFingerprints } from '../../planning/redefinition.js';
-import { keys } from '../records.js';
+import { keys } from '../keys.js';
 import { readParent, relationsFor, type Survey } from './survey.js';
 import type { Work } from './work.js';
 

@@ -13,7 +13,7 @@ import { type FollowPlan, type ObservedInput, planFollowing } from '../../planni
 import type { BuiltWith, Coverage } from '../../planning/model-state.js';
 import { describeBuild, findEdits, isEdited } from '../../planning/redefinition.js';
 import type { Start } from '../../planning/start.js';
-import { keys } from '../records.js';
+import { keys } from '../keys.js';
 import { gatherInputs, type Inputs } from './inputs.js';
 import type { Following } from './job.js';
 import { countRows, readFeed } from './read-feed.js';

@@ -2,7 +2,8 @@ import type { Incremental, Slicing } from '../../core/build.js';
 import { countUnits, widenTo } from '../../core/calendar.js';
 import type { Column } from '../../core/catalog.js';
 import { ALL_TIME, intersect, type Interval, subtract, union } from '../../core/intervals.js';
-import { asideName, createSchemaSql } from '../../core/ledger.js';
+import { asideName } from '../../core/ledger.js';
+import { createSchemaSql } from '../../core/strategies/tables.js';
 import type { Model } from '../../core/manifest.js';
 import {
   boundCoverage,

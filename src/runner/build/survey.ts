@@ -15,7 +15,7 @@ import type { Manifest, Model } from '../../core/manifest.js';
 import { type ModelState, NO_STATE } from '../../planning/model-state.js';
 import { qualified, type Relation } from '../../core/sql-text.js';
 import type { Ports } from '../ports.js';
-import { keys } from '../records.js';
+import { keys } from '../keys.js';
 import { isLostIn } from '../schedule.js';
 import type { Session } from '../warehouse.js';
 import type { Work } from './work.js';

@@ -5,7 +5,8 @@ import type { Model } from '../../core/manifest.js';
 import { wantedRange } from '../../planning/slices.js';
 import { slicingOf } from '../../core/manifest.js';
 import type { Ports } from '../ports.js';
-import { keys, type ModelRecord, type Run } from '../records.js';
+import { type ModelRecord, type Run } from '../records.js';
+import { keys } from '../keys.js';
 
 export const skipsUnchanged = ({ manifest }: Ports, { request }: Run): boolean =>
   request.kind === 'run' &&

@@ -11,7 +11,8 @@ import { adoptedRanges } from '../build/plan-sliced.js';
 import { readFence } from '../build/survey.js';
 import type { Ports } from '../ports.js';
 import { allowForHooks, readHookEffects, whyUnrepairable } from './allow-for-hooks.js';
-import { type Check, NO_CHECK, windowedSlicing } from './check.js';
+import { NO_CHECK, windowedSlicing } from './check.js';
+import { type Check } from '../check-progress.js';
 import { batchSides, type Reader, type Subject, Unverifiable, wholeSides } from './recompute.js';
 
 const QUERIES_PER_SCRIPT = 16;

@@ -2,7 +2,7 @@ import { graphOf, modelsNamed } from '../../core/graph.js';
 import type { Model } from '../../core/manifest.js';
 import { findEdits } from '../../planning/redefinition.js';
 import type { Ports } from '../ports.js';
-import { keys } from '../records.js';
+import { keys } from '../keys.js';
 
 /** The model's version, if a clean comparison would settle anything: a stored doubt of its own, or an edit. */
 export async function findDoubtedVersion(

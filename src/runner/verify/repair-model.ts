@@ -11,8 +11,9 @@ import { buildModel } from '../build/build-model.js';
 import { withFailure } from '../build/settle.js';
 import type { Ports } from '../ports.js';
 import type { ProgressFile } from '../progress-file.js';
-import { keys, type Progress, type Run } from '../records.js';
-import type { StepStatus } from '../schedule.js';
+import { type Progress, type Run } from '../records.js';
+import { keys } from '../keys.js';
+import type { StepStatus } from '../records.js';
 import { AGREES, concludeSame, isSettling, stepCheck } from './verify-model.js';
 
 /**

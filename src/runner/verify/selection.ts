@@ -1,25 +1,11 @@
 import { InputError } from '../../core/errors.js';
 import { graphOf, isTransparent, reach, withDescendants } from '../../core/graph.js';
 import type { Manifest, Model } from '../../core/manifest.js';
-import { pipelineNamed } from '../../core/pipelines.js';
 import { selectModels } from '../../core/selectors.js';
 import { namesAny, unrepeatableColumns } from '../../core/verify/basis.js';
 import { foldName } from '../../core/sql-text.js';
 import type { RunRequest } from '../request.js';
-import type { Selected } from '../selection.js';
-
-/** A run of a pipeline that has `verify` only compares, whoever starts it. */
-export function asItsPipelineMeans(
-  manifest: Manifest,
-  request: RunRequest,
-  nowMs: number,
-): RunRequest {
-  const verify = request.pipeline !== undefined && pipelineNamed(manifest, request.pipeline).verify;
-  if (!verify) return request;
-  const { lastMs } = verify;
-  const range = lastMs === undefined ? undefined : { startMs: nowMs - lastMs, endMs: nowMs };
-  return { ...request, kind: 'verify', fullRefresh: false, range };
-}
+import type { Selected } from '../request.js';
 
 /** An incremental model that has no event time to compare by, so that a repair could not keep to a range. */
 export function isRepairedWhole(model: Model): boolean {

@@ -6,7 +6,8 @@ import type { RenderContext } from '../../render/contract.js';
 import { isVerdict } from '../build/verdict.js';
 import type { Ports } from '../ports.js';
 import { withSession } from '../warehouse.js';
-import { type Check, explained, NO_CHECK, type Verdict, verdictOf } from './check.js';
+import { explained, NO_CHECK, type Verdict, verdictOf } from './check.js';
+import { type Check } from '../check-progress.js';
 import { compare } from './compare.js';
 
 export interface Surroundings extends Pick<Ports, 'manifest' | 'warehouse' | 'clock'> {

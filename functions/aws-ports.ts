@@ -1,14 +1,14 @@
-import { SNOWFLAKE_CAPABILITIES } from '../src/runner/warehouse.js';
+import { SNOWFLAKE_CAPABILITIES } from '../src/runner/ports/warehouse.js';
 import { readFileSync } from 'node:fs';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { clientSettings } from '../src/adapters/aws-client.js';
-import { embeddedMetrics, writeLogLine } from '../src/adapters/cloudwatch/index.js';
-import { dynamoStore } from '../src/adapters/dynamodb/index.js';
-import type { Manifest } from '../src/core/manifest.js';
-import { once } from '../src/core/once.js';
-import { VARIABLES } from '../src/runner/deployment.js';
-import type { LogEntry, Ports } from '../src/runner/ports.js';
-import { newId, systemClock } from '../src/runner/system.js';
+import { clientSettings } from '../src/adapters/aws/client.js';
+import { embeddedMetrics, writeLogLine } from '../src/adapters/aws/cloudwatch.js';
+import { dynamoStore } from '../src/adapters/aws/dynamodb.js';
+import type { Manifest } from '../src/manifest/manifest.js';
+import { once } from '../src/base/once.js';
+import { VARIABLES } from '../src/runner/ports/deployment.js';
+import type { LogEntry, Ports } from '../src/runner/ports/ports.js';
+import { newId, systemClock } from '../src/runner/ports/clock.js';
 import type { WebhookPorts } from './webhook.js';
 
 function variable(name: string): string {
@@ -27,20 +27,20 @@ const store = once(() =>
 );
 
 const readSecret = async (id: string) =>
-  (await import('../src/adapters/secrets/index.js')).readSecret(id);
+  (await import('../src/adapters/aws/secrets.js')).readSecret(id);
 
 const bus = once(async () => {
-  const { eventBridgeBus } = await import('../src/adapters/eventbridge/index.js');
+  const { eventBridgeBus } = await import('../src/adapters/aws/eventbridge.js');
   return eventBridgeBus({ bus: variable(VARIABLES.bus) });
 });
 
 const workflow = once(async () => {
-  const { stepFunctionsWorkflow } = await import('../src/adapters/stepfunctions/index.js');
+  const { stepFunctionsWorkflow } = await import('../src/adapters/aws/stepfunctions.js');
   return stepFunctionsWorkflow({ stateMachineArn: variable(VARIABLES.stateMachine) });
 });
 
 const notifier = once(async () => {
-  const { snsNotifier } = await import('../src/adapters/sns/index.js');
+  const { snsNotifier } = await import('../src/adapters/aws/sns.js');
   return snsNotifier({ topicArn: variable(VARIABLES.topic) });
 });
 

@@ -1,5 +1,5 @@
-import { conduct, type ConductorRequest } from '../src/runner/conduct.js';
-import type { Ports } from '../src/runner/ports.js';
+import { conduct, type ConductorRequest } from '../src/runner/runs/conduct.js';
+import type { Ports } from '../src/runner/ports/ports.js';
 import { lambdaHandler } from './middleware.js';
 
 export const createHandler = (ports: Ports) =>

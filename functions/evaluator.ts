@@ -1,6 +1,6 @@
-import { receiveUpdates } from '../src/runner/evaluate.js';
-import { updatesIn } from '../src/runner/events/index.js';
-import type { Ports } from '../src/runner/ports.js';
+import { receiveUpdates } from '../src/runner/triggers/evaluate.js';
+import { updatesIn } from '../src/runner/triggers/events/index.js';
+import type { Ports } from '../src/runner/ports/ports.js';
 import { lambdaHandler } from './middleware.js';
 
 /** A malformed event is thrown too, which is how it reaches the dead letters and their alarm. */

@@ -1,6 +1,6 @@
 import middy from '@middy/core';
-import { explain } from '../src/core/errors.js';
-import type { Ports } from '../src/runner/ports.js';
+import { explain } from '../src/base/errors.js';
+import type { Ports } from '../src/runner/ports/ports.js';
 
 /** What a handler is given besides its event. The local environment supplies the same. */
 export interface Invocation {

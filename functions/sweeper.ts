@@ -1,5 +1,5 @@
-import { type Chore, doChore } from '../src/runner/chores.js';
-import type { Ports } from '../src/runner/ports.js';
+import { type Chore, doChore } from '../src/runner/sweep/sweeper-request.js';
+import type { Ports } from '../src/runner/ports/ports.js';
 import { lambdaHandler } from './middleware.js';
 
 /** Step Functions' word that an execution closed only hastens what the next sweep would do. */

@@ -1,12 +1,12 @@
 import { gunzipSync } from 'node:zlib';
 import middy from '@middy/core';
 import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 } from 'aws-lambda';
-import { explain } from '../src/core/errors.js';
-import type { Settings } from '../src/core/settings.js';
-import { assetUpdatedEvent } from '../src/runner/events/index.js';
-import { isAuthentic, proofIn, type SignedRequest } from '../src/runner/events/signatures.js';
-import { isWebhookRule, type WebhookRule, webhookUpdates } from '../src/runner/events/webhooks.js';
-import type { Ports } from '../src/runner/ports.js';
+import { explain } from '../src/base/errors.js';
+import type { Settings } from '../src/manifest/settings.js';
+import { assetUpdatedEvent } from '../src/runner/triggers/events/index.js';
+import { isAuthentic, proofIn, type SignedRequest } from '../src/runner/triggers/events/signatures.js';
+import { isWebhookRule, type WebhookRule, webhookUpdates } from '../src/runner/triggers/events/webhooks.js';
+import type { Ports } from '../src/runner/ports/ports.js';
 
 export interface WebhookPorts extends Pick<Ports, 'bus' | 'clock' | 'log'> {
   readonly manifest: Pick<Settings, 'ingestion' | 'pipelines'>;

@@ -1,5 +1,5 @@
-import type { Ports } from '../src/runner/ports.js';
-import { type StepRequest, workOnNode } from '../src/runner/work-on-node.js';
+import type { Ports } from '../src/runner/ports/ports.js';
+import { type StepRequest, workOnNode } from '../src/runner/runs/step-node.js';
 import { lambdaHandler } from './middleware.js';
 
 export const createHandler = (ports: Ports) =>

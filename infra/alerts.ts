@@ -11,8 +11,8 @@ import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { type ITopic, Topic } from 'aws-cdk-lib/aws-sns';
 import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import { Construct } from 'constructs';
-import type { Settings } from '../src/core/settings.js';
-import { deploymentName } from '../src/runner/deployment.js';
+import type { Settings } from '../src/manifest/settings.js';
+import { deploymentName } from '../src/runner/ports/deployment.js';
 
 export interface AlarmProps extends Partial<CreateAlarmOptions> {
   readonly metric: IMetric;

@@ -1,8 +1,8 @@
 // The CDK app of the project in the working directory: one stack for each environment with `aws`.
 import { App, Stack } from 'aws-cdk-lib';
-import { InputError } from '../src/core/errors.js';
+import { InputError } from '../src/base/errors.js';
 import { deployedEnvironments, readSettings } from '../src/project/settings/index.js';
-import { awsOf, deploymentName } from '../src/runner/deployment.js';
+import { awsOf, deploymentName } from '../src/runner/ports/deployment.js';
 import { Tidemark } from './tidemark.js';
 
 function addStacks(app: App, project: string): void {

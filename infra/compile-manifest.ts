@@ -1,6 +1,6 @@
 // A program, since a construct cannot wait for a promise. Usage: DIRECTORY ENVIRONMENT RESULT_FILE
 import { writeFileSync } from 'node:fs';
-import { InputError } from '../src/core/errors.js';
+import { InputError } from '../src/base/errors.js';
 import { compileProject } from '../src/project/compile.js';
 import { readSettings } from '../src/project/settings/index.js';
 import type { CompileResult } from './project-code.js';

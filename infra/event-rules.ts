@@ -6,9 +6,9 @@ import { CfnPermission, type IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import type { Settings } from '../src/core/settings.js';
-import { AWS_SERVICES } from '../src/runner/events/aws-services.js';
-import { type EventPattern, eventPatterns } from '../src/runner/events/index.js';
+import type { Settings } from '../src/manifest/settings.js';
+import { AWS_SERVICES } from '../src/runner/triggers/events/aws-services.js';
+import { type EventPattern, eventPatterns } from '../src/runner/triggers/events/index.js';
 import type { Alerts } from './alerts.js';
 import type { Handlers } from './handlers.js';
 

@@ -11,7 +11,7 @@ import { SqsDestination } from 'aws-cdk-lib/aws-lambda-destinations';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
-import type { AwsSettings } from '../src/core/settings.js';
+import type { AwsSettings } from '../src/manifest/settings.js';
 import { acknowledgeRoleDependency } from './roles.js';
 
 const RETENTIONS = new Map<unknown, RetentionDays>(

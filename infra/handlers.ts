@@ -6,9 +6,9 @@ import type { Code, Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import type { AwsSettings, Settings } from '../src/core/settings.js';
-import { deploymentName, VARIABLES } from '../src/runner/deployment.js';
-import { TIMEOUT_SECONDS } from '../src/runner/state-machine.js';
+import type { AwsSettings, Settings } from '../src/manifest/settings.js';
+import { deploymentName, VARIABLES } from '../src/runner/ports/deployment.js';
+import { TIMEOUT_SECONDS } from '../src/runner/runs/state-machine.js';
 import { handlerFunction } from './handler-function.js';
 import { allow, allowSecrets, allowVpc, serviceRole } from './roles.js';
 

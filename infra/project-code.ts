@@ -5,8 +5,8 @@ import { fileURLToPath } from 'node:url';
 import { Stage } from 'aws-cdk-lib';
 import { Code } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
-import { InputError } from '../src/core/errors.js';
-import type { Manifest } from '../src/core/manifest.js';
+import { InputError } from '../src/base/errors.js';
+import type { Manifest } from '../src/manifest/manifest.js';
 
 export type CompileResult =
   | { readonly manifest: Manifest; readonly warnings: readonly string[] }

@@ -1,9 +1,9 @@
 import { Validations } from 'aws-cdk-lib';
 import { DefinitionBody, StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import type { Settings } from '../src/core/settings.js';
-import { deploymentName } from '../src/runner/deployment.js';
-import { stateMachineDefinition } from '../src/runner/state-machine.js';
+import type { Settings } from '../src/manifest/settings.js';
+import { deploymentName } from '../src/runner/ports/deployment.js';
+import { stateMachineDefinition } from '../src/runner/runs/state-machine.js';
 import type { Alerts } from './alerts.js';
 import type { Handlers } from './handlers.js';
 import { acknowledgeRoleDependency, allow, serviceRole } from './roles.js';

@@ -2,8 +2,8 @@ import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import type { Settings } from '../src/core/settings.js';
-import type { Chore } from '../src/runner/chores.js';
+import type { Settings } from '../src/manifest/settings.js';
+import type { Chore } from '../src/runner/sweep/sweeper-request.js';
 import { acknowledgeRoleDependency, allow, serviceRole } from './roles.js';
 import { scheduleExpression } from './schedule-expression.js';
 

@@ -5,16 +5,16 @@ import type { IRole } from 'aws-cdk-lib/aws-iam';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { InputError } from '../src/core/errors.js';
-import type { AwsSettings } from '../src/core/settings.js';
+import { InputError } from '../src/base/errors.js';
+import type { AwsSettings } from '../src/manifest/settings.js';
 import {
   awsOf,
   deploymentName,
   outputDescription,
   type Outputs,
-} from '../src/runner/deployment.js';
-import { ASSET_UPDATED, RUN_FINISHED } from '../src/runner/events/index.js';
-import { isWebhookRule } from '../src/runner/events/webhooks.js';
+} from '../src/runner/ports/deployment.js';
+import { ASSET_UPDATED, RUN_FINISHED } from '../src/runner/triggers/events/index.js';
+import { isWebhookRule } from '../src/runner/triggers/events/webhooks.js';
 import { Alerts } from './alerts.js';
 import { DeadLetters } from './dead-letters.js';
 import { EventRules } from './event-rules.js';

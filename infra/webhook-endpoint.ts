@@ -5,9 +5,9 @@ import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations
 import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import type { Code } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
-import type { AwsSettings } from '../src/core/settings.js';
-import { VARIABLES } from '../src/runner/deployment.js';
-import type { WebhookRule } from '../src/runner/events/webhooks.js';
+import type { AwsSettings } from '../src/manifest/settings.js';
+import { VARIABLES } from '../src/runner/ports/deployment.js';
+import type { WebhookRule } from '../src/runner/triggers/events/webhooks.js';
 import type { Alerts } from './alerts.js';
 import { handlerFunction, logGroup } from './handler-function.js';
 import { allow, allowSecrets, serviceRole } from './roles.js';

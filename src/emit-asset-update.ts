@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { ASSET_UPDATED, readAssetUpdated } from './runner/events/asset-updated.js';
+import { ASSET_UPDATED, readAssetUpdated } from './runner/triggers/events/asset-updated.js';
 
 export interface AssetUpdateInput {
   /** The name or ARN of the environment's bus, which `cdk deploy` prints. */
@@ -24,7 +24,7 @@ export async function emitAssetUpdate(update: AssetUpdateInput): Promise<{ id: s
   const detail = { asset, id, status, start: text(update.start), end: text(update.end) };
   const event = { source, 'detail-type': ASSET_UPDATED, detail };
   readAssetUpdated(event);
-  const { eventBridgeBus } = await import('./adapters/eventbridge/index.js');
+  const { eventBridgeBus } = await import('./adapters/aws/eventbridge.js');
   await eventBridgeBus({ bus, region: update.region ?? bus.split(':')[3] }).publish([event]);
   return { id };
 }

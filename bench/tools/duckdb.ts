@@ -1,5 +1,5 @@
 import { DuckDBInstance } from '@duckdb/node-api';
-import { quoteText } from '../../src/core/sql-text.js';
+import { quoteText } from '../../src/sql-text/quoting.js';
 
 /** A table in some tool's DuckDB file. */
 export interface Table {

@@ -1,4 +1,4 @@
-import type { Interval } from '../core/intervals.js';
+import type { Interval } from '../time/intervals.js';
 import type { Cursor, Layout } from './position.js';
 
 /** Something that has happened to an input since its position. Changed rows stay in the warehouse. */

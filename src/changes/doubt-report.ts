@@ -1,7 +1,7 @@
-import { graphOf, modelsNamed } from '../core/graph.js';
-import type { Manifest, Model } from '../core/manifest.js';
-import { shellWord } from '../core/shell-word.js';
-import { isoInstant } from '../core/time-text.js';
+import { graphOf, modelsNamed } from '../manifest/graph.js';
+import type { Manifest, Model } from '../manifest/manifest.js';
+import { shellWord } from '../base/shell-word.js';
+import { isoInstant } from '../time/time-text.js';
 import { type Doubt, isLeftAlone, levelShown, raisesAlarm, type WhyDoubted } from './doubt.js';
 
 /** A doubt as people and `--json` see it. */

@@ -1,4 +1,4 @@
-import type { History } from '../core/traits.js';
+import type { History } from '../manifest/traits.js';
 import type { Hold } from './change.js';
 
 /** A reason why a table may differ from its rebuild. There is one for each reason and input. */

@@ -1,7 +1,7 @@
-import type { Unit } from '../core/calendar.js';
-import { ALL_TIME, type Interval, union } from '../core/intervals.js';
-import { quoteText } from '../core/sql-text.js';
-import { bucketAt } from '../core/calendar.js';
+import type { Unit } from '../time/calendar.js';
+import { ALL_TIME, type Interval, union } from '../time/intervals.js';
+import { quoteText } from '../sql-text/quoting.js';
+import { bucketAt } from '../time/calendar.js';
 import type { Owed } from './change.js';
 import type { Doubt } from './doubt.js';
 import { decodeEffect } from './effect-code.js';

@@ -1,4 +1,4 @@
-import { coarsen, intersect, type Interval, subtract, union } from '../core/intervals.js';
+import { coarsen, intersect, type Interval, subtract, union } from '../time/intervals.js';
 import type { Effect, Owed } from './change.js';
 import { combineEffects, encodeEffect } from './effect-code.js';
 

@@ -1,6 +1,6 @@
-import type { Column } from '../core/catalog.js';
-import type { Seen } from '../core/change-log.js';
-import type { Relation } from '../core/sql-text.js';
+import type { Column } from '../sql-text/catalog.js';
+import type { Seen } from '../time/change-log.js';
+import type { Relation } from '../sql-text/quoting.js';
 
 /** How far a model has read one input. It moves only with the write, debt or doubt that a change calls for. */
 export interface Position {

@@ -1,25 +1,25 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { InputError } from '../core/errors.js';
-import type { Manifest } from '../core/manifest.js';
-import { once } from '../core/once.js';
-import type { Settings } from '../core/settings.js';
-import { foldName } from '../core/sql-text.js';
-import { parseInstant } from '../core/time-text.js';
+import { InputError } from '../base/errors.js';
+import type { Manifest } from '../manifest/manifest.js';
+import { once } from '../base/once.js';
+import type { Settings } from '../manifest/settings.js';
+import { foldName } from '../sql-text/quoting.js';
+import { parseInstant } from '../time/time-text.js';
 import { holdFolder, type LocalFolder } from '../local/folder.js';
 import { readSettings } from '../project/settings/index.js';
-import type { Home } from '../runner/home.js';
-import type { Clock } from '../runner/system.js';
-import type { Store } from '../runner/store.js';
-import { systemClock } from '../runner/system.js';
+import type { Home } from '../runner/runs/home.js';
+import type { Clock } from '../runner/ports/clock.js';
+import type { Store } from '../runner/ports/store.js';
+import { systemClock } from '../runner/ports/clock.js';
 import {
   EMBEDDED_CAPABILITIES,
   SNOWFLAKE_CAPABILITIES,
   type Warehouse,
-} from '../runner/warehouse.js';
+} from '../runner/ports/warehouse.js';
 import { inOwnSchema } from './change/own-schema.js';
-import { say, warn } from './output.js';
-import { progressPrinter } from './progress.js';
+import { say, warn } from './output/print.js';
+import { progressPrinter } from './output/progress.js';
 
 export interface GlobalOptions {
   readonly project?: string;
@@ -130,7 +130,7 @@ export function createContext(options: GlobalOptions, report = warn): Context {
 
   const store = once(async (): Promise<Store> => {
     if (settings().environment.aws)
-      return (await import('./deployed.js')).deployedStore(settings());
+      return (await import('./homes/deployed.js')).deployedStore(settings());
     const [{ startStateServer }, held] = await Promise.all([
       import('../local/state-server.js'),
       folder(),
@@ -144,7 +144,7 @@ export function createContext(options: GlobalOptions, report = warn): Context {
   async function openHome(manifest: Manifest): Promise<Home> {
     const log = progressPrinter();
     if (manifest.environment.aws)
-      return (await import('./deployed.js')).openDeployedHome({ manifest, log });
+      return (await import('./homes/deployed.js')).openDeployedHome({ manifest, log });
     const [{ localHome }, opened] = await Promise.all([import('../local/home.js'), store()]);
     // An event that starts nothing must not have to open the warehouse.
     const lazy: Warehouse = {

@@ -1,6 +1,6 @@
-import { COMMANDS } from './commands.js';
+import { COMMANDS } from './commands/index.js';
 import type { Context } from './context.js';
-import { say } from './output.js';
+import { say } from './output/print.js';
 import { runProgram } from './program.js';
 
 // Left to themselves, both SDKs call cloud metadata addresses as they load. Neither has loaded yet.

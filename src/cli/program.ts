@@ -1,8 +1,8 @@
 import { Command as Program, CommanderError, Option } from 'commander';
-import { InputError, messageOf } from '../core/errors.js';
-import { COMMANDS, type CommandSpec } from './commands.js';
+import { InputError, messageOf } from '../base/errors.js';
+import { COMMANDS, type CommandSpec } from './commands/index.js';
 import type { Context, GlobalOptions } from './context.js';
-import { print, say } from './output.js';
+import { print, say } from './output/print.js';
 
 /** Runs one command line, and gives its exit code. `onContext` is how Ctrl-C reaches the command. */
 export async function runProgram(

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../core/errors.js';
-import { checkFormat, FORMATS } from '../core/formats.js';
+import { InputError } from '../base/errors.js';
+import { checkFormat, FORMATS } from '../base/formats.js';
 
 const LOCK_POLL_MS = 100;
 

@@ -1,13 +1,13 @@
-import { InputError } from '../core/errors.js';
-import { FORMATS } from '../core/formats.js';
-import { cancelRun } from '../runner/end-run.js';
-import { summarize } from '../runner/history.js';
-import type { Home } from '../runner/home.js';
-import type { LogEntry } from '../runner/ports.js';
-import { type Run } from '../runner/records.js';
-import { keys } from '../runner/keys.js';
-import type { RunSummary } from '../runner/summary.js';
-import { newId } from '../runner/system.js';
+import { InputError } from '../base/errors.js';
+import { FORMATS } from '../base/formats.js';
+import { cancelRun } from '../runner/runs/end-run.js';
+import { summarize } from '../runner/runs/history.js';
+import type { Home } from '../runner/runs/home.js';
+import type { LogEntry } from '../runner/ports/ports.js';
+import { type Run } from '../runner/records/records.js';
+import { keys } from '../runner/records/keys.js';
+import type { RunSummary } from '../runner/runs/summary.js';
+import { newId } from '../runner/ports/clock.js';
 import { localSystem, type Parts } from './system.js';
 
 export type LocalHomeParts = Pick<Parts, 'manifest' | 'store' | 'warehouse' | 'clock' | 'log'>;

@@ -3,9 +3,9 @@ import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { CreateTableCommand, DescribeTableCommand, DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import dynalite from 'dynalite';
-import { isNamed } from '../adapters/aws-client.js';
-import { dynamoStore } from '../adapters/dynamodb/index.js';
-import type { Store } from '../runner/store.js';
+import { isNamed } from '../adapters/aws/client.js';
+import { dynamoStore } from '../adapters/aws/dynamodb.js';
+import type { Store } from '../runner/ports/store.js';
 import { directTransport } from './direct-transport.js';
 
 export const LOCAL_TABLE = 'tidemark';

@@ -2,9 +2,9 @@ import { createHandler as createConductor } from '../../functions/conductor.js';
 import { createHandler as createEvaluator } from '../../functions/evaluator.js';
 import { createHandler as createSweeper } from '../../functions/sweeper.js';
 import { createHandler as createWorker } from '../../functions/worker.js';
-import { isoInstant } from '../core/time-text.js';
-import { type BusEvent, eventPatterns, matchesPattern } from '../runner/events/index.js';
-import type { Ports } from '../runner/ports.js';
+import { isoInstant } from '../time/time-text.js';
+import { type BusEvent, eventPatterns, matchesPattern } from '../runner/triggers/events/index.js';
+import type { Ports } from '../runner/ports/ports.js';
 import { type LocalWorkflow, localWorkflow } from './workflow.js';
 
 const HANDLERS = {

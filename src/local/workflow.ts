@@ -3,8 +3,8 @@ import {
   StateMachine,
   type StateMachineDefinition,
 } from 'aws-local-stepfunctions';
-import type { ExecutionStatus, Workflow } from '../runner/ports.js';
-import { stateMachineDefinition, TASKS } from '../runner/state-machine.js';
+import type { ExecutionStatus, Workflow } from '../runner/ports/ports.js';
+import { stateMachineDefinition, TASKS } from '../runner/runs/state-machine.js';
 
 /** Step Functions' own limits, which the interpreter does not know. */
 const PAYLOAD_BYTES_MAX = 256 * 1024;

@@ -1,10 +1,10 @@
 import { isRoot, namedRanges, type Order, ownRepair } from './build-request.js';
 import type { Owed } from '../changes/change.js';
 import { mapRanges, mergeOwed, owedRanges, withoutRanges } from '../changes/owed.js';
-import type { Incremental, Slicing } from '../core/build.js';
-import { ceilTo, widenTo } from '../core/calendar.js';
-import { ALL_TIME, coarsen, intersect, type Interval, subtract, union } from '../core/intervals.js';
-import type { Model } from '../core/manifest.js';
+import type { Incremental, Slicing } from '../manifest/build.js';
+import { ceilTo, widenTo } from '../time/calendar.js';
+import { ALL_TIME, coarsen, intersect, type Interval, subtract, union } from '../time/intervals.js';
+import type { Model } from '../manifest/manifest.js';
 import { decide, policyFor } from './decide.js';
 import type { Coverage, ModelState } from './model-state.js';
 import {
@@ -15,7 +15,7 @@ import {
   missingRanges,
   permittedRange,
   wantedRange,
-} from './slices.js';
+} from './batch-ranges.js';
 
 /** The most separate ranges that one run plans for a model. Past it, the narrowest gaps are redone too. */
 export const PLANNED_RANGES_MAX = 2000;

@@ -1,4 +1,4 @@
-import type { Interval } from '../core/intervals.js';
+import type { Interval } from '../time/intervals.js';
 
 /** What a run asks of one model. */
 export type Order = {

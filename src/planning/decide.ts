@@ -1,6 +1,6 @@
 import type { Cause, ChangeKind, Effect, Hold, Mode } from '../changes/change.js';
-import type { Model } from '../core/manifest.js';
-import { type History, isIdentifiedBy, type Traits } from '../core/traits.js';
+import type { Model } from '../manifest/manifest.js';
+import { type History, isIdentifiedBy, type Traits } from '../manifest/traits.js';
 
 /** All that `decide` needs to know of a model. */
 export interface Policy extends Pick<History, 'keepsEveryRow' | 'insertOnly'> {

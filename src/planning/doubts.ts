@@ -1,6 +1,6 @@
 import { type Doubt, levelShown, updateDoubts } from '../changes/doubt.js';
-import { graphOf, modelsNamed } from '../core/graph.js';
-import type { Manifest, Model } from '../core/manifest.js';
+import { graphOf, modelsNamed } from '../manifest/graph.js';
+import type { Manifest, Model } from '../manifest/manifest.js';
 import type { BuiltWith, Coverage } from './model-state.js';
 
 /** The models among its inputs: the nearest above it that store rows. */

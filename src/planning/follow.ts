@@ -2,10 +2,10 @@ import type { Change, ChangedRows, ChangeKind, Effect, Owed } from '../changes/c
 import type { Doubt } from '../changes/doubt.js';
 import { combineEffects } from '../changes/effect-code.js';
 import type { Position } from '../changes/position.js';
-import { ALL_TIME, type Interval, intersect, subtract } from '../core/intervals.js';
-import type { Model } from '../core/manifest.js';
-import type { Relation } from '../core/sql-text.js';
-import type { Column } from '../core/catalog.js';
+import { ALL_TIME, type Interval, intersect, subtract } from '../time/intervals.js';
+import type { Model } from '../manifest/manifest.js';
+import type { Relation } from '../sql-text/quoting.js';
+import type { Column } from '../sql-text/catalog.js';
 import { type ChangeFacts, decide, policyFor } from './decide.js';
 
 /** All that was learnt of one input. */

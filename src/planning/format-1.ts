@@ -1,7 +1,7 @@
 import type { Position } from '../changes/position.js';
-import type { InputName } from '../core/build.js';
-import type { Seen } from '../core/change-log.js';
-import type { Interval } from '../core/intervals.js';
+import type { InputName } from '../manifest/build.js';
+import type { Seen } from '../time/change-log.js';
+import type { Interval } from '../time/intervals.js';
 import { type Coverage, type ModelState, NO_COVERAGE } from './model-state.js';
 
 // How a model's state and receipts of format 1 are read. Nothing is rebuilt for it.

@@ -3,11 +3,11 @@ import { type Doubt, isCounted, updateDoubts } from '../changes/doubt.js';
 import type { Findings } from '../changes/findings.js';
 import { boundOwed } from '../changes/owed.js';
 import type { Journal, Position } from '../changes/position.js';
-import type { InputName } from '../core/build.js';
-import { type ChangeLog, logChange, type Seen } from '../core/change-log.js';
-import { ALL_TIME, coarsen, type Interval, subtract, union } from '../core/intervals.js';
-import type { DynamicDefinition } from '../core/build.js';
-import type { History } from '../core/traits.js';
+import type { InputName } from '../manifest/build.js';
+import { type ChangeLog, logChange, type Seen } from '../time/change-log.js';
+import { ALL_TIME, coarsen, type Interval, subtract, union } from '../time/intervals.js';
+import type { DynamicDefinition } from '../manifest/build.js';
+import type { History } from '../manifest/traits.js';
 
 /** The most ranges that `done` and `stale` each keep. Past it, the narrowest gaps are redone. */
 export const STORED_RANGES_MAX = 500;

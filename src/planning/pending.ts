@@ -1,10 +1,10 @@
 import type { Owed } from '../changes/change.js';
 import { type Doubt, updateDoubts } from '../changes/doubt.js';
-import { assetsOfTable } from '../core/assets.js';
-import { changesAfter, versionSeen } from '../core/change-log.js';
-import { graphOf, inputNamed } from '../core/graph.js';
-import type { Manifest, Model } from '../core/manifest.js';
-import type { AssetState } from '../core/trigger.js';
+import { assetsOfTable } from '../triggers/assets.js';
+import { changesAfter, versionSeen } from '../time/change-log.js';
+import { graphOf, inputNamed } from '../manifest/graph.js';
+import type { Manifest, Model } from '../manifest/manifest.js';
+import type { AssetState } from '../triggers/conditions.js';
 import { decide, policyFor } from './decide.js';
 import { inheritDoubts, storedParents } from './doubts.js';
 import { planNamedRanges } from './follow.js';

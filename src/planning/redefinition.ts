@@ -1,6 +1,6 @@
 import type { Doubt } from '../changes/doubt.js';
-import type { Model } from '../core/manifest.js';
-import { accumulates } from '../core/traits.js';
+import type { Model } from '../manifest/manifest.js';
+import { accumulates } from '../manifest/traits.js';
 import type { BuiltWith, ModelState } from './model-state.js';
 
 /** The fingerprints of models as they were last built, by name. A missing one is not known. */

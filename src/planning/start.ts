@@ -1,6 +1,6 @@
 import { type Order } from './build-request.js';
-import { type Model, slicingOf } from '../core/manifest.js';
-import { accumulates } from '../core/traits.js';
+import { type Model, slicingOf } from '../manifest/manifest.js';
+import { accumulates } from '../manifest/traits.js';
 import { type Coverage, type ModelState, NO_COVERAGE } from './model-state.js';
 
 /** A `rowless` table has never had a row written to it. An `empty` one was emptied by someone else. */

@@ -1,7 +1,7 @@
 import { isRoot, type Order, ownRepair } from './build-request.js';
-import { changesAfter, versionSeen } from '../core/change-log.js';
-import { ALL_TIME, type Interval, union } from '../core/intervals.js';
-import type { Model } from '../core/manifest.js';
+import { changesAfter, versionSeen } from '../time/change-log.js';
+import { ALL_TIME, type Interval, union } from '../time/intervals.js';
+import type { Model } from '../manifest/manifest.js';
 import { type Coverage, coversAllTime, type ModelState } from './model-state.js';
 
 /** How the inputs of a table stand since its last build. */

@@ -1,4 +1,4 @@
-import { describePlace, nearest, type Place } from '../core/errors.js';
+import { describePlace, nearest, type Place } from '../base/errors.js';
 
 /** What a compile has to say besides its result. Each note is kept once. */
 export class Notes {

@@ -1,5 +1,5 @@
 // Where models that are not in dbt's style join the graph.
-import type { ProjectFile } from './files.js';
+import type { ProjectFile } from './files/listing.js';
 import type { OtherStyles, Project } from './project.js';
 import { startsWithModelHeader } from './sqlmesh/detect.js';
 import { isScript } from './typescript/files.js';

@@ -1,20 +1,20 @@
 import { join } from 'node:path';
-import type { Data, ProjectCode } from '../core/code.js';
-import type { Place } from '../core/errors.js';
-import { isRecord } from '../core/is-record.js';
-import type { Manifest, Model, Source, Test } from '../core/manifest.js';
+import type { Data, ProjectCode } from '../manifest/code.js';
+import type { Place } from '../base/errors.js';
+import { isRecord } from '../base/is-record.js';
+import type { Manifest, Model, Source, Test } from '../manifest/manifest.js';
 import type { RenderContext } from '../render/contract.js';
 import { evaluateJinja } from '../render/dbt/context.js';
 import { hasJinja } from '../render/dbt/templates.js';
 import { Reading, type Scope, type Subject, subjectOfOperation } from '../render/scope.js';
 import { toJs } from '../template/index.js';
-import { Answers } from './answers.js';
-import { type Setting, settingName } from './config.js';
-import { KNOWN_SETTINGS, RENDERED_LATE } from './known-settings.js';
+import { Answers } from './link/analysis-cache.js';
+import { type Setting, settingName } from './dbt/config.js';
+import { KNOWN_SETTINGS, RENDERED_LATE } from './dbt/known-settings.js';
 import type { Notes } from './notes.js';
-import type { Package } from './packages.js';
-import { readTextFile } from './text-file.js';
-import type { YamlNode } from './yaml-node.js';
+import type { Package } from './dbt/packages.js';
+import { readTextFile } from '../data-files/text-file.js';
+import type { YamlNode } from './files/yaml-node.js';
 
 /** What every reader of the project's files shares. */
 export class Project {

@@ -1,5 +1,5 @@
 // Where the styles meet: each turns its own kind of code into SQL, and the rest is shared.
-import type { HookCode, ModelBody, TestBody } from '../core/code.js';
+import type { HookCode, ModelBody, TestBody } from '../manifest/code.js';
 import { renderJinja } from './dbt/context.js';
 import { renderGenericTest } from './dbt/generic-test.js';
 import type { Scope } from './scope.js';

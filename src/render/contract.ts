@@ -1,8 +1,8 @@
-import type { InputName } from '../core/build.js';
-import type { CatalogEntry, Column, QueryResult } from '../core/catalog.js';
-import type { Interval } from '../core/intervals.js';
-import type { Manifest, Model } from '../core/manifest.js';
-import type { Relation } from '../core/sql-text.js';
+import type { InputName } from '../manifest/build.js';
+import type { CatalogEntry, Column, QueryResult } from '../sql-text/catalog.js';
+import type { Interval } from '../time/intervals.js';
+import type { Manifest, Model } from '../manifest/manifest.js';
+import type { Relation } from '../sql-text/quoting.js';
 
 /** How a template reaches the warehouse. A `Session` is one. */
 export interface Questions {

@@ -1,6 +1,6 @@
-import type { HookCode } from '../core/code.js';
-import type { Manifest, Model } from '../core/manifest.js';
-import { splitStatements } from '../core/sql-lexer.js';
+import type { HookCode } from '../manifest/code.js';
+import type { Manifest, Model } from '../manifest/manifest.js';
+import { splitStatements } from '../sql-text/lexer.js';
 import type { HookStatement, ModelResult, RenderContext, RenderOptions } from './contract.js';
 import { renderHook } from './body.js';
 import { describeModel } from './dbt/graph.js';

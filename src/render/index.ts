@@ -1,8 +1,8 @@
-import { ModelError } from '../core/errors.js';
-import { hash } from '../core/hash.js';
-import type { Model, Test } from '../core/manifest.js';
-import { splitStatements } from '../core/sql-lexer.js';
-import { parenthesized } from '../core/sql-text.js';
+import { ModelError } from '../base/errors.js';
+import { hash } from '../base/hash.js';
+import type { Model, Test } from '../manifest/manifest.js';
+import { splitStatements } from '../sql-text/lexer.js';
+import { parenthesized } from '../sql-text/quoting.js';
 import type { RenderContext, Rendered, RenderOptions } from './contract.js';
 import { renderJinja } from './dbt/context.js';
 import { evaluate, type Query, wholeQuery } from './query.js';

@@ -1,7 +1,7 @@
-import type { InputName } from '../core/build.js';
-import type { WrittenName } from '../core/code.js';
-import type { Input, Model, Source } from '../core/manifest.js';
-import { qualified, timestampLiteral } from '../core/sql-text.js';
+import type { InputName } from '../manifest/build.js';
+import type { WrittenName } from '../manifest/code.js';
+import type { Input, Model, Source } from '../manifest/manifest.js';
+import { qualified, timestampLiteral } from '../sql-text/quoting.js';
 import { type RelationParts, RelationValue } from './dbt/relation.js';
 import { nodesOf } from './lookup.js';
 import { ephemeralName, relationNamedBy, writtenExactly } from './names.js';

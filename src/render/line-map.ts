@@ -1,4 +1,4 @@
-import type { Model } from '../core/manifest.js';
+import type { Model } from '../manifest/manifest.js';
 
 /**
  * The line of the model's file that gave `line` (from 1) of its rendered `sql`. Lines are aligned

@@ -1,5 +1,5 @@
-import type { MacroCode, ProjectCode } from '../core/code.js';
-import type { Manifest, Model, Source } from '../core/manifest.js';
+import type { MacroCode, ProjectCode } from '../manifest/code.js';
+import type { Manifest, Model, Source } from '../manifest/manifest.js';
 
 /** Computes once for each object, and keeps nothing alive. */
 export function memoized<Key extends object, T>(make: (key: Key) => T): (key: Key) => T {

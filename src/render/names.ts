@@ -1,5 +1,5 @@
-import type { WrittenName } from '../core/code.js';
-import { foldName, quoteName, type Relation } from '../core/sql-text.js';
+import type { WrittenName } from '../manifest/code.js';
+import { foldName, quoteName, type Relation } from '../sql-text/quoting.js';
 
 export const NAME_PARTS = ['database', 'schema', 'identifier'] as const;
 export type NamePart = (typeof NAME_PARTS)[number];

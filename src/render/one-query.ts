@@ -1,5 +1,5 @@
-import { InputError } from '../core/errors.js';
-import { isCode, splitStatements, tokenize } from '../core/sql-lexer.js';
+import { InputError } from '../base/errors.js';
+import { isCode, splitStatements, tokenize } from '../sql-text/lexer.js';
 
 /** The one statement in `sql`, without its semicolon. */
 export function oneQuery(written: string, file: string): string {

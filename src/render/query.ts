@@ -1,7 +1,7 @@
-import type { ModelBody, TestBody } from '../core/code.js';
-import { ModelError } from '../core/errors.js';
-import type { Model } from '../core/manifest.js';
-import { parenthesized } from '../core/sql-text.js';
+import type { ModelBody, TestBody } from '../manifest/code.js';
+import { ModelError } from '../base/errors.js';
+import type { Model } from '../manifest/manifest.js';
+import { parenthesized } from '../sql-text/quoting.js';
 import { renderBody } from './body.js';
 import { nodesOf } from './lookup.js';
 import { ephemeralName } from './names.js';

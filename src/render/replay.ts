@@ -1,6 +1,6 @@
-import { InputError, ModelError } from '../core/errors.js';
-import type { Model } from '../core/manifest.js';
-import { parenthesized, qualified } from '../core/sql-text.js';
+import { InputError, ModelError } from '../base/errors.js';
+import type { Model } from '../manifest/manifest.js';
+import { parenthesized, qualified } from '../sql-text/quoting.js';
 import { TemplateError } from '../template/index.js';
 import type { Answers, Questions, RenderContext } from './contract.js';
 import { loadYaml, YamlNotLoaded } from './dbt/yaml-functions.js';

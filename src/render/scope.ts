@@ -1,7 +1,7 @@
-import type { InputName } from '../core/build.js';
-import type { Data, MacroCode, WrittenName } from '../core/code.js';
-import type { Place } from '../core/errors.js';
-import type { Model, Test } from '../core/manifest.js';
+import type { InputName } from '../manifest/build.js';
+import type { Data, MacroCode, WrittenName } from '../manifest/code.js';
+import type { Place } from '../base/errors.js';
+import type { Model, Test } from '../manifest/manifest.js';
 import type { RenderContext, RenderOptions } from './contract.js';
 import type { Answers } from './contract.js';
 

@@ -1,5 +1,5 @@
-import type { Column } from '../core/catalog.js';
-import { quoteName, quoteText } from '../core/sql-text.js';
+import type { Column } from '../sql-text/catalog.js';
+import { quoteName, quoteText } from '../sql-text/quoting.js';
 
 /** Snowflake limits the rows of one VALUES clause. */
 const ROWS_PER_CLAUSE = 10_000;

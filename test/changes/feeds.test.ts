@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { keys } from '../../src/runner/keys.js';
+import { keys } from '../../src/runner/records/keys.js';
 import { modelIn } from '../support/world.js';
 import {
   daily,

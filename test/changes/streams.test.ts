@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { useStandIn } from '../snowflake/account.js';
-import { LANDINGS, projectAt } from '../snowflake/project.js';
+import { useStandIn } from '../adapters/snowflake/account.js';
+import { LANDINGS, projectAt } from '../adapters/snowflake/project.js';
 
 const standIn = useStandIn();
 

@@ -5,8 +5,8 @@ import { holdFolder } from '../../src/local/folder.js';
 import { localHome } from '../../src/local/home.js';
 import { LOCAL_TABLE } from '../../src/local/state-server.js';
 import { localSystem } from '../../src/local/system.js';
-import { recentRuns } from '../../src/runner/history.js';
-import { emptyTable } from '../faults/table.js';
+import { recentRuns } from '../../src/runner/runs/history.js';
+import { emptyTable } from '../runner/faults/table.js';
 import { ASSET, MODELS } from '../simulation/project.js';
 import { world } from '../support/world.js';
 

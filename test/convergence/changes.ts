@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS } from '../../src/core/calendar.js';
+import { DAY_MS, HOUR_MS } from '../../src/time/calendar.js';
 import type { Random } from '../simulation/random.js';
 import { type Project, SEED } from './project.js';
 import { BEGIN_MS, COLUMNS, FLEETING_ID, isTime, KEY_MOVE, timeText } from './rows.js';

@@ -1,6 +1,6 @@
-import { TransientError } from '../../src/core/errors.js';
-import type { Store } from '../../src/runner/store.js';
-import type { Session, Warehouse } from '../../src/runner/warehouse.js';
+import { TransientError } from '../../src/base/errors.js';
+import type { Store } from '../../src/runner/ports/store.js';
+import type { Session, Warehouse } from '../../src/runner/ports/warehouse.js';
 import type { Fault } from './story.js';
 
 /** The ports of one command, with `fault` in their way. `finish` makes the writes that it never reached. */

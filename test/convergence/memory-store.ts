@@ -1,5 +1,5 @@
-import type { Leased, Store } from '../../src/runner/store.js';
-import type { Key } from '../../src/runner/key.js';
+import type { Leased, Store } from '../../src/runner/ports/store.js';
+import type { Key } from '../../src/runner/records/key.js';
 
 interface Item {
   json?: string;

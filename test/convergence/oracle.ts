@@ -1,4 +1,4 @@
-import type { RunSummary } from '../../src/runner/summary.js';
+import type { RunSummary } from '../../src/runner/runs/summary.js';
 import { Lineage } from './lineage.js';
 import { findLosses, findStillHeld } from './losses.js';
 import { Witness } from './past.js';

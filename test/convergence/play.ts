@@ -5,7 +5,7 @@ import { openEmbeddedWarehouse } from '../../src/adapters/duckdb/index.js';
 import { localHome } from '../../src/local/home.js';
 import { compileProject } from '../../src/project/compile.js';
 import { readSettings } from '../../src/project/settings/index.js';
-import { systemClock } from '../../src/runner/system.js';
+import { systemClock } from '../../src/runner/ports/clock.js';
 import { writeFiles } from '../support/folders.js';
 import { withFault } from './faults.js';
 import { memoryStore } from './memory-store.js';

@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../src/core/calendar.js';
+import { DAY_MS } from '../../src/time/calendar.js';
 import { BEGIN, BEGIN_MS, COLUMNS, dayOf, groupRows, maxOf, type Row, sumOf } from './rows.js';
 
 /** What a model selects: as SQL for Tidemark, and by hand for the oracle. */

@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../src/core/calendar.js';
+import { DAY_MS } from '../../src/time/calendar.js';
 
 /** Every source and model has these columns, so that any shape can read any other. */
 export interface Row {

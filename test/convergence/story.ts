@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS } from '../../src/core/calendar.js';
+import { DAY_MS, HOUR_MS } from '../../src/time/calendar.js';
 import { seeded } from '../simulation/random.js';
 import { type Change, type ChangeKind, GENTLE_CHANGES, HARSH_CHANGES, Loader } from './changes.js';
 import {

@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS } from '../../src/core/calendar.js';
+import { DAY_MS, HOUR_MS } from '../../src/time/calendar.js';
 import type { QueryName } from './queries.js';
 import { BEGIN, dayOf, maxOf, type Row } from './rows.js';
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { COMMANDS, RUN_FLAGS } from '../../src/cli/commands.js';
+import { COMMANDS, RUN_FLAGS } from '../../src/cli/commands/index.js';
 import { PAGES } from '../support/manual.js';
 
 const anchors = (text) =>

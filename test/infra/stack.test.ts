@@ -6,10 +6,10 @@ import { App, Stack, Validations } from 'aws-cdk-lib';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import type * as Library from '../../infra/index.js';
-import { embeddedMetrics } from '../../src/adapters/cloudwatch/index.js';
+import { embeddedMetrics } from '../../src/adapters/aws/cloudwatch.js';
 import { readSettings } from '../../src/project/settings/index.js';
-import { deploymentName } from '../../src/runner/deployment.js';
-import { METRICS, NO_PIPELINE } from '../../src/runner/metrics.js';
+import { deploymentName } from '../../src/runner/ports/deployment.js';
+import { METRICS, NO_PIPELINE } from '../../src/runner/ports/metrics.js';
 import { buildPackage } from './built-package.js';
 import { flatten, type Resource, resourcesOf, type Template } from './template.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { decodeText } from '../../src/project/text-file.js';
-import { parseYaml } from '../../src/project/yaml-file.js';
+import { decodeText } from '../../src/data-files/text-file.js';
+import { parseYaml } from '../../src/project/files/yaml-file.js';
 import { compile, refusal } from './scratch-project.js';
 
 const TEXT = "select 'Émeu €5' as bird\nfrom pens\n";

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inOrder } from '../../src/project/order.js';
-import { withOwners } from '../../src/project/test-owners.js';
+import { inOrder } from '../../src/project/link/order.js';
+import { withOwners } from '../../src/project/link/test-owners.js';
 import { compile, FEEDS, refusal } from './scratch-project.js';
 
 const from = (...names: string[]) =>

@@ -1,5 +1,5 @@
-import { explain, InputError } from '../../src/core/errors.js';
-import type { Environment } from '../../src/core/settings.js';
+import { explain, InputError } from '../../src/base/errors.js';
+import type { Environment } from '../../src/manifest/settings.js';
 import { compileProject } from '../../src/project/compile.js';
 import {
   type RenderContext,

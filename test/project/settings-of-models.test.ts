@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { isRangeComparison } from '../../src/project/build/expressions.js';
-import { ACTED_ON } from '../../src/project/known-settings.js';
+import { isRangeComparison } from '../../src/project/dbt/build/expressions.js';
+import { ACTED_ON } from '../../src/project/dbt/known-settings.js';
 import { compile, MICROBATCH, refusal } from './scratch-project.js';
 
 const withConfig = (settings: string) => ({

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseYaml } from '../../src/project/yaml-file.js';
+import { parseYaml } from '../../src/project/files/yaml-file.js';
 import { readSettings } from '../../src/project/settings/index.js';
 import { projectFolder } from '../support/folders.js';
 

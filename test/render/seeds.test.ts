@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { openEmbeddedWarehouse } from '../../src/adapters/duckdb/index.js';
-import { withSession } from '../../src/runner/warehouse.js';
+import { withSession } from '../../src/runner/ports/warehouse.js';
 import { compile, refusal } from '../project/scratch-project.js';
 import { type Files, projectFolder } from '../support/folders.js';
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openEmbeddedWarehouse } from '../../src/adapters/duckdb/index.js';
-import type { Session } from '../../src/runner/warehouse.js';
+import type { Session } from '../../src/runner/ports/warehouse.js';
 import { compile, FEEDS, refusal } from '../project/scratch-project.js';
 
 let warehouse: Session;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { localSystem } from '../../src/local/system.js';
-import { recentRuns } from '../../src/runner/history.js';
-import { keys } from '../../src/runner/keys.js';
+import { recentRuns } from '../../src/runner/runs/history.js';
+import { keys } from '../../src/runner/records/keys.js';
 import { modelIn, world } from '../support/world.js';
 
 const COUNTER = `{{ config(materialized='incremental', incremental_strategy='append') }}

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ALONE_FIRST, batchesToShare } from '../../src/runner/build/sharing.js';
+import { ALONE_FIRST, batchesToShare } from '../../src/runner/model/scripts/shared-transaction.js';
 import { modelIn, rangesIn, world } from '../support/world.js';
 
 const DAYS = 30;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { localSystem } from '../../src/local/system.js';
-import { assetUpdatedEvent } from '../../src/runner/events/index.js';
-import { keys } from '../../src/runner/keys.js';
+import { assetUpdatedEvent } from '../../src/runner/triggers/events/index.js';
+import { keys } from '../../src/runner/records/keys.js';
 import { world } from '../support/world.js';
 
 const TALLY =

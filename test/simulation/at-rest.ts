@@ -1,8 +1,8 @@
-import { assetsIn } from '../../src/core/assets.js';
-import { versionSeen } from '../../src/core/change-log.js';
-import { ledgerOf } from '../../src/core/ledger.js';
-import { keys } from '../../src/runner/keys.js';
-import type { Session } from '../../src/runner/warehouse.js';
+import { assetsIn } from '../../src/triggers/assets.js';
+import { versionSeen } from '../../src/time/change-log.js';
+import { ledgerOf } from '../../src/statements/ledger/ledger.js';
+import { keys } from '../../src/runner/records/keys.js';
+import type { Session } from '../../src/runner/ports/warehouse.js';
 import type { Cloud } from './cloud.js';
 import { MODELS } from './project.js';
 

@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { versionSeen } from '../../src/core/change-log.js';
-import { hash } from '../../src/core/hash.js';
-import { ledgerOf } from '../../src/core/ledger.js';
-import type { Manifest } from '../../src/core/manifest.js';
+import { versionSeen } from '../../src/time/change-log.js';
+import { hash } from '../../src/base/hash.js';
+import { ledgerOf } from '../../src/statements/ledger/ledger.js';
+import type { Manifest } from '../../src/manifest/manifest.js';
 import { NO_STATE } from '../../src/planning/model-state.js';
-import { qualified, quoteText } from '../../src/core/sql-text.js';
-import type { AssetState, PipelineState } from '../../src/core/trigger.js';
-import { readFence } from '../../src/runner/build/survey.js';
-import { type Run } from '../../src/runner/records.js';
-import { keys } from '../../src/runner/keys.js';
-import type { Store } from '../../src/runner/store.js';
-import type { QueryTag, Session } from '../../src/runner/warehouse.js';
+import { qualified, quoteText } from '../../src/sql-text/quoting.js';
+import type { AssetState, PipelineState } from '../../src/triggers/conditions.js';
+import { readFence } from '../../src/runner/model/survey.js';
+import { type Run } from '../../src/runner/records/records.js';
+import { keys } from '../../src/runner/records/keys.js';
+import type { Store } from '../../src/runner/ports/store.js';
+import type { QueryTag, Session } from '../../src/runner/ports/warehouse.js';
 
 const plain = (value: unknown) => JSON.parse(JSON.stringify(value));
 

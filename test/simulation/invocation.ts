@@ -2,9 +2,9 @@ import { createHandler as conductor } from '../../functions/conductor.js';
 import { createHandler as evaluator } from '../../functions/evaluator.js';
 import { createHandler as sweeper } from '../../functions/sweeper.js';
 import { createHandler as worker } from '../../functions/worker.js';
-import { TransientError } from '../../src/core/errors.js';
-import type { Ports } from '../../src/runner/ports.js';
-import type { Session } from '../../src/runner/warehouse.js';
+import { TransientError } from '../../src/base/errors.js';
+import type { Ports } from '../../src/runner/ports/ports.js';
+import type { Session } from '../../src/runner/ports/warehouse.js';
 import type { Cloud } from './cloud.js';
 import { MINUTE_MS } from './scheduler.js';
 

@@ -1,5 +1,5 @@
-import type { ExecutionStatus, Workflow } from '../../src/runner/ports.js';
-import { stateMachineDefinition } from '../../src/runner/state-machine.js';
+import type { ExecutionStatus, Workflow } from '../../src/runner/ports/ports.js';
+import { stateMachineDefinition } from '../../src/runner/runs/state-machine.js';
 import type { Scheduler } from './scheduler.js';
 
 export interface Execution {

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Manifest } from '../../src/core/manifest.js';
+import type { Manifest } from '../../src/manifest/manifest.js';
 import { compileProject } from '../../src/project/compile.js';
 import { readSettings } from '../../src/project/settings/index.js';
 

@@ -1,5 +1,5 @@
-import type { Outcome, Script, Step } from '../../src/core/script.js';
-import type { QueryTag, Session, Warehouse } from '../../src/runner/warehouse.js';
+import type { Outcome, Script, Step } from '../../src/sql-text/script.js';
+import type { QueryTag, Session, Warehouse } from '../../src/runner/ports/warehouse.js';
 import type { Faults } from './faults.js';
 import type { Random } from './random.js';
 import { MINUTE_MS, type Scheduler } from './scheduler.js';

@@ -1,11 +1,11 @@
 import { openEmbeddedWarehouse } from '../../src/adapters/duckdb/index.js';
-import { messageOf } from '../../src/core/errors.js';
-import { timestampLiteral } from '../../src/core/sql-text.js';
+import { messageOf } from '../../src/base/errors.js';
+import { timestampLiteral } from '../../src/sql-text/quoting.js';
 import type { StateServer } from '../../src/local/state-server.js';
-import { assetUpdatedEvent } from '../../src/runner/events/index.js';
-import type { Ports } from '../../src/runner/ports.js';
-import type { Session } from '../../src/runner/warehouse.js';
-import { emptyTable } from '../faults/table.js';
+import { assetUpdatedEvent } from '../../src/runner/triggers/events/index.js';
+import type { Ports } from '../../src/runner/ports/ports.js';
+import type { Session } from '../../src/runner/ports/warehouse.js';
+import { emptyTable } from '../runner/faults/table.js';
 import { checkAtRest } from './at-rest.js';
 import { type Cloud, cloudOf } from './cloud.js';
 import { type Fault, FAULTS, Faults } from './faults.js';

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startStateServer, type StateServer } from '../../src/local/state-server.js';
-import type { Ports } from '../../src/runner/ports.js';
-import type { Session } from '../../src/runner/warehouse.js';
+import type { Ports } from '../../src/runner/ports/ports.js';
+import type { Session } from '../../src/runner/ports/warehouse.js';
 import { FAULTS } from './faults.js';
 import { describeFailure, type Scenario, simulate } from './simulate.js';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { splitStatements } from '../../src/core/sql-lexer.js';
+import { splitStatements } from '../../src/sql-text/lexer.js';
 
 const GOLDEN = new URL('../golden/', import.meta.url);
 const PARSER = fileURLToPath(new URL('parse-snowflake-sql.py', import.meta.url));

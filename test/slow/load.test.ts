@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { localSystem } from '../../src/local/system.js';
-import { assetUpdatedEvent } from '../../src/runner/events/index.js';
-import { keys } from '../../src/runner/keys.js';
-import { largestItems } from '../faults/table.js';
+import { assetUpdatedEvent } from '../../src/runner/triggers/events/index.js';
+import { keys } from '../../src/runner/records/keys.js';
+import { largestItems } from '../runner/faults/table.js';
 import { seeded } from '../simulation/random.js';
 import { world } from '../support/world.js';
 

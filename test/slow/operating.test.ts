@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { daily } from '../operate/bikes.js';
-import { FROM_LANDINGS, LANDINGS, projectAt } from '../snowflake/project.js';
+import { daily } from '../cli/bikes.js';
+import { FROM_LANDINGS, LANDINGS, projectAt } from '../adapters/snowflake/project.js';
 import { startStandIn } from '../stand-in/index.js';
 import { projectFolder } from '../support/folders.js';
 

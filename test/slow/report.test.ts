@@ -1,8 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import report from '../../src/cli/report.js';
-import { selectModels } from '../../src/core/selectors.js';
-import { bikes, daily } from '../operate/bikes.js';
+import report from '../../src/cli/commands/report/index.js';
+import { selectModels } from '../../src/manifest/selectors.js';
+import { bikes, daily } from '../cli/bikes.js';
 import { launchBrowser } from '../support/browser.js';
 import { rangesIn } from '../support/world.js';
 

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { localSystem } from '../../src/local/system.js';
 import { localWorkflow } from '../../src/local/workflow.js';
-import { summarize } from '../../src/runner/history.js';
-import { keys } from '../../src/runner/keys.js';
-import { largestItems } from '../faults/table.js';
+import { summarize } from '../../src/runner/runs/history.js';
+import { keys } from '../../src/runner/records/keys.js';
+import { largestItems } from '../runner/faults/table.js';
 import { world } from '../support/world.js';
 
 const HISTORY_EVENTS_MAX = 25_000;

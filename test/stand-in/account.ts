@@ -1,5 +1,5 @@
-import type { Relation } from '../../src/core/sql-text.js';
-import type { Warehouse } from '../../src/runner/warehouse.js';
+import type { Relation } from '../../src/sql-text/quoting.js';
+import type { Warehouse } from '../../src/runner/ports/warehouse.js';
 import type { Fault } from './faults.js';
 import type { Query } from './queries.js';
 import type { StandInSession } from './sessions.js';

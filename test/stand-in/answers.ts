@@ -1,4 +1,4 @@
-import type { QueryResult } from '../../src/core/catalog.js';
+import type { QueryResult } from '../../src/sql-text/catalog.js';
 
 export interface Answer extends QueryResult {
   /** The rows that DML changed. Absent for any other statement. */

@@ -1,6 +1,6 @@
-import type { QueryResult } from '../../src/core/catalog.js';
-import { tokenize } from '../../src/core/sql-lexer.js';
-import { quoteText } from '../../src/core/sql-text.js';
+import type { QueryResult } from '../../src/sql-text/catalog.js';
+import { tokenize } from '../../src/sql-text/lexer.js';
+import { quoteText } from '../../src/sql-text/quoting.js';
 import type { Block, Declaration, Expression, Statement } from './block-parser.js';
 import { table, type Answer } from './answers.js';
 import { asSqlError, compilationError, SqlError } from './sql-error.js';

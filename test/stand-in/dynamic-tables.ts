@@ -1,5 +1,5 @@
-import { qualified } from '../../src/core/sql-text.js';
-import { parseDuration } from '../../src/core/time-text.js';
+import { qualified } from '../../src/sql-text/quoting.js';
+import { parseDuration } from '../../src/time/time-text.js';
 import type { TableFacts } from './account.js';
 import { SUCCESS, table, type Answer } from './answers.js';
 import { parseOptions } from './create-parser.js';

@@ -1,4 +1,4 @@
-import { qualified } from '../../src/core/sql-text.js';
+import { qualified } from '../../src/sql-text/quoting.js';
 import { SUCCESS, table, type Answer } from './answers.js';
 import type { Running } from './queries.js';
 import type { Reader } from './reader.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { foldName } from '../../src/core/sql-text.js';
+import { foldName } from '../../src/sql-text/quoting.js';
 import type { Account } from './account.js';
 import { takeFault } from './faults.js';
 import { startQuery, type Query } from './queries.js';

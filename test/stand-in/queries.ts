@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { QueryResult } from '../../src/core/catalog.js';
+import type { QueryResult } from '../../src/sql-text/catalog.js';
 import type { Account, StatementRecord } from './account.js';
 import { takeFault } from './faults.js';
 import { checkTag, type StandInSession } from './sessions.js';

@@ -1,5 +1,5 @@
-import { isCode, tokenize, type Token } from '../../src/core/sql-lexer.js';
-import { foldName } from '../../src/core/sql-text.js';
+import { isCode, tokenize, type Token } from '../../src/sql-text/lexer.js';
+import { foldName } from '../../src/sql-text/quoting.js';
 import { syntaxError } from './sql-error.js';
 
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f', 0: '\0' };

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { quoteName, type Relation } from '../../src/core/sql-text.js';
-import type { Session } from '../../src/runner/warehouse.js';
+import { quoteName, type Relation } from '../../src/sql-text/quoting.js';
+import type { Session } from '../../src/runner/ports/warehouse.js';
 import type { Account, Place, SessionRecord } from './account.js';
 import { SUCCESS, table, type Answer } from './answers.js';
 import type { Query, Running } from './queries.js';

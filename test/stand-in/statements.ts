@@ -1,5 +1,5 @@
-import { splitStatements } from '../../src/core/sql-lexer.js';
-import { qualified } from '../../src/core/sql-text.js';
+import { splitStatements } from '../../src/sql-text/lexer.js';
+import { qualified } from '../../src/sql-text/quoting.js';
 import { SUCCESS, type Answer } from './answers.js';
 import { parseBlock, startsBlock } from './block-parser.js';
 import { runBlock } from './block-runner.js';

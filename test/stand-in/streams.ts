@@ -1,4 +1,4 @@
-import { qualified, type Relation } from '../../src/core/sql-text.js';
+import { qualified, type Relation } from '../../src/sql-text/quoting.js';
 import type { Account } from './account.js';
 import { SUCCESS, table, type Answer } from './answers.js';
 import type { Running } from './queries.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { quoteText } from '../../src/core/sql-text.js';
+import { quoteText } from '../../src/sql-text/quoting.js';
 import { table, type Answer } from './answers.js';
 import type { Running } from './queries.js';
 import { Reader, unquote } from './reader.js';

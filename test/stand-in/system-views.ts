@@ -1,5 +1,5 @@
-import { tokenize } from '../../src/core/sql-lexer.js';
-import { qualified, quoteName, quoteText } from '../../src/core/sql-text.js';
+import { tokenize } from '../../src/sql-text/lexer.js';
+import { qualified, quoteName, quoteText } from '../../src/sql-text/quoting.js';
 import type { Row } from './account.js';
 import type { Running } from './queries.js';
 import { Reader, unquote } from './reader.js';

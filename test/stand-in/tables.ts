@@ -1,4 +1,4 @@
-import { qualified } from '../../src/core/sql-text.js';
+import { qualified } from '../../src/sql-text/quoting.js';
 import type { TableFacts } from './account.js';
 import { SUCCESS, type Answer } from './answers.js';
 import { parseCreate, parseOptions, type Create } from './create-parser.js';

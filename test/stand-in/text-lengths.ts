@@ -1,5 +1,5 @@
-import { withoutLayout } from '../../src/core/sql-lexer.js';
-import { foldName, qualified, quoteName } from '../../src/core/sql-text.js';
+import { withoutLayout } from '../../src/sql-text/lexer.js';
+import { foldName, qualified, quoteName } from '../../src/sql-text/quoting.js';
 import type { Account, TableFacts } from './account.js';
 import { table, type Answer } from './answers.js';
 import type { Running } from './queries.js';

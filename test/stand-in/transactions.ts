@@ -1,4 +1,4 @@
-import type { QueryResult } from '../../src/core/catalog.js';
+import type { QueryResult } from '../../src/sql-text/catalog.js';
 import type { Account } from './account.js';
 import { releaseLocks } from './locks.js';
 import type { StandInSession } from './sessions.js';

@@ -1,4 +1,4 @@
-import type { Column, QueryResult } from '../../src/core/catalog.js';
+import type { Column, QueryResult } from '../../src/sql-text/catalog.js';
 
 /** A result in Snowflake's JSON format, in which dates and times count from the epoch. */
 export function wireResult({ columns, rows }: QueryResult) {

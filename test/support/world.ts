@@ -1,14 +1,14 @@
 import { onTestFinished } from 'vitest';
 import { openEmbeddedWarehouse } from '../../src/adapters/duckdb/index.js';
-import { splitStatements } from '../../src/core/sql-lexer.js';
-import { parseInstant } from '../../src/core/time-text.js';
+import { splitStatements } from '../../src/sql-text/lexer.js';
+import { parseInstant } from '../../src/time/time-text.js';
 import { localHome } from '../../src/local/home.js';
 import { startStateServer } from '../../src/local/state-server.js';
 import { compileProject } from '../../src/project/compile.js';
 import { readSettings } from '../../src/project/settings/index.js';
-import { assetUpdatedEvent } from '../../src/runner/events/index.js';
-import { newId, systemClock } from '../../src/runner/system.js';
-import { withSession } from '../../src/runner/warehouse.js';
+import { assetUpdatedEvent } from '../../src/runner/triggers/events/index.js';
+import { newId, systemClock } from '../../src/runner/ports/clock.js';
+import { withSession } from '../../src/runner/ports/warehouse.js';
 import { projectFolder, writeFiles } from './folders.js';
 
 /** A project on the real handlers, state machine, dynalite and DuckDB, all in this process and in memory. */

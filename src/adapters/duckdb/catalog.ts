@@ -1,9 +1,9 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
-import type { Relation } from '../../core/sql-text.js';
-import { readMark } from './dialect/marks.js';
-import type { Change } from './dialect/plan.js';
-import type { Field, StoredObject } from './dialect/scope.js';
-import { keyOf, splitStoredSchema, storedSchema } from './dialect/storage-names.js';
+import type { Relation } from '../../sql-text/quoting.js';
+import { readMark } from '../../translator/marks.js';
+import type { Change } from '../../translator/plan.js';
+import type { Field, StoredObject } from '../../translator/scope.js';
+import { keyOf, splitStoredSchema, storedSchema } from '../../translator/storage-names.js';
 
 const LISTING = `
   SELECT schema_name, NULL, NULL, NULL FROM duckdb_schemas() WHERE contains(schema_name, '.')

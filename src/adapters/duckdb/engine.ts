@@ -1,10 +1,10 @@
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, TransientError } from '../../core/errors.js';
-import { quoteName } from '../../core/sql-text.js';
+import { messageOf, TransientError } from '../../base/errors.js';
+import { quoteName } from '../../sql-text/quoting.js';
 import { Catalog } from './catalog.js';
-import { storedSchema } from './dialect/storage-names.js';
+import { storedSchema } from '../../translator/storage-names.js';
 import { Locks } from './locks.js';
 import { saveTokens, takeTokens } from './token-file.js';
 import { Tokens } from './tokens.js';

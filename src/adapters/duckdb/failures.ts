@@ -1,4 +1,4 @@
-import { messageOf, QueryError, TransientError } from '../../core/errors.js';
+import { messageOf, QueryError, TransientError } from '../../base/errors.js';
 
 const CONFLICT =
   /^(TransactionContext|Transaction|Catalog) Error:.*(conflict|has been altered|another transaction)/i;

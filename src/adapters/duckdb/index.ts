@@ -1,6 +1,6 @@
-import { EMBEDDED_CAPABILITIES } from '../../runner/warehouse.js';
-import { TransientError } from '../../core/errors.js';
-import type { Warehouse } from '../../runner/warehouse.js';
+import { EMBEDDED_CAPABILITIES } from '../../runner/ports/warehouse.js';
+import { TransientError } from '../../base/errors.js';
+import type { Warehouse } from '../../runner/ports/warehouse.js';
 import { startEngine, stopEngine, type EmbeddedOptions } from './engine.js';
 import { Scripts } from './scripts.js';
 import { openSession } from './session.js';

@@ -1,8 +1,8 @@
-import type { CatalogEntry } from '../../core/catalog.js';
-import type { Relation } from '../../core/sql-text.js';
-import { identityOf } from './dialect/marks.js';
-import type { StoredObject } from './dialect/scope.js';
-import { keyOf, storedName } from './dialect/storage-names.js';
+import type { CatalogEntry } from '../../sql-text/catalog.js';
+import type { Relation } from '../../sql-text/quoting.js';
+import { identityOf } from '../../translator/marks.js';
+import type { StoredObject } from '../../translator/scope.js';
+import { keyOf, storedName } from '../../translator/storage-names.js';
 import type { Engine } from './engine.js';
 import { failureOf } from './failures.js';
 import type { Planner } from './planner.js';

@@ -1,7 +1,7 @@
 import type { DuckDBConnection, DuckDBResult, DuckDBType, DuckDBValue } from '@duckdb/node-api';
-import type { Column, QueryResult } from '../../core/catalog.js';
-import type { Field } from './dialect/scope.js';
-import * as types from './dialect/types.js';
+import type { Column, QueryResult } from '../../sql-text/catalog.js';
+import type { Field } from '../../translator/scope.js';
+import * as types from '../../translator/types.js';
 
 const BY_NAME: readonly (readonly [RegExp, types.Type])[] = [
   [/\[\d*\]$|^(STRUCT|MAP|VARIANT)/, types.VARIANT],

@@ -1,5 +1,5 @@
-import { messageOf, TransientError } from '../../core/errors.js';
-import { ROWS_VARIABLE, type Outcome, type Script } from '../../core/script.js';
+import { messageOf, TransientError } from '../../base/errors.js';
+import { ROWS_VARIABLE, type Outcome, type Script } from '../../sql-text/script.js';
 import type { StatementSession } from './statement-session.js';
 
 const OUTCOMES_KEPT = 1000;

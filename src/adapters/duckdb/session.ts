@@ -1,4 +1,4 @@
-import type { Session } from '../../runner/warehouse.js';
+import type { Session } from '../../runner/ports/warehouse.js';
 import type { Engine } from './engine.js';
 import { inspect } from './inspect.js';
 import type { Scripts } from './scripts.js';

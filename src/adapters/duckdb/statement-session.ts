@@ -1,10 +1,10 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Column, QueryResult } from '../../core/catalog.js';
-import { QueryError, TransientError } from '../../core/errors.js';
-import { CLOCK_VARIABLE } from './dialect/functions/context.js';
-import type { Change, Plan } from './dialect/plan.js';
-import { keyOf } from './dialect/storage-names.js';
+import type { Column, QueryResult } from '../../sql-text/catalog.js';
+import { QueryError, TransientError } from '../../base/errors.js';
+import { CLOCK_VARIABLE } from '../../translator/functions/context.js';
+import type { Change, Plan } from '../../translator/plan.js';
+import { keyOf } from '../../translator/storage-names.js';
 import type { Engine } from './engine.js';
 import { failureOf } from './failures.js';
 import { Planner } from './planner.js';

@@ -1,8 +1,8 @@
-import { QueryError } from '../../core/errors.js';
-import { ROWS_VARIABLE, type Outcome, type Script, type Step } from '../../core/script.js';
-import { isCode, tokenize } from '../../core/sql-lexer.js';
-import type { Environment } from '../../core/settings.js';
-import { foldName, parenthesized, quoteName, quoteText } from '../../core/sql-text.js';
+import { QueryError } from '../../base/errors.js';
+import { ROWS_VARIABLE, type Outcome, type Script, type Step } from '../../sql-text/script.js';
+import { isCode, tokenize } from '../../sql-text/lexer.js';
+import type { Environment } from '../../manifest/settings.js';
+import { foldName, parenthesized, quoteName, quoteText } from '../../sql-text/quoting.js';
 
 const ROWS = ROWS_VARIABLE.slice(1);
 /** Snowflake runs a longer statement, but stores it cut short and cannot retry it. */

@@ -1,5 +1,5 @@
-import type { Column, QueryResult } from '../../core/catalog.js';
-import { parenthesized } from '../../core/sql-text.js';
+import type { Column, QueryResult } from '../../sql-text/catalog.js';
+import { parenthesized } from '../../sql-text/quoting.js';
 import { executeImmediate } from './block.js';
 import { catalogType } from './column-types.js';
 

@@ -1,5 +1,5 @@
 import type { Connection, ConnectionOptions } from 'snowflake-sdk';
-import type { SnowflakeSettings } from '../../core/settings.js';
+import type { SnowflakeSettings } from '../../manifest/settings.js';
 import type { SignIn } from './credentials.js';
 import { within, type Deadlines } from './deadlines.js';
 import { loadDriver, type Driver } from './driver.js';

@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { ConnectionOptions } from 'snowflake-sdk';
-import { InputError } from '../../core/errors.js';
-import type { SnowflakeSettings } from '../../core/settings.js';
+import { InputError } from '../../base/errors.js';
+import type { SnowflakeSettings } from '../../manifest/settings.js';
 
 /** Where this process runs, which decides how it signs in. There is no password path. */
 export type Credentials =

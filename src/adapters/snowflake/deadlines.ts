@@ -1,6 +1,6 @@
-import { TransientError } from '../../core/errors.js';
-import type { SnowflakeSettings } from '../../core/settings.js';
-import { describeDuration } from '../../core/time-text.js';
+import { TransientError } from '../../base/errors.js';
+import type { SnowflakeSettings } from '../../manifest/settings.js';
+import { describeDuration } from '../../time/time-text.js';
 import type { Credentials } from './credentials.js';
 
 /** The driver's own retries can outlast a Lambda, so every call to it has one of these. */

@@ -1,4 +1,4 @@
-import { InputError, messageOf, QueryError, TransientError } from '../../core/errors.js';
+import { InputError, messageOf, QueryError, TransientError } from '../../base/errors.js';
 
 /**
  * What is kept of a driver's error. The original holds the HTTP exchange, tokens included, so it is

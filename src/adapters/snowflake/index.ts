@@ -1,7 +1,7 @@
-import { SNOWFLAKE_CAPABILITIES } from '../../runner/warehouse.js';
-import { InputError } from '../../core/errors.js';
-import type { Settings } from '../../core/settings.js';
-import type { Warehouse } from '../../runner/warehouse.js';
+import { SNOWFLAKE_CAPABILITIES } from '../../runner/ports/warehouse.js';
+import { InputError } from '../../base/errors.js';
+import type { Settings } from '../../manifest/settings.js';
+import type { Warehouse } from '../../runner/ports/warehouse.js';
 import { connect } from './connection.js';
 import { signInFor, type Credentials } from './credentials.js';
 import { defaultDeadlines, type Deadlines } from './deadlines.js';

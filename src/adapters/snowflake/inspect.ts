@@ -1,6 +1,6 @@
-import type { CatalogEntry, Column, QueryResult } from '../../core/catalog.js';
-import { qualified, quoteName, quoteText, type Relation } from '../../core/sql-text.js';
-import { tokenSql } from '../../core/table-facts.js';
+import type { CatalogEntry, Column, QueryResult } from '../../sql-text/catalog.js';
+import { qualified, quoteName, quoteText, type Relation } from '../../sql-text/quoting.js';
+import { tokenSql } from '../../sql-text/table-facts.js';
 import { executeImmediate } from './block.js';
 import { catalogType } from './column-types.js';
 

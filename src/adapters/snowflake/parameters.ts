@@ -1,4 +1,4 @@
-import { quoteText } from '../../core/sql-text.js';
+import { quoteText } from '../../sql-text/quoting.js';
 
 /** Snowflake frees an abandoned transaction's locks after five minutes, so a wait must outlast that. */
 const LOCK_TIMEOUT_SECONDS = 15 * 60;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connection } from 'snowflake-sdk';
-import { TransientError } from '../../core/errors.js';
-import type { Outcome } from '../../core/script.js';
+import { TransientError } from '../../base/errors.js';
+import type { Outcome } from '../../sql-text/script.js';
 import { returnedOutcome } from './block.js';
 import { within, type Deadlines } from './deadlines.js';
 import { CANCELLED, errorFor, failureOf, isTransient, TOKEN_EXPIRED } from './failures.js';

@@ -1,5 +1,5 @@
-import type { Settings } from '../../core/settings.js';
-import type { QueryTag } from '../../runner/warehouse.js';
+import type { Settings } from '../../manifest/settings.js';
+import type { QueryTag } from '../../runner/ports/warehouse.js';
 
 const TAG_LENGTH_MAX = 2000;
 /** How each of Tidemark's tags begins. */

@@ -1,8 +1,8 @@
 import type { RowStatement, StatementOption } from 'snowflake-sdk';
-import { QueryError, TransientError } from '../../core/errors.js';
-import { splitStatements } from '../../core/sql-lexer.js';
-import { quoteText } from '../../core/sql-text.js';
-import type { Session } from '../../runner/warehouse.js';
+import { QueryError, TransientError } from '../../base/errors.js';
+import { splitStatements } from '../../sql-text/lexer.js';
+import { quoteText } from '../../sql-text/quoting.js';
+import type { Session } from '../../runner/ports/warehouse.js';
 import { blockStatement, type HomeSchema } from './block.js';
 import { describedColumns, describeStatement } from './catalog.js';
 import type { Link } from './connection.js';

@@ -1,5 +1,5 @@
 import type { RowStatement, StatementCallback } from 'snowflake-sdk';
-import type { QueryResult } from '../../core/catalog.js';
+import type { QueryResult } from '../../sql-text/catalog.js';
 import { wireType } from './column-types.js';
 import { exactText } from './values.js';
 

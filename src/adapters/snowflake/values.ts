@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../core/calendar.js';
+import { DAY_MS } from '../../time/calendar.js';
 
 const NANOS_PER_SECOND = 1_000_000_000n;
 /** Snowflake sends a zone as minutes east of UTC, plus this. */

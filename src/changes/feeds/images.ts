@@ -1,5 +1,5 @@
-import { quoteName } from '../../core/sql-text.js';
-import { hashSql } from '../../core/table-facts.js';
+import { quoteName } from '../../sql-text/quoting.js';
+import { hashSql } from '../../sql-text/table-facts.js';
 import type { Layout } from '../position.js';
 
 /**

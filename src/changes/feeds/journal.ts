@@ -1,5 +1,5 @@
-import { DAY_MS } from '../../core/calendar.js';
-import type { Column } from '../../core/catalog.js';
+import { DAY_MS } from '../../time/calendar.js';
+import type { Column } from '../../sql-text/catalog.js';
 import type { Journal, Layout } from '../position.js';
 import { classifyImagesSql } from './images.js';
 import { groupedImageColumns, imageColumns, imageSql } from './layout.js';

@@ -1,8 +1,8 @@
-import type { Column } from '../../core/catalog.js';
-import { quoteName } from '../../core/sql-text.js';
-import { familyOf, roomyType } from '../../core/strategies/columns.js';
-import { hashSql } from '../../core/table-facts.js';
-import type { ColumnNeeds } from '../../core/traits.js';
+import type { Column } from '../../sql-text/catalog.js';
+import { quoteName } from '../../sql-text/quoting.js';
+import { familyOf, roomyType } from '../../sql-text/columns.js';
+import { hashSql } from '../../sql-text/table-facts.js';
+import type { ColumnNeeds } from '../../manifest/traits.js';
 import type { Layout } from '../position.js';
 
 const CANDIDATES_MAX = 3;

@@ -1,4 +1,4 @@
-import { quoteName, timestampLiteral } from '../../core/sql-text.js';
+import { quoteName, timestampLiteral } from '../../sql-text/quoting.js';
 import type { ChangedRows } from '../change.js';
 import type { Cursor } from '../position.js';
 

@@ -1,4 +1,4 @@
-import type { Column } from '../../core/catalog.js';
+import type { Column } from '../../sql-text/catalog.js';
 import type { Layout } from '../position.js';
 import { classifyImagesSql } from './images.js';
 import { groupedImageColumns, imageColumns, imageSql } from './layout.js';

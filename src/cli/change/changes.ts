@@ -1,13 +1,13 @@
 import { refusesRebuild } from '../../changes/doubt-report.js';
-import { graphOf, withDescendants } from '../../core/graph.js';
-import { type Manifest, type Model, slicingOf } from '../../core/manifest.js';
-import { pipelinesBuilding } from '../../core/pipelines.js';
-import { accumulates } from '../../core/traits.js';
+import { graphOf, withDescendants } from '../../manifest/graph.js';
+import { type Manifest, type Model, slicingOf } from '../../manifest/manifest.js';
+import { pipelinesBuilding } from '../../triggers/pipelines.js';
+import { accumulates } from '../../manifest/traits.js';
 import { isEdited } from '../../planning/redefinition.js';
-import { type ModelRecord } from '../../runner/records.js';
-import { keys } from '../../runner/keys.js';
-import type { Store } from '../../runner/store.js';
-import { readEach, storedModels } from '../status/facts.js';
+import { type ModelRecord } from '../../runner/records/records.js';
+import { keys } from '../../runner/records/keys.js';
+import type { Store } from '../../runner/ports/store.js';
+import { readEach, storedModels } from '../commands/status/facts.js';
 
 export interface Change {
   readonly name: string;

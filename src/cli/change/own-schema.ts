@@ -1,6 +1,6 @@
-import { InputError } from '../../core/errors.js';
-import { LEDGER_SCHEMA } from '../../core/ledger.js';
-import type { Settings } from '../../core/settings.js';
+import { InputError } from '../../base/errors.js';
+import { LEDGER_SCHEMA } from '../../statements/ledger/ledger.js';
+import type { Settings } from '../../manifest/settings.js';
 import { readSettings } from '../../project/settings/index.js';
 
 /** The settings under `--schema`. Nothing triggers its pipelines, so a run builds only what it selects. */

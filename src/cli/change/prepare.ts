@@ -1,10 +1,10 @@
-import { InputError } from '../../core/errors.js';
-import type { Manifest, Model } from '../../core/manifest.js';
-import { selectModels } from '../../core/selectors.js';
-import type { ExecutionInput } from '../../runner/request.js';
-import { withSession } from '../../runner/warehouse.js';
+import { InputError } from '../../base/errors.js';
+import type { Manifest, Model } from '../../manifest/manifest.js';
+import { selectModels } from '../../manifest/selectors.js';
+import type { ExecutionInput } from '../../runner/records/run-request.js';
+import { withSession } from '../../runner/ports/warehouse.js';
 import type { Context, Vars } from '../context.js';
-import { counted, say } from '../output.js';
+import { counted, say } from '../output/print.js';
 import { changesIn, modifiedIn } from './changes.js';
 import { checkDeferrable, deferredTo } from './relocate.js';
 

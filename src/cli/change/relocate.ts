@@ -1,11 +1,11 @@
-import { InputError } from '../../core/errors.js';
-import { graphOf, modelsNamed, withAncestors } from '../../core/graph.js';
-import { hash } from '../../core/hash.js';
-import type { Manifest, Model } from '../../core/manifest.js';
-import type { Settings } from '../../core/settings.js';
-import { foldName, qualified } from '../../core/sql-text.js';
+import { InputError } from '../../base/errors.js';
+import { graphOf, modelsNamed, withAncestors } from '../../manifest/graph.js';
+import { hash } from '../../base/hash.js';
+import type { Manifest, Model } from '../../manifest/manifest.js';
+import type { Settings } from '../../manifest/settings.js';
+import { foldName, qualified } from '../../sql-text/quoting.js';
 import { writtenExactly } from '../../render/names.js';
-import type { Session } from '../../runner/warehouse.js';
+import type { Session } from '../../runner/ports/warehouse.js';
 
 type Place = Pick<Model, 'relation'> & Pick<Model['code'], 'written'>;
 

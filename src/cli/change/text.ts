@@ -1,5 +1,5 @@
-import { commandLine } from '../command-line.js';
-import { counted, table } from '../output.js';
+import { commandLine } from '../output/command-line.js';
+import { counted, table } from '../output/print.js';
 import { type Change, modifiedIn } from './changes.js';
 
 const LABELS = {

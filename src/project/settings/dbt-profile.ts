@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { didYouMean, InputError } from '../../core/errors.js';
-import { isRecord } from '../../core/is-record.js';
-import { readYamlFile } from '../yaml-file.js';
+import { didYouMean, InputError } from '../../base/errors.js';
+import { isRecord } from '../../base/is-record.js';
+import { readYamlFile } from '../files/yaml-file.js';
 import type { WrittenSnowflake } from './schema.js';
 import type { Path } from './settings-file.js';
 

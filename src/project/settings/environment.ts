@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { HOUR_MS } from '../../core/calendar.js';
-import type { AwsSettings, Environment } from '../../core/settings.js';
+import { HOUR_MS } from '../../time/calendar.js';
+import type { AwsSettings, Environment } from '../../manifest/settings.js';
 import { readDbtProfile } from './dbt-profile.js';
 import { placeholders } from './placeholders.js';
 import type { WrittenEnvironment } from './schema.js';

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { awaitedAssets } from '../../core/assets.js';
-import { didYouMean, InputError, nearest } from '../../core/errors.js';
-import { isRecord } from '../../core/is-record.js';
-import type { PipelinePlaces } from '../../core/pipelines.js';
-import type { Settings } from '../../core/settings.js';
-import { readYamlFile } from '../yaml-file.js';
+import { awaitedAssets } from '../../triggers/assets.js';
+import { didYouMean, InputError, nearest } from '../../base/errors.js';
+import { isRecord } from '../../base/is-record.js';
+import type { PipelinePlaces } from '../../triggers/pipelines.js';
+import type { Settings } from '../../manifest/settings.js';
+import { readYamlFile } from '../files/yaml-file.js';
 import { environmentOf } from './environment.js';
 import { placeholders } from './placeholders.js';
 import { readSettingsFile } from './settings-file.js';

@@ -1,4 +1,4 @@
-import { nearest } from '../../core/errors.js';
+import { nearest } from '../../base/errors.js';
 import type { Path, SettingsDocument } from './settings-file.js';
 
 export type Fill = (text: string, path: Path) => string;

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { ASSET_LENGTH_MAX } from '../../core/assets.js';
-import { DAY_MS, HOUR_MS } from '../../core/calendar.js';
-import { HISTORIES } from '../../core/traits.js';
+import { ASSET_LENGTH_MAX } from '../../triggers/assets.js';
+import { DAY_MS, HOUR_MS } from '../../time/calendar.js';
+import { HISTORIES } from '../../manifest/traits.js';
 import {
   cron,
   described,

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod/mini';
-import { describePlace, didYouMean, InputError, nearest, type Place } from '../../core/errors.js';
-import { isRecord } from '../../core/is-record.js';
-import { readYamlFile } from '../yaml-file.js';
+import { describePlace, didYouMean, InputError, nearest, type Place } from '../../base/errors.js';
+import { isRecord } from '../../base/is-record.js';
+import { readYamlFile } from '../files/yaml-file.js';
 import { SettingsFile, type WrittenSettings } from './schema.js';
 
 export type Path = readonly PropertyKey[];

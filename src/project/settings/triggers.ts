@@ -1,5 +1,5 @@
-import { assetsIn, canonicalAsset } from '../../core/assets.js';
-import type { Condition, IngestionRule, Pipeline } from '../../core/settings.js';
+import { assetsIn, canonicalAsset } from '../../triggers/assets.js';
+import type { Condition, IngestionRule, Pipeline } from '../../manifest/settings.js';
 import type { Fill } from './placeholders.js';
 import type { WrittenCondition, WrittenPipeline, WrittenRule } from './schema.js';
 import type { Path, SettingsDocument } from './settings-file.js';

@@ -1,6 +1,6 @@
 import { Cron } from 'croner';
 import * as z from 'zod/mini';
-import { parseDuration } from '../../core/time-text.js';
+import { parseDuration } from '../../time/time-text.js';
 
 // Each `error` completes the sentence "write ...": it becomes the hint of the InputError.
 

@@ -1,6 +1,6 @@
-import type { MacroSql } from '../../core/code.js';
-import { didYouMean } from '../../core/errors.js';
-import type { Model, Test } from '../../core/manifest.js';
+import type { MacroSql } from '../../manifest/code.js';
+import { didYouMean } from '../../base/errors.js';
+import type { Model, Test } from '../../manifest/manifest.js';
 import { holds } from '../../render/sqlmesh/constant.js';
 import { listIn } from '../../render/sqlmesh/control-macros.js';
 import {

@@ -1,4 +1,4 @@
-import { quoteText } from '../../core/sql-text.js';
+import { quoteText } from '../../sql-text/quoting.js';
 
 /** An audit's arguments, as SQL. Asking for one that is missing and has no default is an error. */
 export interface AuditArguments {

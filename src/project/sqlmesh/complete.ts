@@ -1,7 +1,7 @@
-import { floorTo } from '../../core/calendar.js';
-import type { TypedColumn } from '../../core/code.js';
-import type { Manifest, Model, Source, Test } from '../../core/manifest.js';
-import { qualified } from '../../core/sql-text.js';
+import { floorTo } from '../../time/calendar.js';
+import type { TypedColumn } from '../../manifest/code.js';
+import type { Manifest, Model, Source, Test } from '../../manifest/manifest.js';
+import { qualified } from '../../sql-text/quoting.js';
 import { ownQuery, wholeQuery } from '../../render/query.js';
 import { RenderFailure } from '../../render/replay.js';
 import { type Reading, subjectOfModel, subjectOfTest } from '../../render/scope.js';

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { HookCode, ProjectCode } from '../../core/code.js';
-import { isRecord } from '../../core/is-record.js';
-import { foldName } from '../../core/sql-text.js';
+import type { HookCode, ProjectCode } from '../../manifest/code.js';
+import { isRecord } from '../../base/is-record.js';
+import { foldName } from '../../sql-text/quoting.js';
 import { parseNodes } from '../../render/sqlmesh/nodes.js';
 import { literalOf } from '../../render/sqlmesh/variables.js';
 import type { Project } from '../project.js';
-import { parseYaml } from '../yaml-file.js';
-import { YamlNode } from '../yaml-node.js';
+import { parseYaml } from '../files/yaml-file.js';
+import { YamlNode } from '../files/yaml-node.js';
 import { isDuckdb } from './from-duckdb.js';
 import type { Properties } from './header.js';
 

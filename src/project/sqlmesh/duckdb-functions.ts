@@ -1,4 +1,4 @@
-import { quoteText } from '../../core/sql-text.js';
+import { quoteText } from '../../sql-text/quoting.js';
 import { plainText } from '../../render/sqlmesh/nodes.js';
 
 /** The Snowflake SQL for a call, given its arguments' SQL. `undefined` leaves the call as it is. */

@@ -1,5 +1,5 @@
-import type { Manifest, Source } from '../../core/manifest.js';
-import { listFiles } from '../files.js';
+import type { Manifest, Source } from '../../manifest/manifest.js';
+import { listFiles } from '../files/listing.js';
 import type { Project } from '../project.js';
 import { firstYaml } from './config-file.js';
 import { partsOf, sourceOf } from './names.js';

@@ -1,5 +1,5 @@
-import type { Statement } from '../../core/code.js';
-import { tokenize } from '../../core/sql-lexer.js';
+import type { Statement } from '../../manifest/code.js';
+import { tokenize } from '../../sql-text/lexer.js';
 import {
   codeOf,
   isCodeNode,

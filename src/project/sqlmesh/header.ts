@@ -1,5 +1,5 @@
-import type { TypedColumn } from '../../core/code.js';
-import { didYouMean } from '../../core/errors.js';
+import type { TypedColumn } from '../../manifest/code.js';
+import { didYouMean } from '../../base/errors.js';
 import { constantOf } from '../../render/sqlmesh/constant.js';
 import {
   type At,

@@ -1,6 +1,6 @@
-import type { ProjectCode } from '../../core/code.js';
+import type { ProjectCode } from '../../manifest/code.js';
 import { refuse } from '../../render/sqlmesh/nodes.js';
-import { listFiles, type ProjectFile } from '../files.js';
+import { listFiles, type ProjectFile } from '../files/listing.js';
 import type { OtherStyles } from '../project.js';
 import type { Project } from '../project.js';
 import { bundleMacros, scriptModelOf } from '../typescript/index.js';

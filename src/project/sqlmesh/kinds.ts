@@ -1,5 +1,5 @@
-import type { Build, DynamicTable, Incremental, Strategy } from '../../core/build.js';
-import { didYouMean } from '../../core/errors.js';
+import type { Build, DynamicTable, Incremental, Strategy } from '../../manifest/build.js';
+import { didYouMean } from '../../base/errors.js';
 import {
   codeOf,
   isParenthesized,
@@ -9,7 +9,7 @@ import {
   textOf,
   wordOf,
 } from '../../render/sqlmesh/nodes.js';
-import { unsupported } from '../build/index.js';
+import { unsupported } from '../dbt/build/index.js';
 import type { Project } from '../project.js';
 import { Header, propertiesIn } from './header.js';
 import { slicingOf } from './schedule.js';

@@ -1,6 +1,6 @@
-import { isShorterThanDay } from '../../core/calendar.js';
-import type { Model } from '../../core/manifest.js';
-import { foldName } from '../../core/sql-text.js';
+import { isShorterThanDay } from '../../time/calendar.js';
+import type { Model } from '../../manifest/manifest.js';
+import { foldName } from '../../sql-text/quoting.js';
 import {
   codeOf,
   type Nodes,

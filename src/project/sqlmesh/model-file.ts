@@ -1,4 +1,4 @@
-import type { Statement } from '../../core/code.js';
+import type { Statement } from '../../manifest/code.js';
 import {
   codeOf,
   isParenthesized,

@@ -1,12 +1,12 @@
-import type { Build } from '../../core/build.js';
-import type { HookCode, ModelBody, Statement, TypedColumn } from '../../core/code.js';
-import type { Manifest, Model, Storage, Test } from '../../core/manifest.js';
-import { HISTORIES } from '../../core/traits.js';
+import type { Build } from '../../manifest/build.js';
+import type { HookCode, ModelBody, Statement, TypedColumn } from '../../manifest/code.js';
+import type { Manifest, Model, Storage, Test } from '../../manifest/manifest.js';
+import { HISTORIES } from '../../manifest/traits.js';
 import { exactName } from '../../render/names.js';
 import { listIn } from '../../render/sqlmesh/control-macros.js';
 import { plainText, textOf } from '../../render/sqlmesh/nodes.js';
-import { unsupported } from '../build/index.js';
-import type { ProjectFile } from '../files.js';
+import { unsupported } from '../dbt/build/index.js';
+import type { ProjectFile } from '../files/listing.js';
 import type { Project } from '../project.js';
 import { PENDING_TRAITS } from '../traits/pending.js';
 import { type Audit, testsOf } from './audits.js';

@@ -1,9 +1,9 @@
-import type { WrittenName } from '../../core/code.js';
-import type { Manifest, Source } from '../../core/manifest.js';
-import { foldName } from '../../core/sql-text.js';
+import type { WrittenName } from '../../manifest/code.js';
+import type { Manifest, Source } from '../../manifest/manifest.js';
+import { foldName } from '../../sql-text/quoting.js';
 import { exactName } from '../../render/names.js';
 import { plainText } from '../../render/sqlmesh/nodes.js';
-import { printable } from '../naming.js';
+import { printable } from '../dbt/naming.js';
 
 const PART = /"(?:[^"]|"")+"|[\p{L}\p{N}_$-]+/gu;
 

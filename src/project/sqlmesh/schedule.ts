@@ -1,8 +1,8 @@
 import { Cron } from 'croner';
-import type { Slicing } from '../../core/build.js';
-import { addUnits, DAY_MS, floorTo, type Unit } from '../../core/calendar.js';
-import { lastTickMs } from '../../core/cron.js';
-import { parseDuration, parseInstant } from '../../core/time-text.js';
+import type { Slicing } from '../../manifest/build.js';
+import { addUnits, DAY_MS, floorTo, type Unit } from '../../time/calendar.js';
+import { lastTickMs } from '../../time/cron.js';
+import { parseDuration, parseInstant } from '../../time/time-text.js';
 import type { Header } from './header.js';
 
 export type CronSlicing = Extract<Slicing, { style: 'cron' }>;

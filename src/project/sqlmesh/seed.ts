@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { TypedColumn } from '../../core/code.js';
+import type { TypedColumn } from '../../manifest/code.js';
 import { plainText } from '../../render/sqlmesh/nodes.js';
 import { rowsQuery } from '../../render/sqlmesh/typed-rows.js';
 import { valuesQuery } from '../../render/values-query.js';
 import type { Project } from '../project.js';
-import { parsesItself } from '../seed-spellings.js';
+import { parsesItself } from '../../data-files/seed-spellings.js';
 import type { Header } from './header.js';
 
 const KEPT_AS_TEXT = /^(n?(var)?char|string|text|variant|object|array|binary)/i;
@@ -30,7 +30,7 @@ export async function seedSql(
   options: Header,
   declared: readonly TypedColumn[] | undefined,
 ): Promise<string> {
-  const { parseTable } = await import('../tabular/csv.js');
+  const { parseTable } = await import('../../data-files/formats/csv.js');
   const settings = options.pairs('csv_settings');
   for (const key of settings.keys()) {
     if (key !== 'delimiter') project.notes.warn(options.at, `the CSV setting ${key} has no effect`);

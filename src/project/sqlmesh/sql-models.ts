@@ -1,4 +1,4 @@
-import type { Source } from '../../core/manifest.js';
+import type { Source } from '../../manifest/manifest.js';
 import { Reading, subjectOfOperation } from '../../render/scope.js';
 import { sqlOf } from '../../render/sqlmesh/expansion.js';
 import { openExpansion } from '../../render/sqlmesh/index.js';
@@ -13,7 +13,7 @@ import {
   textOf,
 } from '../../render/sqlmesh/nodes.js';
 import { TIME_VARIABLES } from '../../render/sqlmesh/variables.js';
-import type { ProjectFile } from '../files.js';
+import type { ProjectFile } from '../files/listing.js';
 import { auditOf } from './audits.js';
 import { dividesWhole, fromDuckdb, isDuckdb } from './from-duckdb.js';
 import { Header, propertiesIn } from './header.js';

@@ -1,6 +1,6 @@
-import { InputError } from '../../core/errors.js';
-import type { Model } from '../../core/manifest.js';
-import type { Failure } from '../../sql/reach/claim.js';
+import { InputError } from '../../base/errors.js';
+import type { Model } from '../../manifest/manifest.js';
+import type { Failure } from '../../analysis/proofs/reach/claim.js';
 import type { Findings } from './analyst.js';
 import { hasBranch } from './evidence.js';
 import type { Renders } from './renders.js';

@@ -1,7 +1,7 @@
-import { hash } from '../../core/hash.js';
-import type { Model } from '../../core/manifest.js';
-import type { Traits } from '../../core/traits.js';
-import { deferredSources, rowSettings } from '../fingerprint.js';
+import { hash } from '../../base/hash.js';
+import type { Model } from '../../manifest/manifest.js';
+import type { Traits } from '../../manifest/traits.js';
+import { deferredSources, rowSettings } from '../link/fingerprint.js';
 import type { Render } from './renders.js';
 import type { Word } from './words.js';
 

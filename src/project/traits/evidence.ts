@@ -1,6 +1,6 @@
 // Whether an incremental model's full query is its specification.
-import type { Model } from '../../core/manifest.js';
-import type { Failure } from '../../sql/reach/claim.js';
+import type { Model } from '../../manifest/manifest.js';
+import type { Failure } from '../../analysis/proofs/reach/claim.js';
 import type { Findings } from './analyst.js';
 import type { Renders } from './renders.js';
 import { findUnit } from './unit.js';

@@ -1,6 +1,6 @@
-import type { InputName } from '../../core/build.js';
-import type { Model } from '../../core/manifest.js';
-import type { History, Traits, WatchedInput } from '../../core/traits.js';
+import type { InputName } from '../../manifest/build.js';
+import type { Model } from '../../manifest/manifest.js';
+import type { History, Traits, WatchedInput } from '../../manifest/traits.js';
 import { nodesOf } from '../../render/lookup.js';
 import { Analyst, type Findings } from './analyst.js';
 import { hashDefinitions } from './definition.js';

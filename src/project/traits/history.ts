@@ -1,6 +1,6 @@
-import type { Build } from '../../core/build.js';
-import type { Model } from '../../core/manifest.js';
-import type { History } from '../../core/traits.js';
+import type { Build } from '../../manifest/build.js';
+import type { Model } from '../../manifest/manifest.js';
+import type { History } from '../../manifest/traits.js';
 import { findUnit } from './unit.js';
 
 /** What the model's SQL and settings say, whatever `history` was set to. */

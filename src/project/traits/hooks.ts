@@ -1,6 +1,6 @@
-import { InputError } from '../../core/errors.js';
-import type { Model } from '../../core/manifest.js';
-import { splitStatements } from '../../core/sql-lexer.js';
+import { InputError } from '../../base/errors.js';
+import type { Model } from '../../manifest/manifest.js';
+import { splitStatements } from '../../sql-text/lexer.js';
 import { renderHook } from '../../render/body.js';
 import { evaluate } from '../../render/query.js';
 import { anyWindowOf, subjectOfModel } from '../../render/scope.js';

@@ -1,9 +1,9 @@
 // The columns that settings and tests say tell an input's rows apart.
-import type { InputName } from '../../core/build.js';
-import type { Manifest, Model, Test } from '../../core/manifest.js';
-import { foldName } from '../../core/sql-text.js';
+import type { InputName } from '../../manifest/build.js';
+import type { Manifest, Model, Test } from '../../manifest/manifest.js';
+import { foldName } from '../../sql-text/quoting.js';
 import { memoized } from '../../render/lookup.js';
-import { keyParts } from '../build/expressions.js';
+import { keyParts } from '../dbt/build/expressions.js';
 import { resolveSeed } from './lineage.js';
 
 const COLUMN = /^([\p{L}_][\p{L}\p{N}_$]*|"([^"]|"")+")$/u;

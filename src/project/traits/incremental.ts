@@ -1,9 +1,9 @@
 // What analysis adds to the traits of an incremental model.
-import type { InputName } from '../../core/build.js';
-import type { Model } from '../../core/manifest.js';
-import type { InputReading, RowTraits } from '../../core/traits.js';
+import type { InputName } from '../../manifest/build.js';
+import type { Model } from '../../manifest/manifest.js';
+import type { InputReading, RowTraits } from '../../manifest/traits.js';
 import { shapeOf } from '../../render/index.js';
-import type { Failure, InputAnalysis } from '../../sql/reach/claim.js';
+import type { Failure, InputAnalysis } from '../../analysis/proofs/reach/claim.js';
 import type { Analyst, Findings } from './analyst.js';
 import { checkChangedKeys } from './changed-keys.js';
 import { buildsOnEarlierBatches, findOwnSql } from './evidence.js';

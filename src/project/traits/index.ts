@@ -1,5 +1,5 @@
-import type { Manifest, Model } from '../../core/manifest.js';
-import type { Linked } from '../link.js';
+import type { Manifest, Model } from '../../manifest/manifest.js';
+import type { Linked } from '../link/link.js';
 import type { Project } from '../project.js';
 import { TraitsFinder } from './finder.js';
 import { withJournals } from './journals.js';

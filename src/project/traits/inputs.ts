@@ -1,9 +1,9 @@
-import type { InputName } from '../../core/build.js';
-import type { Manifest } from '../../core/manifest.js';
-import { quoteName } from '../../core/sql-text.js';
-import type { WatchedInput } from '../../core/traits.js';
+import type { InputName } from '../../manifest/build.js';
+import type { Manifest } from '../../manifest/manifest.js';
+import { quoteName } from '../../sql-text/quoting.js';
+import type { WatchedInput } from '../../manifest/traits.js';
 import { nodesOf } from '../../render/lookup.js';
-import type { InputAnalysis } from '../../sql/reach/claim.js';
+import type { InputAnalysis } from '../../analysis/proofs/reach/claim.js';
 import type { Analyst } from './analyst.js';
 import { readColumns } from './identity.js';
 import { inputNamed, type Lineage, resolveSeed } from './lineage.js';

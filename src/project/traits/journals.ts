@@ -1,6 +1,6 @@
-import type { InputName } from '../../core/build.js';
-import type { Model } from '../../core/manifest.js';
-import type { ColumnNeeds } from '../../core/traits.js';
+import type { InputName } from '../../manifest/build.js';
+import type { Model } from '../../manifest/manifest.js';
+import type { ColumnNeeds } from '../../manifest/traits.js';
 
 const union = (a: readonly string[], b: readonly string[]) => [...new Set([...a, ...b])].sort();
 

@@ -1,6 +1,6 @@
-import type { InputName } from '../../core/build.js';
-import type { Input, Manifest, Model } from '../../core/manifest.js';
-import { qualified } from '../../core/sql-text.js';
+import type { InputName } from '../../manifest/build.js';
+import type { Input, Manifest, Model } from '../../manifest/manifest.js';
+import { qualified } from '../../sql-text/quoting.js';
 import { nodesOf } from '../../render/lookup.js';
 import { isLookedThrough } from './unit.js';
 

@@ -1,5 +1,5 @@
-import type { Model } from '../../core/manifest.js';
-import { foldName, qualified } from '../../core/sql-text.js';
+import type { Model } from '../../manifest/manifest.js';
+import { foldName, qualified } from '../../sql-text/quoting.js';
 import type { Questions } from '../../render/contract.js';
 
 /** What a template is told when it asks the warehouse, to see what it makes of an answer. */

@@ -1,7 +1,7 @@
-import type { InputName } from '../../core/build.js';
-import { foldName, quoteText } from '../../core/sql-text.js';
-import { indexOfStandIn, type Literal, placeholderOf } from '../../sql/reach/claim.js';
-import { STAND_INS, standInFor } from '../../sql/reach/claim.js';
+import type { InputName } from '../../manifest/build.js';
+import { foldName, quoteText } from '../../sql-text/quoting.js';
+import { indexOfStandIn, type Literal, placeholderOf } from '../../analysis/proofs/reach/claim.js';
+import { STAND_INS, standInFor } from '../../analysis/proofs/reach/claim.js';
 import { isLiteral, type Word } from './words.js';
 
 /** What a string says, spelt as it is between single quotes. */

@@ -1,13 +1,13 @@
 // Renders a model again with another clock, batch or var, to see which literals come from them.
-import { addUnits, DAY_MS, floorTo, type Unit } from '../../core/calendar.js';
-import { InputError, ModelError } from '../../core/errors.js';
-import type { Interval } from '../../core/intervals.js';
-import type { Manifest, Model } from '../../core/manifest.js';
+import { addUnits, DAY_MS, floorTo, type Unit } from '../../time/calendar.js';
+import { InputError, ModelError } from '../../base/errors.js';
+import type { Interval } from '../../time/intervals.js';
+import type { Manifest, Model } from '../../manifest/manifest.js';
 import type { RenderContext, RenderOptions } from '../../render/contract.js';
 import { nodesOf } from '../../render/lookup.js';
 import { type Query, wholeQuery } from '../../render/query.js';
 import { subjectOfModel } from '../../render/scope.js';
-import { FIXED_MS, type Linked } from '../link.js';
+import { FIXED_MS, type Linked } from '../link/link.js';
 import type { Project } from '../project.js';
 import { type MockAnswers, mockAnswersFor } from './mock-answers.js';
 import { haveSameText, markDifferences, readWords, type Word } from './words.js';

@@ -1,6 +1,6 @@
-import type { Build } from '../../core/build.js';
-import type { Model } from '../../core/manifest.js';
-import type { Traits } from '../../core/traits.js';
+import type { Build } from '../../manifest/build.js';
+import type { Model } from '../../manifest/manifest.js';
+import type { Traits } from '../../manifest/traits.js';
 
 export function findUnit(build: Build): Traits['unit'] {
   switch (build.kind) {

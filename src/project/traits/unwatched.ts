@@ -1,4 +1,4 @@
-import type { Model } from '../../core/manifest.js';
+import type { Model } from '../../manifest/manifest.js';
 import { parseNodes } from '../../render/sqlmesh/nodes.js';
 import { tableReferences } from '../../render/sqlmesh/tables.js';
 import { TemplateError } from '../../template/index.js';

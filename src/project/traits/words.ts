@@ -1,10 +1,10 @@
 // A rendered query as words, in which its tables and the origins of its literals are known.
-import type { InputName } from '../../core/build.js';
-import type { Manifest, Model } from '../../core/manifest.js';
-import { isCode, type Token, tokenize } from '../../core/sql-lexer.js';
-import { foldName, type Relation } from '../../core/sql-text.js';
+import type { InputName } from '../../manifest/build.js';
+import type { Manifest, Model } from '../../manifest/manifest.js';
+import { isCode, type Token, tokenize } from '../../sql-text/lexer.js';
+import { foldName, type Relation } from '../../sql-text/quoting.js';
 import type { Query } from '../../render/query.js';
-import type { Literal } from '../../sql/reach/claim.js';
+import type { Literal } from '../../analysis/proofs/reach/claim.js';
 import { inputNamed, resolveSeed } from './lineage.js';
 
 export interface Word {

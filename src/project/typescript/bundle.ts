@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { BuildFailure, Plugin } from 'esbuild';
-import type { Bundle } from '../../core/code.js';
-import { InputError } from '../../core/errors.js';
+import type { Bundle } from '../../manifest/code.js';
+import { InputError } from '../../base/errors.js';
 
 /** Both helpers only give types, so a project need not install Tidemark, and no bundle holds it. */
 const ownPackage: Plugin = {

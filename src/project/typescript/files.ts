@@ -1,4 +1,4 @@
-import type { ProjectFile } from '../files.js';
+import type { ProjectFile } from '../files/listing.js';
 
 /** TypeScript or JavaScript that is neither a test nor only declarations. */
 export const isScript = ({ extension, stem }: ProjectFile): boolean =>

@@ -1,10 +1,10 @@
-import type { Data, ProjectCode } from '../../core/code.js';
-import { isRecord } from '../../core/is-record.js';
-import { quoteText } from '../../core/sql-text.js';
+import type { Data, ProjectCode } from '../../manifest/code.js';
+import { isRecord } from '../../base/is-record.js';
+import { quoteText } from '../../sql-text/quoting.js';
 import { type At, parseNodes, refuse, textOf } from '../../render/sqlmesh/nodes.js';
 import { literalOf } from '../../render/sqlmesh/variables.js';
 import { exportsOf } from '../../render/typescript/load.js';
-import type { ProjectFile } from '../files.js';
+import type { ProjectFile } from '../files/listing.js';
 import type { Project } from '../project.js';
 import { Header, propertiesIn } from '../sqlmesh/header.js';
 import { kindOf } from '../sqlmesh/kinds.js';

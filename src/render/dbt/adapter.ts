@@ -1,5 +1,5 @@
-import type { Column } from '../../core/catalog.js';
-import { foldName, quoteName, quoteText } from '../../core/sql-text.js';
+import type { Column } from '../../sql-text/catalog.js';
+import { foldName, quoteName, quoteText } from '../../sql-text/quoting.js';
 import {
   fail,
   hostFunction,

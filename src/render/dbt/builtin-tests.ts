@@ -1,5 +1,5 @@
 // dbt's four generic tests. Each gives the rows that fail, under dbt's column names.
-import { quoteText } from '../../core/sql-text.js';
+import { quoteText } from '../../sql-text/quoting.js';
 import { hostFunction, isTruthy, iterate, toText, type Value } from '../../template/index.js';
 
 const unique = () =>

@@ -1,5 +1,5 @@
-import type { Column } from '../../core/catalog.js';
-import { quoteName } from '../../core/sql-text.js';
+import type { Column } from '../../sql-text/catalog.js';
+import { quoteName } from '../../sql-text/quoting.js';
 import { hostFunction, hostObject, toText, type Value } from '../../template/index.js';
 import { own } from '../lookup.js';
 import { constant, isAbsent, optionalText } from './templates.js';

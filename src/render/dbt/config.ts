@@ -1,4 +1,4 @@
-import type { Data } from '../../core/code.js';
+import type { Data } from '../../manifest/code.js';
 import {
   asDict,
   currentTrace,

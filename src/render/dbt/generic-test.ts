@@ -1,5 +1,5 @@
-import type { GenericTest } from '../../core/code.js';
-import { didYouMean } from '../../core/errors.js';
+import type { GenericTest } from '../../manifest/code.js';
+import { didYouMean } from '../../base/errors.js';
 import {
   callValue,
   Dict,

@@ -1,6 +1,6 @@
-import type { Data } from '../../core/code.js';
-import type { Manifest, Model, Source } from '../../core/manifest.js';
-import { isoInstant } from '../../core/time-text.js';
+import type { Data } from '../../manifest/code.js';
+import type { Manifest, Model, Source } from '../../manifest/manifest.js';
+import { isoInstant } from '../../time/time-text.js';
 import {
   asDict,
   dateTimeValue,

@@ -1,5 +1,5 @@
-import type { MacroCode, ProjectCode } from '../../core/code.js';
-import { didYouMean } from '../../core/errors.js';
+import type { MacroCode, ProjectCode } from '../../manifest/code.js';
+import { didYouMean } from '../../base/errors.js';
 import {
   type Environment,
   fail,

@@ -1,6 +1,6 @@
-import type { QueryResult } from '../../core/catalog.js';
-import { splitStatements } from '../../core/sql-lexer.js';
-import { parenthesized, qualified } from '../../core/sql-text.js';
+import type { QueryResult } from '../../sql-text/catalog.js';
+import { splitStatements } from '../../sql-text/lexer.js';
+import { parenthesized, qualified } from '../../sql-text/quoting.js';
 import {
   callValue,
   fromJs,

@@ -1,6 +1,6 @@
-import type { InputName } from '../../core/build.js';
-import { didYouMean } from '../../core/errors.js';
-import type { Model } from '../../core/manifest.js';
+import type { InputName } from '../../manifest/build.js';
+import { didYouMean } from '../../base/errors.js';
+import type { Model } from '../../manifest/manifest.js';
 import { fail, hostFunction, toText, type Value } from '../../template/index.js';
 import { modelRelation, sourceRelation } from '../inputs.js';
 import { nodesOf } from '../lookup.js';

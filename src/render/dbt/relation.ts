@@ -1,6 +1,6 @@
-import type { Quoting } from '../../core/code.js';
-import type { Model } from '../../core/manifest.js';
-import { foldName, quoteName, type Relation } from '../../core/sql-text.js';
+import type { Quoting } from '../../manifest/code.js';
+import type { Model } from '../../manifest/manifest.js';
+import { foldName, quoteName, type Relation } from '../../sql-text/quoting.js';
 import {
   asDict,
   type Dict,

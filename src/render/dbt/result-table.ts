@@ -1,5 +1,5 @@
-import type { QueryResult } from '../../core/catalog.js';
-import { parseInstant } from '../../core/time-text.js';
+import type { QueryResult } from '../../sql-text/catalog.js';
+import { parseInstant } from '../../time/time-text.js';
 import {
   dateTimeValue,
   dateValue,

@@ -1,4 +1,4 @@
-import type { TemplateCode } from '../../core/code.js';
+import type { TemplateCode } from '../../manifest/code.js';
 import {
   Dict,
   hostFunction,

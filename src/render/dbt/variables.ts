@@ -1,5 +1,5 @@
-import type { ProjectCode } from '../../core/code.js';
-import { didYouMean } from '../../core/errors.js';
+import type { ProjectCode } from '../../manifest/code.js';
+import { didYouMean } from '../../base/errors.js';
 import {
   fail,
   fromJs,

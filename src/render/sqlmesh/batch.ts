@@ -1,5 +1,5 @@
-import { ceilTo } from '../../core/calendar.js';
-import type { Interval } from '../../core/intervals.js';
+import { ceilTo } from '../../time/calendar.js';
+import type { Interval } from '../../time/intervals.js';
 import type { Scope } from '../scope.js';
 
 /** The time that this render is for: the batch, or without one all that the model covers so far. */

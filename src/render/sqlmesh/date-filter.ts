@@ -1,6 +1,6 @@
-import type { Model } from '../../core/manifest.js';
-import { isCode, tokenize } from '../../core/sql-lexer.js';
-import { foldName } from '../../core/sql-text.js';
+import type { Model } from '../../manifest/manifest.js';
+import { isCode, tokenize } from '../../sql-text/lexer.js';
+import { foldName } from '../../sql-text/quoting.js';
 import { memoized, nodesOf } from '../lookup.js';
 import type { Scope } from '../scope.js';
 

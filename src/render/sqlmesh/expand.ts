@@ -1,5 +1,5 @@
-import { didYouMean, nearest } from '../../core/errors.js';
-import { quoteName, quoteText } from '../../core/sql-text.js';
+import { didYouMean, nearest } from '../../base/errors.js';
+import { quoteName, quoteText } from '../../sql-text/quoting.js';
 import { CLAUSES, Output } from './clauses.js';
 import { holds } from './constant.js';
 import { CONTROL_MACROS, listIn } from './control-macros.js';

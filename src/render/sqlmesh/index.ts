@@ -1,5 +1,5 @@
-import type { MacroSql, Statement } from '../../core/code.js';
-import type { Model } from '../../core/manifest.js';
+import type { MacroSql, Statement } from '../../manifest/code.js';
+import type { Model } from '../../manifest/manifest.js';
 import { renderJinja } from '../dbt/context.js';
 import { nodesOf } from '../lookup.js';
 import { oneQuery } from '../one-query.js';

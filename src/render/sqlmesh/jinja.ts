@@ -1,4 +1,4 @@
-import type { Model } from '../../core/manifest.js';
+import type { Model } from '../../manifest/manifest.js';
 import { fromJs, hostFunction, toText, type Value } from '../../template/index.js';
 import { printName } from '../names.js';
 import { readVar, type Scope } from '../scope.js';

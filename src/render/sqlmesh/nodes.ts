@@ -1,4 +1,4 @@
-import { type TokenKind, tokenize } from '../../core/sql-lexer.js';
+import { type TokenKind, tokenize } from '../../sql-text/lexer.js';
 import { TemplateError } from '../../template/index.js';
 
 export interface At {

@@ -1,5 +1,5 @@
-import type { Manifest, Model, Source } from '../../core/manifest.js';
-import { foldName, qualified, type Relation } from '../../core/sql-text.js';
+import type { Manifest, Model, Source } from '../../manifest/manifest.js';
+import { foldName, qualified, type Relation } from '../../sql-text/quoting.js';
 import { memoized } from '../lookup.js';
 
 export type Resolved = { readonly relation: Relation } & (

@@ -1,5 +1,5 @@
-import type { Model } from '../../core/manifest.js';
-import { foldName } from '../../core/sql-text.js';
+import type { Model } from '../../manifest/manifest.js';
+import { foldName } from '../../sql-text/quoting.js';
 import { modelRelation, selfRelation, sourceRelation } from '../inputs.js';
 import { printName } from '../names.js';
 import { Reading, type Scope } from '../scope.js';

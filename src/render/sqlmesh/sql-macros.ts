@@ -1,4 +1,4 @@
-import { foldName, quoteName, quoteText } from '../../core/sql-text.js';
+import { foldName, quoteName, quoteText } from '../../sql-text/quoting.js';
 import { holds } from './constant.js';
 import { listIn } from './control-macros.js';
 import {

@@ -1,5 +1,5 @@
-import type { Model } from '../../core/manifest.js';
-import { foldName, quoteText } from '../../core/sql-text.js';
+import type { Model } from '../../manifest/manifest.js';
+import { foldName, quoteText } from '../../sql-text/quoting.js';
 import { callValue, toText } from '../../template/index.js';
 import { contextOf } from '../dbt/context.js';
 import { printName } from '../names.js';

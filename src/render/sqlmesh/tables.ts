@@ -1,4 +1,4 @@
-import { foldName } from '../../core/sql-text.js';
+import { foldName } from '../../sql-text/quoting.js';
 import { ENDS_CLAUSE } from './clauses.js';
 import { codeOf, endOf, isName, isParenthesized, type Node, type Nodes, wordOf } from './nodes.js';
 

@@ -1,5 +1,5 @@
-import type { TypedColumn } from '../../core/code.js';
-import { foldName } from '../../core/sql-text.js';
+import type { TypedColumn } from '../../manifest/code.js';
+import { foldName } from '../../sql-text/quoting.js';
 import { valuesQuery } from '../values-query.js';
 
 /** A query that gives these rows, under columns as the user wrote them. */

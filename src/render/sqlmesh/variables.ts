@@ -1,5 +1,5 @@
-import type { ProjectCode } from '../../core/code.js';
-import { quoteText } from '../../core/sql-text.js';
+import type { ProjectCode } from '../../manifest/code.js';
+import { quoteText } from '../../sql-text/quoting.js';
 import {
   dateTimeValue,
   dateValue,

@@ -1,6 +1,6 @@
-import type { ScriptBody, TypedColumn } from '../../core/code.js';
-import { hash } from '../../core/hash.js';
-import { quoteText } from '../../core/sql-text.js';
+import type { ScriptBody, TypedColumn } from '../../manifest/code.js';
+import { hash } from '../../base/hash.js';
+import { quoteText } from '../../sql-text/quoting.js';
 import type { ModelDefinition, RowsContext, RowsModel } from '../../define-model.js';
 import type { Questions } from '../contract.js';
 import { nodesOf, own } from '../lookup.js';

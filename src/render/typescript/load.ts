@@ -1,13 +1,13 @@
 import { createRequire } from 'node:module';
 import { compileFunction } from 'node:vm';
-import type { Bundle } from '../../core/code.js';
+import type { Bundle } from '../../manifest/code.js';
 import {
   InputError,
   messageOf,
   ModelError,
   QueryError,
   TransientError,
-} from '../../core/errors.js';
+} from '../../base/errors.js';
 import { TemplateError } from '../../template/index.js';
 import { memoized } from '../lookup.js';
 import { type At, refuse } from '../sqlmesh/nodes.js';

@@ -1,8 +1,8 @@
-import { leadingWord } from '../../core/sql-lexer.js';
-import type { Column } from '../../core/catalog.js';
-import { namesAny, notCompared } from '../../core/verify/basis.js';
-import type { Sides } from '../../core/verify/differences.js';
-import { type HookEffect, readHookEffect } from '../../core/verify/hook-effects.js';
+import { leadingWord } from '../../sql-text/lexer.js';
+import type { Column } from '../../sql-text/catalog.js';
+import { namesAny, notCompared } from '../../statements/compare/basis.js';
+import type { Sides } from '../../statements/compare/differences.js';
+import { type HookEffect, readHookEffect } from '../../statements/compare/hook-effects.js';
 import type { Questions } from '../../render/contract.js';
 import { renderHooks } from '../../render/index.js';
 import { type Reader, Unverifiable } from './recompute.js';

@@ -1,14 +1,14 @@
-import type { Slicing } from '../../core/build.js';
-import type { Model } from '../../core/manifest.js';
-import { shortInstant } from '../../core/time-text.js';
+import type { Slicing } from '../../manifest/build.js';
+import type { Model } from '../../manifest/manifest.js';
+import { shortInstant } from '../../time/time-text.js';
 import {
   type ColumnDrift,
   type Counts,
   type Example,
   hasDrift,
   NO_DRIFT,
-} from '../../core/verify/drift.js';
-import type { Check } from '../check-progress.js';
+} from '../../statements/compare/drift.js';
+import type { Check } from '../records/check-progress.js';
 import { isRepairedWhole } from './selection.js';
 
 /** What stands in the way of a plain repair of the time that was compared. */

@@ -1,8 +1,8 @@
-import { graphOf, modelsNamed } from '../../core/graph.js';
-import type { Model } from '../../core/manifest.js';
+import { graphOf, modelsNamed } from '../../manifest/graph.js';
+import type { Model } from '../../manifest/manifest.js';
 import { findEdits } from '../../planning/redefinition.js';
-import type { Ports } from '../ports.js';
-import { keys } from '../keys.js';
+import type { Ports } from '../ports/ports.js';
+import { keys } from '../records/keys.js';
 
 /** The model's version, if a clean comparison would settle anything: a stored doubt of its own, or an edit. */
 export async function findDoubtedVersion(

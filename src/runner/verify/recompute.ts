@@ -1,33 +1,33 @@
-import type { Incremental, Slicing } from '../../core/build.js';
-import { countUnits, isShorterThanDay } from '../../core/calendar.js';
-import type { CatalogEntry, Column } from '../../core/catalog.js';
-import { ModelError } from '../../core/errors.js';
-import type { Interval } from '../../core/intervals.js';
+import type { Incremental, Slicing } from '../../manifest/build.js';
+import { countUnits, isShorterThanDay } from '../../time/calendar.js';
+import type { CatalogEntry, Column } from '../../sql-text/catalog.js';
+import { ModelError } from '../../base/errors.js';
+import type { Interval } from '../../time/intervals.js';
 import type { ModelState } from '../../planning/model-state.js';
-import { qualified } from '../../core/sql-text.js';
-import type { Manifest } from '../../core/manifest.js';
-import { isKeyed } from '../../core/strategies/incremental.js';
-import { newestOnly } from '../../core/strategies/keyed.js';
-import { isPastMark, upToMark } from '../../core/strategies/watermark.js';
-import { slicingOf } from '../../core/manifest.js';
-import { asStored, basisOf, READS_ITSELF } from '../../core/verify/basis.js';
-import type { Sides } from '../../core/verify/differences.js';
-import { namesTable } from '../../core/verify/own-table.js';
+import { qualified } from '../../sql-text/quoting.js';
+import type { Manifest } from '../../manifest/manifest.js';
+import { isKeyed } from '../../statements/write/incremental.js';
+import { newestOnly } from '../../statements/write/keyed.js';
+import { isPastMark, upToMark } from '../../statements/write/watermark.js';
+import { slicingOf } from '../../manifest/manifest.js';
+import { asStored, basisOf, READS_ITSELF } from '../../statements/compare/basis.js';
+import type { Sides } from '../../statements/compare/differences.js';
+import { namesTable } from '../../statements/compare/own-table.js';
 import {
   builtWindows,
   builtWindowsSql,
   dependsOnWindows,
   firstPiece,
   unitsPerQuery,
-} from '../../core/verify/windows.js';
+} from '../../statements/compare/windows.js';
 import type { Questions, Rendered } from '../../render/contract.js';
 import { renderModel } from '../../render/index.js';
-import { prepareSession } from '../build/hooks.js';
-import type { Job } from '../build/job.js';
-import { lastWriteWinsSql, replayBatches } from '../build/full-query.js';
-import { columnsKey } from '../build/query.js';
-import { renderCombined } from '../build/slice-query.js';
-import type { Work } from '../build/work.js';
+import { prepareSession } from '../model/queries/hooks.js';
+import type { Job } from '../records/build-plan.js';
+import { lastWriteWinsSql, replayBatches } from '../model/queries/full-query.js';
+import { columnsKey } from '../model/queries/query.js';
+import { renderCombined } from '../model/queries/batch-query.js';
+import type { Work } from '../model/context.js';
 
 /** What a comparison needs of a model's work. It takes no lease. */
 export type Reader = Pick<Work, 'model' | 'ledger' | 'session' | 'render' | 'prepared'>;

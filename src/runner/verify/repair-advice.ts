@@ -1,6 +1,6 @@
 import type { Remedy } from '../../changes/doubt-report.js';
-import { isoInstant } from '../../core/time-text.js';
-import type { RunRequest } from '../request.js';
+import { isoInstant } from '../../time/time-text.js';
+import type { RunRequest } from '../records/run-request.js';
 import type { Verdict } from './check.js';
 
 const MODELS_NAMED_MAX = 10;

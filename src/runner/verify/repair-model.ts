@@ -1,19 +1,19 @@
 import { rebuildAdvice } from '../../changes/doubt-report.js';
-import type { Model } from '../../core/manifest.js';
-import { qualified } from '../../core/sql-text.js';
-import { accumulates } from '../../core/traits.js';
+import type { Model } from '../../manifest/manifest.js';
+import { qualified } from '../../sql-text/quoting.js';
+import { accumulates } from '../../manifest/traits.js';
 import { storedParents } from '../../planning/doubts.js';
 import type { Repair } from '../../planning/build-request.js';
-import { removesTooMuch } from '../../statements/held-groups.js';
-import { openSessionFor } from '../build/work.js';
-import { describeDrift, type Drift, hasDrift } from '../../core/verify/drift.js';
-import { buildModel } from '../build/build-model.js';
-import { withFailure } from '../build/settle.js';
-import type { Ports } from '../ports.js';
-import type { ProgressFile } from '../progress-file.js';
-import { type Progress, type Run } from '../records.js';
-import { keys } from '../keys.js';
-import type { StepStatus } from '../records.js';
+import { removesTooMuch } from '../../statements/replace/held-groups.js';
+import { openSessionFor } from '../model/context.js';
+import { describeDrift, type Drift, hasDrift } from '../../statements/compare/drift.js';
+import { buildModel } from '../model/build-model.js';
+import { withFailure } from '../model/settle.js';
+import type { Ports } from '../ports/ports.js';
+import type { ProgressFile } from '../model/progress-item.js';
+import { type Progress, type Run } from '../records/records.js';
+import { keys } from '../records/keys.js';
+import type { StepStatus } from '../records/records.js';
 import { AGREES, concludeSame, isSettling, stepCheck } from './verify-model.js';
 
 /**

@@ -1,11 +1,11 @@
-import { InputError } from '../../core/errors.js';
-import { graphOf, isTransparent, reach, withDescendants } from '../../core/graph.js';
-import type { Manifest, Model } from '../../core/manifest.js';
-import { selectModels } from '../../core/selectors.js';
-import { namesAny, unrepeatableColumns } from '../../core/verify/basis.js';
-import { foldName } from '../../core/sql-text.js';
-import type { RunRequest } from '../request.js';
-import type { Selected } from '../request.js';
+import { InputError } from '../../base/errors.js';
+import { graphOf, isTransparent, reach, withDescendants } from '../../manifest/graph.js';
+import type { Manifest, Model } from '../../manifest/manifest.js';
+import { selectModels } from '../../manifest/selectors.js';
+import { namesAny, unrepeatableColumns } from '../../statements/compare/basis.js';
+import { foldName } from '../../sql-text/quoting.js';
+import type { RunRequest } from '../records/run-request.js';
+import type { Selected } from '../records/run-request.js';
 
 /** An incremental model that has no event time to compare by, so that a repair could not keep to a range. */
 export function isRepairedWhole(model: Model): boolean {

@@ -1,13 +1,13 @@
-import { explain } from '../../core/errors.js';
-import type { Interval } from '../../core/intervals.js';
-import { ledgerOf } from '../../core/ledger.js';
-import type { Model } from '../../core/manifest.js';
+import { explain } from '../../base/errors.js';
+import type { Interval } from '../../time/intervals.js';
+import { ledgerOf } from '../../statements/ledger/ledger.js';
+import type { Model } from '../../manifest/manifest.js';
 import type { RenderContext } from '../../render/contract.js';
-import { isVerdict } from '../build/verdict.js';
-import type { Ports } from '../ports.js';
-import { withSession } from '../warehouse.js';
+import { isVerdict } from '../model/permanent-error.js';
+import type { Ports } from '../ports/ports.js';
+import { withSession } from '../ports/warehouse.js';
 import { explained, NO_CHECK, type Verdict, verdictOf } from './check.js';
-import { type Check } from '../check-progress.js';
+import { type Check } from '../records/check-progress.js';
 import { compare } from './compare.js';
 
 export interface Surroundings extends Pick<Ports, 'manifest' | 'warehouse' | 'clock'> {

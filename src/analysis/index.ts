@@ -1,0 +1,30 @@
+import type { CombineClaim, CombineProof } from './proofs/claims.js';
+import type {
+  Failure,
+  LoadTimeClaim,
+  LoadTimes,
+  QueryAnalysis,
+  QueryClaim,
+} from './proofs/reach/claim.js';
+
+export type { CombineClaim, CombineProof } from './proofs/claims.js';
+
+const parser = async () => (await import('./parse/parser.js')).loadParser();
+
+/** Never throws for bad SQL: what is not understood is not proved. Loads the parser on first use. */
+export async function proveCombinable(claim: CombineClaim): Promise<CombineProof> {
+  const { combinable } = await import('./proofs/combinable.js');
+  return combinable(await parser(), claim);
+}
+
+/** How a model's rows follow from its inputs' rows. Loads the parser on first use. */
+export async function analyseQuery(claim: QueryClaim): Promise<QueryAnalysis | Failure> {
+  const { analyse } = await import('./proofs/reach/index.js');
+  return analyse(await parser(), claim);
+}
+
+/** Never throws for bad SQL. Loads the parser on first use. */
+export async function findLoadTimes(claim: LoadTimeClaim): Promise<LoadTimes> {
+  const { traceLoadTime } = await import('./proofs/reach/load-time.js');
+  return traceLoadTime(await parser(), claim);
+}

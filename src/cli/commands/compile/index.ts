@@ -1,0 +1,48 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { hash } from '../../../base/hash.js';
+import { chosenModels, withDeferral } from '../../change/prepare.js';
+import { renderFiles } from './render-files.js';
+import type { Command } from '../../context.js';
+import { counted, print, warn } from '../../output/print.js';
+import { parseVars } from '../../homes/start-run.js';
+
+interface Options {
+  readonly select?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly vars?: string;
+}
+
+/** dbt writes to `target/` too, so only this folder is ever cleared. */
+const FOLDER = 'target/tidemark';
+
+/** A name that is safe as a file's, and that no other name becomes. */
+function fileName(name: string): string {
+  const safe = name.replace(/[^\w.-]|^\./g, '_').slice(0, 150);
+  return safe === name ? name : `${safe}_${hash(name, 8)}`;
+}
+
+export default (async (context, _args, { select = [], exclude = [], vars }) => {
+  const given = { select, exclude, vars: parseVars(context, vars) };
+  const { manifest: own, ignored } = await context.compile(given.vars, Infinity);
+  const models = await chosenModels(context, own, given);
+  const manifest = await withDeferral(context, own, models);
+  const { rendered, warnings } = await renderFiles(context, manifest, models);
+  if (models.length === manifest.models.length)
+    rmSync(join(context.directory, FOLDER), { recursive: true, force: true });
+  for (const folder of new Set(rendered.map(({ folder }) => folder)))
+    mkdirSync(join(context.directory, FOLDER, folder), { recursive: true });
+  const files = rendered.map(({ folder, name, sql }) => {
+    const file = `${FOLDER}/${folder}/${fileName(name)}.sql`;
+    writeFileSync(join(context.directory, file), `${sql}\n`);
+    return { name, file };
+  });
+  warnings.forEach(warn);
+  const count = (wanted: string) => rendered.filter(({ folder }) => folder === wanted).length;
+  print(context, { files, ignored, warnings }, () => [
+    ...(ignored.length > 0 ? ['Read, and not acted on:'] : []),
+    ...ignored.map((setting) => `  ${setting}`),
+    `Wrote ${counted(count('models'), 'model')} and ${counted(count('tests'), 'test')} to ${FOLDER}/.`,
+  ]);
+  return 0;
+}) satisfies Command<Options>;

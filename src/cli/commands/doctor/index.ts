@@ -1,0 +1,47 @@
+import { InputError } from '../../../base/errors.js';
+import type { Manifest } from '../../../manifest/manifest.js';
+import { parseDuration } from '../../../time/time-text.js';
+import { newId } from '../../../runner/ports/clock.js';
+import type { Command, Context } from '../../context.js';
+import { check, type Check } from './check.js';
+import { examineWarehouse } from './examine.js';
+import { counted, print, showStatus } from '../../output/print.js';
+
+export default (async (context, _args, { hold = '5s' }) => {
+  const holdMs = parseDuration(hold);
+  if (holdMs === undefined) {
+    throw new InputError(`--hold is "${hold}", which is not a duration`, {
+      hint: 'write 5s or 11m',
+    });
+  }
+  const { manifest } = await context.compile();
+  const checks: Check[] = [];
+  for await (const done of examine(context, manifest, holdMs)) {
+    checks.push(done);
+    showStatus(`${counted(checks.length, 'check')} done`);
+  }
+  const environment = manifest.environment.name;
+  const healthy = checks.every(({ status }) => status !== 'failed');
+  print(context, { environment, healthy, checks }, () => linesOf(checks));
+  return healthy ? 0 : 1;
+}) satisfies Command<{ readonly hold?: string }>;
+
+async function* examine(context: Context, manifest: Manifest, holdMs: number) {
+  yield* examineWarehouse({ manifest, warehouse: await context.warehouse(), newId }, holdMs);
+  const { aws } = manifest.environment;
+  if (aws)
+    yield check('bus', async () => (await import('./bus.js')).busRoute(manifest, aws));
+}
+
+function linesOf(checks: readonly Check[]): string[] {
+  const width = Math.max(...checks.map(({ name }) => name.length));
+  const count = (wanted: Check['status']) =>
+    checks.filter(({ status }) => status === wanted).length;
+  return [
+    ...checks.map(
+      ({ status, name, detail, hint }) =>
+        `${status.padEnd(7)}  ${name.padEnd(width)}  ${detail}${hint ? `\nhint: ${hint}` : ''}`,
+    ),
+    `${count('ok')} ok, ${counted(count('warning'), 'warning')}, ${count('failed')} failed.`,
+  ];
+}

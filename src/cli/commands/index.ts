@@ -1,0 +1,234 @@
+import type { Command } from '../context.js';
+
+/** A flag, its help, and whether it must be given. */
+export type Flag = readonly [flags: string, help: string, required?: true];
+
+export interface CommandSpec {
+  readonly usage: string;
+  readonly summary: string;
+  readonly flags?: readonly Flag[];
+  /** A command's code is loaded only when it is the one that runs. */
+  readonly load: () => Promise<{ readonly default: Command<never> }>;
+}
+
+const SELECT: Flag = [
+  '-s, --select <selector...>',
+  'models, by name, folder, tag: or path:, with + for parents or children',
+];
+const EXCLUDE: Flag = ['--exclude <selector...>', 'models to leave out'];
+const VARS: Flag = ['--vars <yaml>', 'values for var()'];
+const WAREHOUSE: Flag = ['--warehouse <name>', 'the Snowflake warehouse to use'];
+const DEFER: Flag = [
+  '--defer <env>',
+  'read unbuilt parents from this environment, and compare state:modified with it',
+];
+const SKIP_TESTS: Flag = ['--skip-tests', 'publish without running tests'];
+
+const ALLOW_REMOVAL: Flag = [
+  '--allow-removal',
+  'let a write empty a table, or remove more than 100 rows and 5% of it',
+];
+const STRICT: Flag = ['--strict', 'exit 1 if a table is suspect'];
+
+export const RUN_FLAGS: readonly Flag[] = [
+  SELECT,
+  EXCLUDE,
+  ['--pipeline <name>', "a pipeline's models, using up its updates"],
+  ['-f, --full-refresh', 'rebuild incremental models from nothing'],
+  ['--event-time-start <instant>', 'run only the batches from here'],
+  ['--event-time-end <instant>', 'up to, and not including, here'],
+  VARS,
+  SKIP_TESTS,
+  ALLOW_REMOVAL,
+  STRICT,
+  WAREHOUSE,
+  DEFER,
+  ['-y, --yes', 'do not ask before a full refresh of a deployed environment'],
+];
+
+export const COMMANDS: readonly CommandSpec[] = [
+  {
+    usage: 'init',
+    summary: 'start a project, or add settings and a CDK entry to a dbt or SQLMesh one',
+    load: () => import('./init/index.js'),
+  },
+  {
+    usage: 'run',
+    summary: 'bring seeds, models and snapshots up to date, with their tests',
+    flags: RUN_FLAGS,
+    load: () => import('./run.js'),
+  },
+  {
+    usage: 'backfill',
+    summary: 'redo a range of event time, and what depends on it',
+    flags: [
+      [SELECT[0], SELECT[1], true],
+      EXCLUDE,
+      ['--start <instant>', 'the first instant to redo', true],
+      ['--end <instant>', 'the first instant to leave alone', true],
+      ['--no-downstream', 'leave the children stale until their next run'],
+      VARS,
+      SKIP_TESTS,
+      ALLOW_REMOVAL,
+      STRICT,
+      WAREHOUSE,
+      DEFER,
+    ],
+    load: () => import('./backfill.js'),
+  },
+  {
+    usage: 'plan',
+    summary: 'show what a run would do, and why',
+    flags: [
+      ...RUN_FLAGS,
+      ['--sql', 'print the statements too'],
+      ['--changed', 'list what a deploy would affect, and which tables need a rebuild'],
+      ['--restate-model <model...>', 'plan a backfill of these models'],
+      ['--start <instant>', 'the first instant to restate'],
+      ['--end <instant>', 'where to stop; a date alone includes that day'],
+      ['--auto-apply', 'run the plan'],
+    ],
+    load: () => import('./plan/index.js'),
+  },
+  {
+    usage: 'compile',
+    summary: 'write the rendered SQL to target/tidemark/, and list the settings not acted on',
+    flags: [SELECT, EXCLUDE, VARS, DEFER],
+    load: () => import('./compile/index.js'),
+  },
+  {
+    usage: 'status',
+    summary: "show what each pipeline waits for, and each model's coverage",
+    flags: [SELECT, EXCLUDE],
+    load: () => import('./status/index.js'),
+  },
+  {
+    usage: 'why <name>',
+    summary: 'say why a pipeline or model has not run, and what to type',
+    load: () => import('./why/index.js'),
+  },
+  {
+    usage: 'report',
+    summary: 'write one HTML page: lineage, batch calendars, runs, lateness and advice',
+    flags: [
+      ['--out <file>', 'where to write it (default: target/report.html)'],
+      ['--state-only', 'leave the warehouse asleep, and lateness out'],
+    ],
+    load: () => import('./report/index.js'),
+  },
+  {
+    usage: 'retry [run]',
+    summary: 'redo what failed or was skipped, by default in the last run that failed',
+    flags: [DEFER],
+    load: () => import('./retry.js'),
+  },
+  {
+    usage: 'cancel <run>',
+    summary: 'stop a run, cancel its queries and free its tables',
+    load: () => import('./cancel.js'),
+  },
+  {
+    usage: 'emit [asset]',
+    summary: 'say that a load has finished',
+    flags: [
+      ['--id <id>', 'identifies the load, so that a resend counts once'],
+      ['--status <status>', 'succeeded, by default'],
+      ['--start <instant>', 'where the event time that changed starts'],
+      ['--end <instant>', 'where it ends'],
+      ['--file <event.json>', "a whole event, ours or another service's"],
+    ],
+    load: () => import('./emit.js'),
+  },
+  {
+    usage: 'load <table> <file...>',
+    summary: 'append CSV, JSON Lines or Parquet to a table, and emit its asset',
+    flags: [['--id <id>', 'identifies the load, so that repeating it adds nothing']],
+    load: () => import('./load.js'),
+  },
+  {
+    usage: 'tick',
+    summary: 'start what is due, and resume what was cut off',
+    load: () => import('./tick.js'),
+  },
+  {
+    usage: 'sql [statements]',
+    summary: "run Snowflake SQL on the environment's warehouse",
+    flags: [['--file <file>', 'read the statements from a file']],
+    load: () => import('./sql.js'),
+  },
+  {
+    usage: 'pause <pipeline>',
+    summary: "hold a pipeline's runs, and keep its updates",
+    load: async () => ({ default: (await import('./pause.js')).pause }),
+  },
+  {
+    usage: 'resume <pipeline>',
+    summary: 'let a paused pipeline run again',
+    load: async () => ({ default: (await import('./pause.js')).resume }),
+  },
+  {
+    usage: 'test',
+    summary: 'run the tests alone',
+    flags: [SELECT, EXCLUDE, VARS, DEFER],
+    load: () => import('./test.js'),
+  },
+  {
+    usage: 'verify',
+    summary: 'compare tables with a recomputation of their models',
+    flags: [
+      SELECT,
+      EXCLUDE,
+      ['--start <instant>', 'compare only the event time from here'],
+      ['--end <instant>', 'up to, and not including, here'],
+      ['--repair', 'redo what differs, then what depends on it'],
+      ALLOW_REMOVAL,
+      VARS,
+      WAREHOUSE,
+      DEFER,
+    ],
+    load: () => import('./verify/index.js'),
+  },
+  {
+    usage: 'accept <model...>',
+    summary: "settle models' doubts, and keep their rows as they are",
+    load: () => import('./accept.js'),
+  },
+  {
+    usage: 'lateness <source>',
+    summary: "measure how late a source's rows arrive, and what each model would miss",
+    flags: [
+      ['--last <duration>', 'this much load time up to the newest load: 90d by default'],
+      ['--start <instant>', 'or the loads from here'],
+      ['--end <instant>', 'up to, and not including, here'],
+    ],
+    load: () => import('./lateness/index.js'),
+  },
+  {
+    usage: 'advise',
+    summary: 'find what loses rows or slows a refresh',
+    flags: [
+      SELECT,
+      EXCLUDE,
+      VARS,
+      ['--strict', 'exit 1 if there is a warning'],
+      ['--measure', "time each dynamic table's query against its target lag"],
+    ],
+    load: () => import('./advise/index.js'),
+  },
+  {
+    usage: 'cost',
+    summary: 'show what a period cost, by pipeline, model and kind of run',
+    flags: [
+      ['--last <duration>', 'the length of the period (default: 7d)'],
+      ['--start <instant>', 'where the period starts'],
+      ['--end <instant>', 'where it ends (default: now)'],
+    ],
+    load: () => import('./cost/index.js'),
+  },
+  {
+    usage: 'doctor',
+    summary: "check the environment's connection, grants, session settings and bus",
+    flags: [['--hold <duration>', 'how long a trial batch waits (default: 5s)']],
+    load: () => import('./doctor/index.js'),
+  },
+];

@@ -1,0 +1,31 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { InputError, messageOf } from '../../../base/errors.js';
+import type { Command } from '../../context.js';
+import { print, warn } from '../../output/print.js';
+import { gatherReport } from './gather.js';
+import { reportPage } from './page.js';
+
+interface Options {
+  readonly out?: string;
+  readonly stateOnly?: boolean;
+}
+
+export default (async (context, _args, { out, stateOnly = false }) => {
+  const file = out === undefined ? join(context.directory, 'target', 'report.html') : resolve(out);
+  const { manifest } = await context.compile();
+  const report = await gatherReport(context, manifest, { stateOnly });
+  report.warnings.forEach(warn);
+  const page = reportPage(manifest, report, context.flags);
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, page);
+  } catch (cause) {
+    throw new InputError(`the report cannot be written to ${file}: ${messageOf(cause)}`, {
+      hint: 'give --out a file name, in a folder that you may write to',
+      cause,
+    });
+  }
+  print(context, { file, ...report }, () => [`Wrote ${file}`]);
+  return 0;
+}) satisfies Command<Options>;

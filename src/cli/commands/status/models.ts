@@ -1,0 +1,144 @@
+import { type DoubtReport, reportDoubt } from '../../../changes/doubt-report.js';
+import { owedRanges } from '../../../changes/owed.js';
+import { countUnits, type Unit } from '../../../time/calendar.js';
+import { type Model, slicingOf } from '../../../manifest/manifest.js';
+import { isoInstant } from '../../../time/time-text.js';
+import type { History } from '../../../manifest/traits.js';
+import { isSliced } from '../../../planning/batches.js';
+import { findNewerParents, findPendingTime } from '../../../planning/pending.js';
+import { type IsoRange, isoRange } from '../../../runner/runs/summary.js';
+import { cellsOf, type Health, isWriting, type Segment, segmentsOf, worstOf } from './coverage.js';
+import type { Facts } from './facts.js';
+
+const BAR_CELLS = 30;
+export const SYMBOLS: Readonly<Record<Health, string>> = {
+  done: '#',
+  stale: '~',
+  failed: 'X',
+  running: '>',
+  missing: '.',
+};
+
+export interface ModelStatus {
+  readonly name: string;
+  readonly kind: string;
+  readonly health: Health;
+  /** Of a model that runs by batches. */
+  readonly unit: Unit | null;
+  /** One symbol for each cell, oldest first. A model without batches has one cell. */
+  readonly bar: string;
+  readonly ranges: readonly (IsoRange & {
+    readonly health: Health;
+    readonly units: number | null;
+  })[];
+  /** Parents that have written rows since it read them, where it is not known which of its time that affects. */
+  readonly behind: readonly string[];
+  /** The load time that it has read up to, or the event time up to which it has no hole. */
+  readonly watermark: string | null;
+  readonly lastRun: {
+    readonly id: string;
+    readonly at: string;
+    readonly status: 'succeeded' | 'failed';
+  } | null;
+  readonly errors: readonly { readonly message: string; readonly batch: IsoRange | null }[];
+  readonly lock: {
+    readonly run: string;
+    readonly expiresAt: string;
+    readonly lapsed: boolean;
+    /** No run is at work behind it: it has lapsed, or is local, where a live run would keep this command waiting. */
+    readonly abandoned: boolean;
+  } | null;
+  /** A writer was cut off, so the table may hold more than this says. Its next run finds out. */
+  readonly inDoubt: boolean;
+  /** It keeps rows that other SQL built, until a full refresh. */
+  readonly outdated: boolean;
+  /** A view has none. */
+  readonly history: History['value'] | null;
+  readonly doubts: readonly DoubtReport[];
+}
+
+function kindOf({ type, build }: Model): string {
+  if (type === 'seed') return type;
+  if (build.kind !== 'incremental') return build.kind;
+  if (build.strategy.name !== 'window') return build.strategy.name;
+  return build.slicing?.style === 'cron' ? 'time range' : 'microbatch';
+}
+
+export function modelStatus(facts: Facts, model: Model): ModelStatus {
+  const { name, build } = model;
+  const { value, holder, settled, progress } = facts.models.get(name) ?? {};
+  const { last } = value ?? {};
+  const slicing = slicingOf(model);
+  const segments: Segment[] = isSliced(model)
+    ? segmentsOf(facts, model)
+    : owedRanges(findPendingTime(facts, model)).map((range) => ({ ...range, health: 'stale' }));
+  // Snowflake keeps a table with a lag current by itself.
+  const isSelfRefreshing = build.kind === 'dynamic_table' && build.targetLag !== undefined;
+  const behind = isSelfRefreshing
+    ? []
+    : findNewerParents(facts, model)
+        .filter(({ traits }) => !slicing || traits.unit !== 'batch')
+        .map((parent) => parent.name);
+  const doubts = (facts.doubts.get(name) ?? []).map((doubt) =>
+    reportDoubt(facts.manifest, model, doubt),
+  );
+  const writing = isWriting(facts, model);
+  const failures = (writing ? progress : last)?.failures ?? [];
+  const health =
+    worstOf([
+      ...segments.map((segment) => segment.health),
+      ...(failures.length > 0 ? (['failed'] as const) : []),
+      ...(writing ? (['running'] as const) : []),
+      ...(value?.built || facts.stateOf(model).version > 0 ? [] : (['missing'] as const)),
+      ...(behind.length > 0 ? (['stale'] as const) : []),
+    ]) ?? 'done';
+  const cells = slicing ? cellsOf(slicing.unit, segments, BAR_CELLS) : [health];
+  return {
+    name,
+    kind: kindOf(model),
+    health,
+    unit: slicing?.unit ?? null,
+    bar: cells.map((cell) => (cell ? SYMBOLS[cell] : ' ')).join(''),
+    ranges: segments.map((segment) => ({
+      ...isoRange(segment),
+      health: segment.health,
+      units: slicing ? countUnits(slicing.unit, [segment]) : null,
+    })),
+    behind,
+    watermark: watermarkOf(facts, model),
+    lastRun: last
+      ? {
+          id: last.runId,
+          at: isoInstant(last.atMs),
+          status: last.failures.length > 0 ? 'failed' : 'succeeded',
+        }
+      : null,
+    errors: failures.map(({ message, range }) => ({
+      message,
+      batch: range ? isoRange(range) : null,
+    })),
+    lock: holder
+      ? {
+          run: holder.owner,
+          expiresAt: isoInstant(holder.expiresAtMs),
+          lapsed: !writing,
+          abandoned: !writing || !facts.manifest.environment.aws,
+        }
+      : null,
+    inDoubt: value !== undefined && !settled && !writing,
+    outdated: doubts.some(({ why }) => why === 'redefined'),
+    history: model.traits.unit === 'nothing' ? null : model.traits.history.value,
+    doubts,
+  };
+}
+
+function watermarkOf(facts: Facts, model: Model): string | null {
+  const { watermark, coverage } = facts.stateOf(model);
+  if (watermark !== undefined)
+    return `${watermark.replace(' ', 'T').replace(/(\.\d*[1-9])0+$|\.0+$/, '$1')}Z`;
+  const beginMs = slicingOf(model)?.beginMs ?? NaN;
+  const unbroken = coverage.done.find(
+    ({ startMs, endMs }) => startMs <= beginMs && beginMs < endMs,
+  );
+  return unbroken ? isoInstant(unbroken.endMs) : null;
+}

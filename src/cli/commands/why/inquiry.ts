@@ -1,0 +1,77 @@
+import type { Progress, Run } from '../../../runner/records/records.js';
+import type { Store } from '../../../runner/ports/store.js';
+import { runSummary } from '../../../runner/runs/summary.js';
+import { commandLine } from '../../output/command-line.js';
+import type { Facts } from '../status/facts.js';
+
+/** Most pressing first: nothing further down the list helps until those above it are done. */
+export const REMEDIES = ['recover', 'retry', 'resume', 'input', 'run', 'optional'] as const;
+
+export interface Fix {
+  readonly remedy: (typeof REMEDIES)[number];
+  readonly command: string;
+  /** When it is the right thing to do. */
+  readonly when?: string | undefined;
+}
+
+export interface Reason {
+  /** `pipeline NAME`, `model NAME`, `asset NAME` or `run ID`. */
+  readonly subject: string;
+  /** How many steps upstream of what was asked about. */
+  readonly depth: number;
+  readonly text: string;
+  readonly fix: Fix | null;
+}
+
+/** One walk upstream. Each subject is explained once, however many paths lead to it. */
+export interface Inquiry {
+  readonly facts: Facts;
+  readonly store: Store;
+  /** Newest first. */
+  readonly runs: readonly Run[];
+  readonly flags: readonly string[];
+  readonly reasons: Reason[];
+  readonly visited: Set<string>;
+}
+
+export type Note = (text: string, fix?: Fix) => void;
+
+/** Adds reasons about the subject, or is `undefined` if it has been explained. */
+export function noteOn(
+  { reasons, visited }: Inquiry,
+  subject: string,
+  depth: number,
+): Note | undefined {
+  if (visited.has(subject)) return undefined;
+  visited.add(subject);
+  return (text, fix) => void reasons.push({ subject, depth, text, fix: fix ?? null });
+}
+
+export const fixBy = (
+  { flags }: Inquiry,
+  remedy: Fix['remedy'],
+  words: readonly string[],
+  when?: string,
+): Fix => ({
+  remedy,
+  command: commandLine(flags, ...words),
+  when,
+});
+
+/** Another try of a verification would only find its drift again. */
+export function fixForDrift(
+  inquiry: Inquiry,
+  run: Run | undefined,
+  progress: readonly Progress[],
+): Fix | undefined {
+  const [repair] = (run && runSummary(run, progress).repairs) ?? [];
+  return repair && fixBy(inquiry, 'retry', repair.words, `to ${repair.purpose}`);
+}
+
+export const AFTER_THE_CAUSE = 'once the cause is put right';
+
+/** On this machine only one command runs at a time, so a run that is still open was cut off. */
+export const fixForOpenRun = (inquiry: Inquiry, runId: string): Fix =>
+  inquiry.facts.manifest.environment.aws
+    ? fixBy(inquiry, 'optional', ['cancel', runId], 'if it hangs')
+    : fixBy(inquiry, 'recover', ['tick'], 'as its command was cut off');

@@ -1,0 +1,44 @@
+import { describeDuration } from '../../time/time-text.js';
+import { failureLines, nextSteps, type RunSummary } from '../../runner/runs/summary.js';
+import { commandLine } from './command-line.js';
+import type { Context } from '../context.js';
+import { doubtsAfter, sayDoubts } from './doubts.js';
+import { print } from './print.js';
+
+/** A pipeline's run that was superseded has another in its place. */
+const endedWell = ({ status, pipeline }: RunSummary): boolean =>
+  status === 'succeeded' || (status === 'superseded' && pipeline !== null);
+
+/** Prints the runs that a command set off, with anything `more` that it has to say, and gives its exit code. */
+export function reportRuns(
+  context: Context,
+  runs: readonly RunSummary[],
+  more: object = {},
+): number {
+  sayDoubts(doubtsAfter(runs), context.flags);
+  print(context, { ...more, runs }, () =>
+    runs.length === 0 ? ['No run was started.'] : runs.flatMap((run) => runLines(run, context)),
+  );
+  return runs.every(endedWell) ? 0 : 1;
+}
+
+export function runLines(run: RunSummary, context: Pick<Context, 'flags'>): string[] {
+  const counts = (['succeeded', 'unchanged', 'failed', 'skipped'] as const)
+    .map(
+      (status) => [run.models.filter((model) => model.status === status).length, status] as const,
+    )
+    .filter(([count]) => count > 0)
+    .map(([count, status]) => `${count} ${status}`);
+  const took = run.durationMs > 0 ? ` after ${describeDuration(run.durationMs)}` : '';
+  const head = `Run ${run.id} ${run.status}${took}: ${[...counts, ...(run.cause === null ? [] : [run.cause])].join(', ') || 'no models'}.`;
+  return endedWell(run)
+    ? [head]
+    : [
+        head,
+        ...failureLines(run).map((line) => `  ${line}`),
+        ...nextSteps(run).map(
+          ({ purpose, words }) =>
+            `Next${run.repairs ? `, to ${purpose}` : ''}: ${commandLine(context.flags, ...words)}`,
+        ),
+      ];
+}

@@ -1,0 +1,161 @@
+import type { Build } from '../../manifest/build.js';
+import type { ModelBody } from '../../manifest/code.js';
+import { nearest } from '../../base/errors.js';
+import type { Model } from '../../manifest/manifest.js';
+import { HISTORIES } from '../../manifest/traits.js';
+import { macrosOf } from '../../render/lookup.js';
+import { exactName } from '../../render/names.js';
+import type { Reading, Subject } from '../../render/scope.js';
+import { buildOf, unsupported } from './build/index.js';
+import { storageOf } from './build/storage.js';
+import { Config, type Setting } from './config.js';
+import { declaredBy } from './declared.js';
+import type { Draft } from './drafts.js';
+import type { FolderSettings } from './folder-settings.js';
+import { inputSettings } from './input-settings.js';
+import { nameOf } from './naming.js';
+import { uninstalledPackagesFile } from './packages.js';
+import { hooksIn } from './project-code.js';
+import type { Project } from '../project.js';
+import { checkKeys, columnsOf, settingsOf } from './properties.js';
+import { seedQuery } from './seeds.js';
+import { PENDING_TRAITS } from '../traits/pending.js';
+
+/** A model whose parents and fingerprint are not known yet. */
+export interface Unlinked {
+  readonly model: Model;
+  /** The most batches that may share a statement. */
+  readonly batchesMax?: number | undefined;
+  /** The model again, if its `config()` says something else once `this` and refs are real. */
+  readonly revise?: (configs: Reading['configs']) => Model | undefined;
+}
+
+/** `undefined` when it is disabled. */
+export async function readModel(
+  project: Project,
+  folders: FolderSettings,
+  draft: Draft,
+  uniqueName: string,
+): Promise<Unlinked | undefined> {
+  const { type, name, home, file, template, described, version } = draft;
+  const fqn = [home.name, ...draft.folders, name];
+  if (described) checkKeys(project, home, described.node);
+  const inYaml = [described, version].flatMap((it) =>
+    it ? settingsOf(project, home, it.node) : [],
+  );
+  const configWith = (declared: readonly Setting[]) =>
+    new Config(folders.around(`${type}s`, fqn, [...inYaml, ...declared]), file);
+  const subjectWith = (config: Config): Subject => {
+    const data = { materialized: type === 'model' ? 'view' : type, ...config.data() };
+    return { kind: type, name: version?.of ?? name, package: home.name, file, fqn, config: data };
+  };
+
+  const { database, schema } = project.manifest.environment;
+  const provisional = {
+    ...subjectWith(configWith([])),
+    written: { database, schema, identifier: name },
+  };
+  const first = template && (await declaredBy(project, provisional, { style: 'jinja', template }));
+  const calls = first?.reading.configs ?? [];
+  const declared = project.declaredSettings(calls, draft.text);
+  const config = configWith(declared);
+  if (config.flag('enabled') === false) {
+    for (const setting of [...inYaml, ...declared]) setting.used = true;
+    return undefined;
+  }
+  if (first?.failure && !isUnsupported(project, draft, config)) throw first.failure;
+
+  const written = nameOf(project, subjectWith(config), config, { version: version?.v });
+  const body: ModelBody = template
+    ? { style: 'jinja', template }
+    : { style: 'literal', sql: await seedQuery(project, file, config) };
+  const columns = columnsOf(described?.node);
+  const modelWith = (settings: Config): Model => {
+    const build = buildFor(project, draft, settings);
+    const hooks = (key: string) =>
+      settings.each(key).flatMap(({ value, at }) => hooksIn(value, at, home.name));
+    const header = settings.text('sql_header');
+    const isTolerance = (tolerance: number) => tolerance >= 0 && tolerance < 1;
+    return {
+      name: uniqueName,
+      type,
+      file,
+      fqn,
+      relation: exactName(written),
+      ...inputSettings(settings, columns),
+      parents: [],
+      sources: [],
+      after: [],
+      build,
+      storage: storageOf(settings, build, written),
+      fingerprint: '',
+      volatile: false,
+      historySetting: historySettingOf(settings),
+      traits: PENDING_TRAITS,
+      queryTag: settings.text('query_tag'),
+      warehouse: settings.text('snowflake_warehouse'),
+      verify: {
+        ignoreColumns: settings.texts('verify_ignore_columns'),
+        tolerance:
+          settings.number('verify_tolerance', 'a number from 0 to below 1', isTolerance) ?? 1e-9,
+      },
+      silenced: settings.texts('silence_advice'),
+      code: {
+        package: home.name,
+        written,
+        config: subjectWith(settings).config,
+        columns,
+        body,
+        preHooks: hooks('pre_hook'),
+        postHooks: hooks('post_hook'),
+        header: header === undefined ? undefined : { file, line: 1, text: header },
+        version: version && { of: version.of, v: version.v, latest: version.latest },
+      },
+    };
+  };
+  const model = modelWith(config);
+  const isSliced = model.build.kind === 'incremental' && model.build.slicing !== undefined;
+  const valuesIn = (configs: Reading['configs']) => JSON.stringify(configs.map((it) => it.values));
+  return {
+    model,
+    batchesMax: isSliced ? config.count('max_combined_batches', 1) : undefined,
+    revise: (configs) => {
+      if (valuesIn(configs) === valuesIn(calls)) return undefined;
+      const again = project.declaredSettings(configs, draft.text);
+      // What the first reading used, such as the schema, is not read a second time.
+      for (const each of again) each.used = declared.some((it) => it.used && it.name === each.name);
+      return modelWith(configWith(again));
+    },
+  };
+}
+
+function historySettingOf(config: Config): Model['historySetting'] {
+  const value = config.choice('history', HISTORIES);
+  const isOnFolder = config.each('history').at(-1)?.at.file.endsWith('dbt_project.yml');
+  return value && { value, on: isOnFolder ? 'folder' : 'model' };
+}
+
+const isUnsupported = (project: Project, draft: Draft, config: Config): boolean =>
+  draft.unsupported !== undefined || isCustom(project, config.text('materialized') ?? 'view');
+
+/** An unknown name may belong to a package that is not installed, unless it looks like a slip. */
+function isCustom(project: Project, name: string): boolean {
+  const usual = ['view', 'table', 'incremental', 'ephemeral', 'dynamic_table', 'snapshot', 'seed'];
+  if (usual.includes(name)) return false;
+  if (project.materializations.has(name)) return true;
+  const uninstalled = uninstalledPackagesFile(project.directory, project.packages);
+  return uninstalled !== undefined && nearest(name, usual) === undefined;
+}
+
+function buildFor(project: Project, draft: Draft, config: Config): Build {
+  if (draft.unsupported) return unsupported(draft.file, draft.unsupported);
+  const configured = config.text('materialized');
+  const byType = { seed: 'table', snapshot: 'snapshot', model: configured ?? 'view' };
+  const packages = [...macrosOf(project.manifest.code).values()];
+  return buildOf(config, byType[draft.type], {
+    isMaterialization: (name) => isCustom(project, name),
+    isStrategy: (name) =>
+      !/^(merge|append|insert_overwrite|microbatch|default)$/.test(name) &&
+      packages.some((macros) => macros.has(`get_incremental_${name}_sql`)),
+  });
+}

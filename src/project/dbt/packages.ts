@@ -1,0 +1,84 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { InputError } from '../../base/errors.js';
+import { isFolder, type IsIgnored, listFiles, type ProjectFile } from '../files/listing.js';
+import { readYamlFile } from '../files/yaml-file.js';
+import { YamlNode } from '../files/yaml-node.js';
+
+/** The project itself, or one that is installed in it. */
+export interface Package {
+  readonly name: string;
+  /** Its `dbt_project.yml`; empty when the project has none. */
+  readonly yaml: YamlNode;
+  readonly files: Readonly<Record<FileKind, readonly ProjectFile[]>>;
+}
+
+export type FileKind = 'model' | 'seed' | 'snapshot' | 'macro' | 'test';
+
+const OLDER_KEYS: Partial<Record<FileKind, string>> = { model: 'source-paths', seed: 'data-paths' };
+
+export const readDbtYaml = (directory: string, file: string): YamlNode =>
+  new YamlNode(file, readYamlFile(join(directory, file), file, { dbt: true }));
+
+function projectYaml(directory: string, folder: string): YamlNode {
+  const file = posix.join(folder, 'dbt_project.yml');
+  return existsSync(join(directory, file))
+    ? readDbtYaml(directory, file)
+    : new YamlNode(file, { value: null, lineOf: () => undefined });
+}
+
+function pathsOf(yaml: YamlNode, kind: FileKind): string[] {
+  const listed = [`${kind}-paths`, OLDER_KEYS[kind] ?? '']
+    .map((key) => yaml.get(key))
+    .find(({ absent }) => !absent);
+  return listed?.oneOrMore().map((path) => path.text().replaceAll('\\', '/')) ?? [`${kind}s`];
+}
+
+function readPackage(directory: string, yaml: YamlNode, name: string, skip: IsIgnored): Package {
+  const list = (kind: FileKind) => {
+    const roots = pathsOf(yaml, kind).map((path) => posix.join(posix.dirname(yaml.file), path));
+    return listFiles(directory, roots, skip);
+  };
+  return {
+    name: yaml.get('name').absent ? name : yaml.get('name').text(),
+    yaml,
+    files: {
+      model: list('model'),
+      seed: list('seed'),
+      snapshot: list('snapshot'),
+      macro: list('macro'),
+      test: list('test'),
+    },
+  };
+}
+
+/** The root package first. `name` is its name when it has no `dbt_project.yml`. */
+export function readPackages(
+  directory: string,
+  name: string,
+  isIgnored: IsIgnored,
+): [Package, ...Package[]] {
+  const yaml = projectYaml(directory, '.');
+  if (yaml.absent && !['models', 'seeds'].some((folder) => isFolder(join(directory, folder)))) {
+    throw new InputError(`${directory} is not a project: it has no models/ folder`, {
+      hint: 'pass --project DIR, or start one with "tidemark init"',
+    });
+  }
+  const packages: [Package, ...Package[]] = [readPackage(directory, yaml, name, isIgnored)];
+  const installPath = yaml.get('packages-install-path');
+  const installed = installPath.absent ? 'dbt_packages' : installPath.text();
+  if (!isFolder(join(directory, installed))) return packages;
+  for (const folder of readdirSync(join(directory, installed)).sort()) {
+    const own = projectYaml(directory, posix.join(installed, folder));
+    if (own.absent) continue;
+    const found = readPackage(directory, own, folder, isIgnored);
+    if (!packages.some((each) => each.name === found.name)) packages.push(found);
+  }
+  return packages;
+}
+
+/** The file that asks for packages, when none is installed. */
+export const uninstalledPackagesFile = (directory: string, packages: readonly Package[]) =>
+  packages.length > 1
+    ? undefined
+    : ['packages.yml', 'dependencies.yml'].find((file) => existsSync(join(directory, file)));

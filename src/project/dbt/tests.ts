@@ -1,0 +1,128 @@
+import type { TestBody } from '../../manifest/code.js';
+import type { Manifest, Test } from '../../manifest/manifest.js';
+import { BUILTIN_TESTS } from '../../render/dbt/builtin-tests.js';
+import { overrideOf } from '../../render/dbt/macros.js';
+import { exactName } from '../../render/names.js';
+import type { Subject } from '../../render/scope.js';
+import { Config } from './config.js';
+import { declaredBy } from './declared.js';
+import type { FolderSettings } from './folder-settings.js';
+import type { TestDraft } from './generic-tests.js';
+import { nameOf } from './naming.js';
+import { isGenericTestFile } from './project-code.js';
+import type { Project } from '../project.js';
+import { type Properties, settingsOf } from './properties.js';
+
+export function singularTestsOf(project: Project, { tests }: Properties): TestDraft<TestBody>[] {
+  return project.packages.flatMap((home) =>
+    home.files.test
+      .filter((each) => each.extension === 'sql' && !isGenericTestFile(each))
+      .filter(({ folders }) => folders[0] !== 'fixtures')
+      .map(({ file, folders, stem }) => {
+        const described = tests.get(`${home.name}.${stem}`);
+        return {
+          name: stem,
+          file,
+          fqn: [home.name, ...folders, stem],
+          settings: described ? settingsOf(project, home, described.node) : [],
+          body: { style: 'jinja', template: { file, line: 1, text: project.read(file) } },
+        };
+      }),
+  );
+}
+
+/** Those that are enabled, each with a name of its own. */
+export async function readTests(
+  project: Project,
+  folders: FolderSettings,
+  manifest: Manifest,
+  drafts: readonly TestDraft<TestBody>[],
+): Promise<Test[]> {
+  const tests = new Map<string, Test>();
+  for (const draft of drafts) {
+    let { name } = draft;
+    for (let count = 2; tests.has(name); count++) name = `${draft.name}_${count}`;
+    const test = await readTest(project, folders, manifest, { ...draft, name });
+    if (test) tests.set(name, test);
+  }
+  return [...tests.values()];
+}
+
+async function readTest(
+  project: Project,
+  folders: FolderSettings,
+  manifest: Manifest,
+  { name, file, fqn, settings, body }: TestDraft<TestBody>,
+): Promise<Test | undefined> {
+  const subjectWith = (config: Config): Subject => {
+    return { kind: 'test', name, package: fqn[0] ?? '', file, fqn, config: config.data() };
+  };
+  const inYaml = new Config(folders.around('tests', fqn, settings), file);
+  const { reading, failure } = await declaredBy(project, subjectWith(inYaml), body, manifest);
+  const declared = project.declaredSettings(
+    reading.configs,
+    'template' in body ? body.template.text : '',
+  );
+  // A generic test's own `config()` gives defaults, and a singular test's has the last word.
+  const own = body.style === 'generic' ? [...declared, ...settings] : [...settings, ...declared];
+  const config = new Config(folders.around('tests', fqn, own), file);
+  if (config.flag('enabled') === false || reading.missing === 'disabled') return undefined;
+  if (failure && !reading.missing) throw failure;
+  if (failure) {
+    project.notes.warnings.add(`${failure.message}, so the test ${name} is off (${failure.hint})`);
+    return undefined;
+  }
+
+  const subject = subjectWith(config);
+  const where = body.style === 'generic' ? config.text('where') : undefined;
+  const storedAs = config.choice('store_failures_as', ['table', 'view', 'ephemeral']);
+  const stored = storedAs ? storedAs !== 'ephemeral' : config.flag('store_failures');
+  return {
+    name,
+    file,
+    models: [...reading.models],
+    sources: [...reading.sources],
+    ...reachOf(manifest, subject, body, where),
+    severity: config.choice('severity', ['error', 'warn']) ?? 'error',
+    failCalc: config.text('fail_calc') ?? 'count(*)',
+    errorIf: conditionOf(config, 'error_if'),
+    warnIf: conditionOf(config, 'warn_if'),
+    storeFailures: stored
+      ? exactName(nameOf(project, subject, config, { schema: 'dbt_test__audit' }))
+      : undefined,
+    tags: config.texts('tags'),
+    code: {
+      package: subject.package,
+      config: subject.config,
+      body: body.style === 'generic' ? { ...body, where } : body,
+      limit: config.count('limit', 1),
+    },
+  };
+}
+
+function conditionOf(config: Config, name: string): string {
+  const condition = config.text(name) ?? '!= 0';
+  if (/^([<>=!]|(not|between|in|is)\b)/i.test(condition)) return condition;
+  throw config.wrong(name, "a comparison such as '> 10'");
+}
+
+/** dbt's own four tests can judge new rows alone, unless they need the model's other rows. */
+function reachOf(
+  { code }: Manifest,
+  subject: Subject,
+  body: TestBody,
+  where: string | undefined,
+): Pick<Test, 'owner' | 'scope' | 'uniqueOn'> {
+  if (body.style !== 'generic' || !body.target.startsWith('model:')) return { scope: 'table' };
+  const owner = body.target.slice('model:'.length);
+  const macro = `test_${body.test.replace(/^dbt\./, '')}`;
+  const { column_name: column, to } = body.arguments;
+  const isBuiltin = BUILTIN_TESTS.has(macro) && !overrideOf(code, macro, subject.package);
+  const refersToItself = typeof to === 'string' && to.split(/['"]/).includes(owner);
+  if (!isBuiltin || refersToItself) return { owner, scope: 'table' };
+  if (macro !== 'test_unique') return { owner, scope: 'batch' };
+  // Old rows outside `where` may repeat a new value, so that needs the whole table.
+  return typeof column === 'string' && where === undefined
+    ? { owner, scope: 'batch', uniqueOn: column }
+    : { owner, scope: 'table' };
+}

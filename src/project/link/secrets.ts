@@ -1,0 +1,19 @@
+import { InputError } from '../../base/errors.js';
+import type { ProjectCode } from '../../manifest/code.js';
+import { processVariablesRead } from '../../render/dbt/variables.js';
+
+const SECRET_NAME = /SECRET|PASSW(OR)?D|PASSPHRASE|TOKEN|CREDENTIAL|(API|ACCESS|PRIVATE)_?KEY/i;
+/** Shorter values turn up in any text by chance. */
+const LENGTH_MIN = 6;
+
+/** Templates are stored unrendered, but settings are stored as values. `stored` is all of it, as JSON. */
+export function refuseStoredSecrets(code: ProjectCode, stored: string): void {
+  for (const name of processVariablesRead(code.vars)) {
+    const value = process.env[name] ?? '';
+    if (!SECRET_NAME.test(name) || value.length < LENGTH_MIN) continue;
+    if (!stored.includes(JSON.stringify(value).slice(1, -1))) continue;
+    throw new InputError(`env_var('${name}') puts a secret in a setting, and settings are stored`, {
+      hint: 'keep it out of config() and YAML files; in a hook, leave the {{ }} inside the string',
+    });
+  }
+}

@@ -1,5 +1,0 @@
-import { InputError, ModelError, QueryError } from '../../core/errors.js';
-
-/** An error that another try would only repeat. */
-export const isVerdict = (error: unknown): error is Error =>
-  error instanceof QueryError || error instanceof ModelError || error instanceof InputError;

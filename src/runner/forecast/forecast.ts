@@ -1,0 +1,184 @@
+import { explain } from '../../base/errors.js';
+import { intersect } from '../../time/intervals.js';
+import type { Model } from '../../manifest/manifest.js';
+import { countBatches } from '../../planning/batch-ranges.js';
+import { describeRanges } from '../../time/time-text.js';
+import { slicingOf } from '../../manifest/manifest.js';
+import { doubtLine, reportDoubt } from '../../changes/doubt-report.js';
+import { owedRanges } from '../../changes/owed.js';
+import { dueTime, type Job, type Planned } from '../records/build-plan.js';
+import { isVerdict } from '../model/permanent-error.js';
+import { planJob } from '../model/plan/plan-build.js';
+import { survey } from '../model/survey.js';
+import { isUnchanged, signatureOf, skipsUnchanged } from '../model/unchanged.js';
+import { type Work, workOn } from '../model/context.js';
+import { describeChangedRows } from '../records/followed.js';
+import { newProgress } from '../records/records.js';
+import { keys } from '../records/keys.js';
+import type { RunRequest } from '../records/run-request.js';
+import type { Selected } from '../records/run-request.js';
+import { type IsoRange, isoRange } from '../runs/summary.js';
+import { type Session, withSession } from '../ports/warehouse.js';
+import { countChangedRows } from './changed-rows.js';
+import { stateAfter } from './outcome.js';
+import { checkSources, noteRedoneTime, owingRedoneTime, type RedoneTime } from './parents.js';
+import { readOnly } from './read-only.js';
+import { type PlanParts, type Rehearsal, rehearse } from './rehearsal.js';
+import { StandIns } from './stand-ins.js';
+import { type PlannedScript, scriptsOf } from './statements.js';
+import { noteWrites, type Writers } from './writers.js';
+
+export interface ModelPlan {
+  readonly name: string;
+  /** Of a model that runs by batches. */
+  readonly batches: number | null;
+  readonly ranges: readonly (IsoRange & {
+    readonly reason: string;
+    readonly batches: number | null;
+  })[];
+  /** The reasons that are about the whole model. */
+  readonly reasons: readonly string[];
+  /** Parents whose new rows may give it more to do, which only their run can tell. */
+  readonly mayFollow: readonly string[];
+  /** The changed rows of its inputs that it would follow, as the run's line names them. */
+  readonly follows?: string;
+  readonly warnings: readonly string[];
+  /** Its pipeline has `skip_unchanged`, and nothing that it reads has changed. */
+  readonly unchanged?: true;
+  /** What would fail it. */
+  readonly error: string | null;
+  readonly scripts?: readonly PlannedScript[];
+}
+
+export interface Plan {
+  readonly kind: RunRequest['kind'];
+  readonly models: readonly ModelPlan[];
+  readonly warnings: readonly string[];
+}
+
+/** What is known so far of the models that come earlier in the run. */
+interface Forecast extends Rehearsal {
+  readonly session: Session;
+  readonly standIns: StandIns;
+  readonly writers: Writers;
+  readonly redone: RedoneTime;
+  readonly sql: boolean;
+}
+
+/** Plans each model as a run would, against what its parents will have written by then. */
+export function forecast(
+  parts: PlanParts,
+  request: RunRequest,
+  selected: Selected,
+  { sql }: { readonly sql: boolean },
+): Promise<Plan> {
+  const options = { tag: { kind: 'plan' }, warehouse: request.warehouse };
+  return withSession(parts.warehouse, options, async (session) => {
+    const known: Forecast = {
+      ...rehearse(parts, request, selected),
+      session,
+      standIns: new StandIns(),
+      writers: new Set(),
+      redone: new Map(),
+      sql,
+    };
+    const models: ModelPlan[] = [];
+    for (const model of selected.models) models.push(await planModel(known, model));
+    return { kind: request.kind, models, warnings: selected.warnings };
+  });
+}
+
+async function planModel(known: Forecast, model: Model): Promise<ModelPlan> {
+  const { ports, run, standIns } = known;
+  const { value: record = {}, settled } = await ports.store.readLeased(keys.model(model.relation));
+  const session = readOnly(standIns.within(known.session), (sql) =>
+    work.warnings.add(`it also sends this, which a plan does not: ${sql}`),
+  );
+  const work: Work = {
+    ...workOn(ports, run, model, session, record.built?.grants),
+    isPreview: true,
+  };
+  const blank = { name: model.name, batches: null, ranges: [], reasons: [], mayFollow: [] };
+  const skips = settled && skipsUnchanged(ports, run);
+  if (skips && isUnchanged(record, await signatureOf(ports, model, run.startedAtMs)))
+    return { ...blank, unchanged: true, warnings: [], error: null };
+  try {
+    const stored = await survey(work, settled ? record.state : undefined, undefined);
+    const found = owingRedoneTime(known.redone, work, stored);
+    const isCurrent = found.state.version === record.state?.version;
+    const planned = await planJob(
+      work,
+      found,
+      isCurrent ? record : {},
+      newProgress(model.name, run.startedAtMs),
+    );
+    const { job } = planned;
+    await checkSources(work, job);
+    noteRedoneTime(known.redone, work, job);
+    const mayFollow = noteWrites(known.writers, work, job);
+    const follows = describeChangedRows(await countChangedRows(work, job));
+    if (job.tasks.length > 0) known.pretend(model, stateAfter(work, found.state, job));
+    const readsStandIns = standIns.precede(model);
+    const written = known.sql ? await scriptsOf(work, found.state, job) : undefined;
+    if (!found.target || (job.mode !== 'extend' && !job.hasRows) || model.build.kind === 'view')
+      await standIns.add(work, { exists: found.target !== undefined, describe: known.sql });
+    if (written?.error !== undefined && readsStandIns)
+      work.warnings.add(`its statements are not known until its parents exist: ${written.error}`);
+    return {
+      ...blank,
+      ...describePlanned(model, planned),
+      mayFollow,
+      ...(follows !== '' && { follows }),
+      warnings: [...work.warnings, ...suspicions(work, job)],
+      error: readsStandIns ? null : (written?.error ?? null),
+      ...(written && { scripts: written.scripts }),
+    };
+  } catch (error) {
+    if (!isVerdict(error)) throw error;
+    return { ...blank, warnings: [...work.warnings], error: explain(error) };
+  }
+}
+
+const restatedBy = ({ tasks }: Job) =>
+  owedRanges(
+    tasks.flatMap((task) =>
+      'follow' in task && task.kind !== 'observe' ? (task.follow?.plan.ranges ?? []) : [],
+    ),
+  );
+
+/** What the run would warn of, as far as that is known before any row is compared. */
+function suspicions({ ports, model }: Work, { coverage, tasks }: Job): string[] {
+  const [{ doubts } = coverage] = tasks.flatMap((task) =>
+    'follow' in task ? (task.follow?.coverage ?? []) : [],
+  );
+  const { name } = ports.manifest.environment;
+  return doubts
+    .map((doubt) => reportDoubt(ports.manifest, model, doubt))
+    .filter(({ level }) => level === 'suspect')
+    .map((report) => doubtLine(report, name === 'local' ? [] : ['--env', name]));
+}
+
+function describePlanned(
+  model: Model,
+  { job, reasons, parts = [{ reason: 'requested', ranges: restatedBy(job) }] }: Planned,
+): Pick<ModelPlan, 'batches' | 'ranges' | 'reasons'> {
+  const slicing = slicingOf(model);
+  const todo = slicing ? dueTime(job) : restatedBy(job);
+  const ranges = parts
+    .flatMap(({ reason, ranges: own }) => intersect(own, todo).map((range) => ({ range, reason })))
+    .sort((a, b) => a.range.startMs - b.range.startMs)
+    .map(({ range, reason }) => ({
+      ...isoRange(range),
+      reason: slicing ? reason : 'restated',
+      batches: slicing ? countBatches(slicing, [range]) : null,
+    }));
+  const ranged = parts.map(({ ranges: own }) => `${describeRanges(own)}: `);
+  const finishing = job.tasks.some(({ kind }) => kind === 'publish');
+  return {
+    batches: slicing ? countBatches(slicing, todo) : null,
+    ranges,
+    reasons: finishing
+      ? ['a finished rebuild is published first, and then it is planned again']
+      : reasons.filter((reason) => !ranged.some((start) => reason.startsWith(start))),
+  };
+}

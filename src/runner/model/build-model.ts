@@ -1,0 +1,143 @@
+import { modelAsset } from '../../triggers/assets.js';
+import type { Model } from '../../manifest/manifest.js';
+import { reportDoubt } from '../../changes/doubt-report.js';
+import { isUnwrittenSince, type ModelState, NO_STATE } from '../../planning/model-state.js';
+import { assetUpdatedEvent } from '../triggers/events/index.js';
+import type { Ports } from '../ports/ports.js';
+import type { ProgressFile } from './progress-item.js';
+import { type ModelRecord, type Progress, type Run } from '../records/records.js';
+import { keys } from '../records/keys.js';
+import type { StepStatus } from '../records/records.js';
+import { drive, type Driven } from './drive.js';
+import type { Standing } from './settle.js';
+import { isUnchanged, signatureOf, skipsUnchanged } from './unchanged.js';
+import { openSessionFor, workOn } from './context.js';
+
+/** Longer than a worker can live, and renewed by each one. */
+export const LEASE_MS = 15 * 60_000;
+const WARNINGS_MAX = 20;
+
+/** One bounded step of a model's build, under its table's lease. */
+export async function buildModel(
+  ports: Ports,
+  run: Run,
+  model: Model,
+  file: ProgressFile,
+): Promise<StepStatus> {
+  const { store, clock } = ports;
+  const key = keys.model(model.relation);
+  const { lease, before } = await store.acquire(
+    key,
+    run.id,
+    clock.nowMs(),
+    clock.nowMs() + LEASE_MS,
+  );
+  if (!lease) {
+    ports.log({
+      event: 'model-waits',
+      runId: run.id,
+      model: model.name,
+      holder: before.holder?.owner ?? '',
+    });
+    return 'waiting';
+  }
+  const record = before.value ?? {};
+  const reportDoubts = (state: ModelState | undefined) =>
+    state?.coverage.doubts.map((doubt) => reportDoubt(ports.manifest, model, doubt));
+  const start = await startOf(ports, run, model, file.progress, {
+    record,
+    settled: before.settled,
+    kept: before.holder?.owner === run.id,
+  });
+  const { signature } = start.progress;
+  if (!start.progress.job && before.settled && isUnchanged(record, signature)) {
+    await store.record(key, lease, record, { release: true, settled: true });
+    return file.finish({
+      ...start.progress,
+      status: 'unchanged',
+      doubts: reportDoubts(record.state),
+      reasons: ['nothing that it reads has changed'],
+    });
+  }
+
+  const session = await openSessionFor(ports, run, model);
+  const work = workOn(ports, run, model, session, record.built?.grants, file.progress);
+  const warned = (progress: Progress): Progress => ({
+    ...progress,
+    warnings: [...new Set([...progress.warnings, ...work.warnings])].slice(0, WARNINGS_MAX),
+  });
+  try {
+    const driven = await drive(work, record, start, (progress) => file.save(warned(progress)));
+    const progress = warned(driven.progress);
+    const next = recordAfter(record, driven);
+    if (driven.status !== 'finished') {
+      await store.record(key, lease, next, { release: false, settled: false });
+      // Someone has ended the work meanwhile, and could not know of this lease or this query.
+      if (!(await file.save(progress)) && (await file.hasEnded())) {
+        await store.revoke(key, run.id);
+        if (progress.flight) await session.cancel(progress.flight.queryId);
+      }
+      return driven.status;
+    }
+    const succeeded = progress.failures.length === 0;
+    const stamp = { runId: run.id, atMs: clock.nowMs() };
+    const last = {
+      ...stamp,
+      failures: progress.failures,
+      signature: succeeded ? signature : undefined,
+    };
+    const built = succeeded
+      ? {
+          ...stamp,
+          fingerprint: model.fingerprint,
+          kind: model.build.kind,
+          grants: model.storage.grants,
+        }
+      : record.built;
+    // Settling doubts builds nothing, so it leaves the last build's record alone and tells no one.
+    const builds = work.order.kind !== 'settle';
+    const released = await store.record(key, lease, builds ? { ...next, last, built } : next, {
+      release: true,
+      settled: driven.state !== undefined,
+    });
+    // A late worker of this same run may have taken the lease over, and left it for this one.
+    if (!released) await store.revoke(key, run.id);
+    if (succeeded && builds)
+      await ports.bus.publish([
+        assetUpdatedEvent({ asset: modelAsset(model.name), id: run.workId }),
+      ]);
+    const doubts = reportDoubts(driven.state);
+    return await file.finish({ ...progress, doubts, status: succeeded ? 'succeeded' : 'failed' });
+  } finally {
+    await session.close();
+  }
+}
+
+/** A stored job goes on only if the lease has been this run's all along, and the working copy is the job's. */
+async function startOf(
+  ports: Ports,
+  run: Run,
+  model: Model,
+  progress: Progress,
+  { record, settled, kept }: { record: ModelRecord; settled: boolean; kept: boolean },
+): Promise<Standing> {
+  const state = record.state ?? NO_STATE;
+  if (kept && progress.job?.version === state.version) return { progress, state };
+  const isFirstStep = progress.baseVersion === undefined;
+  const skips = isFirstStep && skipsUnchanged(ports, run);
+  const signature = skips ? await signatureOf(ports, model, run.startedAtMs) : progress.signature;
+  return {
+    progress: { ...progress, job: undefined, signature },
+    state: settled ? record.state : undefined,
+  };
+}
+
+function recordAfter(record: ModelRecord, { state, progress }: Driven): ModelRecord {
+  if (!state) return record;
+  // A job that has committed nothing has not made the table what its plan says.
+  if (state.version === record.state?.version) return { ...record, state };
+  const { job, halted } = progress;
+  if (!job && isUnwrittenSince(record.state, state)) return { ...record, state };
+  const wroteNone = job?.hasRows === false && (job.hasBegun || record.rowless === true);
+  return { ...record, state, rowless: wroteNone && !halted && !state.aside };
+}

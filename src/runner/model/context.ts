@@ -1,0 +1,103 @@
+import { type Ledger, ledgerOf } from '../../statements/ledger/ledger.js';
+import type { Model, Storage } from '../../manifest/manifest.js';
+import type { Goal, Order } from '../../planning/build-request.js';
+import type { RenderContext } from '../../render/contract.js';
+import type { Ports } from '../ports/ports.js';
+import type { Progress, Run } from '../records/records.js';
+import type { Session } from '../ports/warehouse.js';
+
+/** One invocation's work on one model. */
+export interface Work {
+  readonly ports: Ports;
+  readonly run: Run;
+  readonly model: Model;
+  readonly order: Order;
+  readonly ledger: Ledger;
+  readonly session: Session;
+  readonly render: RenderContext;
+  readonly grantedBefore: Storage['grants'];
+  readonly warnings: Set<string>;
+  /** Statements that have been run to set this session up. */
+  readonly prepared: Set<string>;
+  /** It only plans, so what a script would find must be asked for by a query. */
+  readonly isPreview?: boolean | undefined;
+}
+
+/** What a comparison earlier in the run has found. */
+type Compared = Pick<Progress, 'repair' | 'verifiedVersion'>;
+
+function findGoal(
+  { request, roots }: Run,
+  model: Model,
+  { repair, verifiedVersion }: Compared,
+): Goal {
+  const { kind, range } = request;
+  if (verifiedVersion !== undefined) return { kind: 'settle', how: 'verified' };
+  if (repair) return { kind: 'repair', ...repair };
+  if (kind === 'accept') return { kind: 'settle', how: 'accepted' };
+  if (request.fullRefresh) return { kind: 'full-refresh' };
+  if (kind !== 'backfill') return { kind: 'run', ranges: range && [range] };
+  const isRoot = roots.includes(model.name);
+  // A table that may lose no row takes a parent's backfill as it takes any other change.
+  const isRedone = range && (isRoot || !model.traits.history.keepsEveryRow);
+  return { kind, isRoot, ranges: isRedone ? [range] : [] };
+}
+
+export function workOn(
+  ports: Ports,
+  run: Run,
+  model: Model,
+  session: Session,
+  grantedBefore: Storage['grants'] = {},
+  compared: Compared = {},
+): Work {
+  const { request, workId, startedAtMs: nowMs } = run;
+  const warnings = new Set<string>();
+  return {
+    ports,
+    run,
+    model,
+    session,
+    grantedBefore,
+    warnings,
+    order: {
+      workId,
+      nowMs,
+      allowRemoval: request.allowRemoval ?? false,
+      ...findGoal(run, model, compared),
+    },
+    ledger: ledgerOf(model.relation),
+    render: renderContextFor(ports, run, model.name, session, warnings),
+    prepared: new Set(),
+  };
+}
+
+export const openSessionFor = (ports: Ports, run: Run, model?: Model): Promise<Session> =>
+  ports.warehouse.open({
+    tag: {
+      tag: model?.queryTag,
+      kind: run.request.fullRefresh ? 'full-refresh' : run.request.kind,
+      pipeline: run.request.pipeline,
+      run: run.id,
+      model: model?.name,
+    },
+    warehouse: run.request.warehouse ?? model?.warehouse,
+  });
+
+export const renderContextFor = (
+  ports: Ports,
+  run: Run,
+  node: string,
+  session: Session,
+  warnings: Set<string>,
+): RenderContext => ({
+  manifest: ports.manifest,
+  runId: run.id,
+  nowMs: run.startedAtMs,
+  fullRefresh: run.request.fullRefresh,
+  warehouse: session,
+  say(level, text) {
+    if (level === 'warn') warnings.add(text.slice(0, 1000));
+    else ports.log({ event: 'notice', level, text: `${node}: ${text}` });
+  },
+});

@@ -1,0 +1,107 @@
+import type { InputFacts, ParentFacts } from '../../../planning/input-changes.js';
+import type { Position } from '../../../changes/position.js';
+import type { CatalogEntry } from '../../../sql-text/catalog.js';
+import { ModelError } from '../../../base/errors.js';
+import { graphOf, modelsNamed } from '../../../manifest/graph.js';
+import type { Model } from '../../../manifest/manifest.js';
+import { qualified } from '../../../sql-text/quoting.js';
+import type { WatchedInput } from '../../../manifest/traits.js';
+import { storedParents } from '../../../planning/doubts.js';
+import type { Coverage } from '../../../planning/model-state.js';
+import type { BuiltFingerprints } from '../../../planning/redefinition.js';
+import { keys } from '../../records/keys.js';
+import { readParent, relationsFor, type Survey } from '../survey.js';
+import type { Work } from '../context.js';
+
+/** What is known of a model's inputs before any of their rows is read. */
+export interface Inputs {
+  /** Those that exist, each with its place in `traits.inputs`. */
+  readonly facts: readonly (InputFacts & { readonly index: number })[];
+  readonly parents: ReadonlyMap<Model, ParentFacts>;
+  readonly built: BuiltFingerprints;
+  /** Sources that now name another table. */
+  readonly renamed: readonly WatchedInput[];
+}
+
+export async function gatherInputs(
+  work: Work,
+  model: Model,
+  found: Survey,
+  coverage: Coverage,
+): Promise<Inputs> {
+  const { ports, session } = work;
+  const { manifest } = ports;
+  const parents = new Map(
+    await Promise.all(
+      storedParents(manifest, model).map(
+        async (parent) => [parent, await readParent(ports, session, parent)] as const,
+      ),
+    ),
+  );
+  const renamed: WatchedInput[] = [];
+  const facts = model.traits.inputs.flatMap((watched, index) => {
+    const [entry] = relationsFor(manifest, watched).flatMap(
+      (relation) => found.inputs.find((it) => qualified(it.relation) === qualified(relation)) ?? [],
+    );
+    if (!entry) return [];
+    refuseStream(watched, entry);
+    const stored = findPosition(model, watched, coverage, found);
+    const isRenamed =
+      watched.name.startsWith('source:') &&
+      qualified(stored?.relation ?? entry.relation) !== qualified(entry.relation);
+    if (isRenamed) renamed.push(watched);
+    const parent = [...parents].find(([{ name }]) => watched.name === `model:${name}`)?.[1];
+    return { index, watched, entry, parent, position: isRenamed ? undefined : stored };
+  });
+  return { facts, parents, renamed, built: await readBuilt(work, model, coverage) };
+}
+
+/** Staging a stream's rows uses them up, so a test that fails or a retry would lose them for good. */
+function refuseStream({ name }: WatchedInput, { kind, relation }: CatalogEntry): void {
+  if (kind !== 'stream') return;
+  throw new ModelError(
+    `${name.replace(':', ' ')} is the stream ${qualified(relation)}, whose changes would be lost if a batch were refused or tried again. ` +
+      'Read the table under it: Tidemark finds its changed rows by itself',
+  );
+}
+
+function findPosition(
+  { traits }: Model,
+  watched: WatchedInput,
+  { positions }: Coverage,
+  found: Survey,
+): Position | undefined {
+  // In format 1, a view with a load time held the cursor for the tables behind it.
+  const inherited = watched.loadedAt
+    ? traits.views
+        .map((view) => positions[`model:${view}`])
+        .find((it) => it && !it.relation && it.feed.kind === 'load-time')
+    : undefined;
+  const position = positions[watched.name] ?? inherited;
+  const isLost =
+    position?.feed.kind === 'shadow' &&
+    !found.sideTables.some(
+      ({ relation }) => position.feed.kind === 'shadow' && relation.name === position.feed.table,
+    );
+  return isLost ? { ...position, token: undefined, feed: { kind: 'none' } } : position;
+}
+
+/** Of the views that it reads through, and of those that it did. An edit counts once the view is built. */
+async function readBuilt(
+  { ports }: Work,
+  { traits }: Model,
+  { builtWith }: Coverage,
+): Promise<BuiltFingerprints> {
+  if (traits.unit === 'table') return new Map();
+  const names = new Set([...traits.views, ...Object.keys(builtWith?.views ?? {})]);
+  const pairs = await Promise.all(
+    modelsNamed(graphOf(ports.manifest), names).map(
+      async ({ name, build, relation, fingerprint }) => {
+        if (build.kind === 'ephemeral') return [name, fingerprint] as const;
+        const { value } = await ports.store.readLeased(keys.model(relation));
+        return [name, value?.built?.fingerprint ?? builtWith?.views[name] ?? fingerprint] as const;
+      },
+    ),
+  );
+  return new Map(pairs);
+}

@@ -1,0 +1,76 @@
+import type { Incremental, InputName, Slicing } from '../../../manifest/build.js';
+import { graphOf, modelsNamed, reach } from '../../../manifest/graph.js';
+import type { Input } from '../../../manifest/manifest.js';
+import { parenthesized, qualified } from '../../../sql-text/quoting.js';
+import { renderModel } from '../../../render/index.js';
+import { relationsFor } from '../survey.js';
+import type { Work } from '../context.js';
+
+/** The most units of a sliced model that one statement may hold. */
+export async function unitsPerStatement(
+  work: Work,
+  { strategy }: Incremental,
+  slicing: Slicing,
+  batchCount: number,
+): Promise<number> {
+  if (slicing.style === 'cron') return slicing.unitsPerBatchMax ?? Number.MAX_SAFE_INTEGER;
+  const { combine } = slicing;
+  // Whether predicates are set aside is decided for a whole statement.
+  if (!combine || batchCount < 2 || ('predicates' in strategy && strategy.predicates.length > 0))
+    return 1;
+  return combine.truncates && (await readsOffsets(work)) ? 1 : combine.batchesMax;
+}
+
+/**
+ * Snowflake rounds a TIMESTAMP_TZ in each value's own offset, which can move it out of its UTC
+ * batch. Analysis sees no types, so the warehouse is asked. The embedded one keeps no offsets.
+ */
+async function readsOffsets(work: Work): Promise<boolean> {
+  const { ports, model, session } = work;
+  if (!ports.warehouse.capabilities.timeOffsets) return false;
+  const graph = graphOf(ports.manifest);
+  const inlined = (name: string) =>
+    graph.models
+      .get(name)
+      ?.parents.filter((parent) => graph.models.get(parent)?.build.kind === 'ephemeral');
+  const inputs = modelsNamed(graph, reach([model.name], inlined)).flatMap(
+    ({ parents, sources }) => [
+      ...parents.map((name): [InputName, Input | undefined] => [
+        `model:${name}`,
+        graph.models.get(name),
+      ]),
+      ...sources.map((name): [InputName, Input | undefined] => [
+        `source:${name}`,
+        graph.sources.get(name),
+      ]),
+    ],
+  );
+  const times: string[] = [];
+  for (const [name, input] of inputs) {
+    if (input?.eventTime !== undefined)
+      times.push(
+        `(select max(${input.eventTime}) from ${await fromOf(work, name, input)}) as time_${times.length}`,
+      );
+  }
+  return (
+    times.length > 0 &&
+    (await session.describe(`select ${times.join(', ')}`)).some(({ type }) =>
+      type.startsWith('TIMESTAMP_TZ'),
+    )
+  );
+}
+
+/** What follows FROM to read all of an input. */
+export async function fromOf(
+  { ports, render, session }: Work,
+  name: InputName,
+  input: Input,
+): Promise<string> {
+  const [own = input.relation, seed] = relationsFor(ports.manifest, { name });
+  if (seed && (await session.inspect([own])).length === 0) return qualified(seed);
+  const model = name.startsWith('model:')
+    ? graphOf(ports.manifest).models.get(input.name)
+    : undefined;
+  if (model?.build.kind !== 'ephemeral') return qualified(own);
+  return parenthesized((await renderModel(render, model, { incremental: false })).sql);
+}

@@ -1,0 +1,64 @@
+import type { Ports } from '../ports/ports.js';
+import { newProgress, type Progress, type Run, RUN_RETENTION_MS } from '../records/records.js';
+import { keys } from '../records/keys.js';
+import type { StepStatus } from '../records/records.js';
+
+/** One node's progress in one run. A write fails once anyone else has written since it was read. */
+export interface ProgressFile {
+  readonly progress: Progress;
+  save(progress: Progress): Promise<boolean>;
+  /** Or is lost with the table, which ends it for this invocation too. */
+  hasEnded(): Promise<boolean>;
+  /** Stores the verdict. If someone came between, the next step will find out what they left. */
+  finish(progress: Progress): Promise<StepStatus>;
+}
+
+export async function openProgress(
+  { store, clock, log }: Ports,
+  run: Run,
+  model: string,
+): Promise<ProgressFile> {
+  const key = keys.progress(run.id, model);
+  const openedAtMs = clock.elapsedMs();
+  const stored = await store.read(key);
+  const own = (stored?.value.runOrder ?? run.order) === run.order ? stored?.value : undefined;
+  const progress = own ?? { ...newProgress(model, clock.nowMs()), runOrder: run.order };
+  let revision = stored?.revision;
+  // No item means no work so far only if the table has not been emptied since the run was read.
+  let isRunKept: boolean | undefined = own && true;
+  const timed = (next: Progress): Progress => ({
+    ...next,
+    // A clock that is held still shows no waiting, but the time at work always counts.
+    durationMs: Math.round(
+      Math.max(
+        clock.nowMs() - progress.startedAtMs,
+        progress.durationMs + clock.elapsedMs() - openedAtMs,
+      ),
+    ),
+  });
+  const save = async (next: Progress) => {
+    const written = await store.write(key, timed(next), revision, clock.nowMs() + RUN_RETENTION_MS);
+    if (written === undefined) return false;
+    revision = written;
+    return (isRunKept ??= (await store.read(keys.run(run.id)))?.value.order === run.order);
+  };
+  return {
+    progress,
+    save,
+    hasEnded: async () =>
+      isRunKept === false || (await store.read(key))?.value.status !== 'running',
+    async finish(verdict) {
+      const final = { ...verdict, job: undefined, flight: undefined };
+      if (!(await save(final))) return 'working';
+      log({ event: 'model-finished', runId: run.id, progress: timed(final) });
+      return stepStatusOf(final);
+    },
+  };
+}
+
+export const stepStatusOf = ({ status }: Progress): StepStatus =>
+  status === 'running'
+    ? 'working'
+    : status === 'succeeded' || status === 'unchanged'
+      ? 'succeeded'
+      : 'failed';

@@ -1,0 +1,93 @@
+import type { Interval } from '../../../time/intervals.js';
+import {
+  plannedVersion,
+  createLedgerSql,
+  fenceStep,
+  pruneSql,
+  receiptStep,
+} from '../../../statements/ledger/ledger.js';
+import { type ModelState, sideTablesIn } from '../../../planning/model-state.js';
+import type { Step } from '../../../sql-text/script.js';
+import { dropTableSql } from '../../../statements/ddl/tables.js';
+import { run } from '../../../statements/write/write.js';
+import type { Job } from '../../records/build-plan.js';
+import type { Work } from '../context.js';
+
+export interface Commit {
+  readonly attempt: string;
+  /** For the receipt. */
+  readonly task: string;
+  readonly range?: Interval | undefined;
+  readonly state: ModelState;
+  readonly body: readonly Step[];
+}
+
+/** The state that the next commit starts from. A replacement that other work left is given up. */
+export const nextState = ({ order }: Work, state: ModelState): ModelState => ({
+  ...state,
+  birth: state.birth || order.workId,
+  version: state.version + 1,
+  aside: state.aside?.workId === order.workId ? state.aside : undefined,
+});
+
+/** The next state, with all that planning found. */
+export const stateWithCoverage = (work: Work, job: Job, state: ModelState): ModelState => ({
+  ...nextState(work, state),
+  coverage: job.coverage,
+  fingerprint: job.mode !== 'extend' ? work.model.fingerprint : state.fingerprint,
+});
+
+export const ledgerSteps = ({ ledger }: Work, job: Job): Step[] =>
+  job.existing.hasLedger ? [] : createLedgerSql(ledger).map(run);
+
+/** The fence comes first, so that nothing is read or written on behalf of a stale plan. */
+export function transaction(
+  { ledger, model, run: { id: runId, workId }, ports }: Work,
+  commit: Commit,
+): Step[] {
+  const { attempt, task, range, state, body } = commit;
+  const receipt = {
+    model: model.name,
+    version: state.version,
+    workId,
+    runId,
+    attempt,
+    task,
+    range,
+    startedAtMs: ports.clock.nowMs(),
+  };
+  return [
+    { kind: 'begin' },
+    fenceStep(ledger, state),
+    ...body,
+    receiptStep(ledger, receipt, task === 'publish' ? '0' : undefined),
+    { kind: 'commit' },
+  ];
+}
+
+/**
+ * For after a commit. A table planned from an earlier version, and not in the state now,
+ * can never enter it. One planned from this version may be a successor's, and is left alone.
+ */
+export function tidySteps({ ledger }: Work, job: Job, state: ModelState): Step[] {
+  const needed = [state.aside?.name, state.intent?.name, ...sideTablesIn(state)];
+  const strays = [...job.existing.asides, ...job.existing.sideTables].filter(
+    (name) => plannedVersion(ledger, name) <= job.version && !needed.includes(name),
+  );
+  return [
+    ...strays.map((name) => dropTableSql({ ...ledger.asides, name })),
+    ...pruneSql(ledger, state.version),
+  ].map(run);
+}
+
+/** The job once `state` is committed and tidied after. */
+export const committed = (job: Job, state: ModelState): Job => ({
+  ...job,
+  version: state.version,
+  existing: {
+    ...job.existing,
+    hasLedger: true,
+    asides: state.aside ? [state.aside.name] : [],
+    sideTables: sideTablesIn(state),
+  },
+});

@@ -1,0 +1,96 @@
+import { findIdentityCandidates } from '../../../changes/feeds/layout.js';
+import type { Column } from '../../../sql-text/catalog.js';
+import { sideTableName, stageOf } from '../../../statements/ledger/ledger.js';
+import type { Model } from '../../../manifest/manifest.js';
+import { qualified } from '../../../sql-text/quoting.js';
+import { findColumn } from '../../../sql-text/columns.js';
+import { frozenColumns } from '../../../statements/write/keyed.js';
+import type { Site } from '../../../statements/write/write.js';
+import { policyFor } from '../../../planning/decide.js';
+import type { Coverage } from '../../../planning/model-state.js';
+import type { Comparison, RowIdentity } from '../../../statements/replace/comparison.js';
+import { mergeOf } from '../../../statements/replace/differences.js';
+import type { Scope } from '../../../statements/replace/scope.js';
+import type { Position } from '../../records/build-plan.js';
+import type { Work } from '../context.js';
+
+export interface Compared extends Pick<Comparison, 'isAsked' | 'unread'> {
+  readonly scope: Scope;
+  readonly site: Site;
+  readonly coverage: Coverage;
+  /** A condition that says whether this run has found a row that changed in place. */
+  readonly findsUpdates?: string | undefined;
+}
+
+/** How a scope of the model's table is held against its query, and the coverage that names its held groups. */
+export function setUpComparison(
+  { model, ledger, order }: Work,
+  { job, state, attempt }: Position,
+  { scope, site, coverage, isAsked, unread, findsUpdates }: Compared,
+): { comparison: Comparison; coverage: Coverage } {
+  const { traits, verify } = model;
+  const columns = storedColumns(job.columns, site);
+  const named = verify.ignoreColumns.map((name) => findColumn(name, columns));
+  const frozen = frozenColumns(model, columns);
+  const volatile = [...traits.clockColumns, ...traits.chanceColumns];
+  const compared = columns.filter(
+    (it) => !named.includes(it) && !frozen.includes(it) && !volatile.includes(it.name),
+  );
+  const heldTable = coverage.heldTable ?? sideTableName(ledger, state.version, attempt, 'HELD');
+  const hasUpdates = traits.inputs.some(
+    ({ name, readings }) =>
+      readings.some(({ driving }) => driving) && coverage.positions[name]?.hasUpdates,
+  );
+  const policy = policyFor(model);
+  const comparison: Comparison = {
+    model,
+    policy: isAsked ? { ...policy, insertOnly: false } : policy,
+    scope,
+    table: site.table,
+    expected: qualified(stageOf(ledger, attempt, 'EXPECTED')),
+    differences: qualified(stageOf(ledger, attempt, 'DIFFERENCES')),
+    held: qualified({ ...ledger.sideTables, name: heldTable }),
+    columns,
+    compared,
+    identity: chooseIdentity(
+      model,
+      coverage,
+      compared,
+      hasUpdates ? 'true' : (findsUpdates ?? 'false'),
+    ),
+    unread,
+    isAsked,
+    allowsRemoval: order.allowRemoval,
+  };
+  return { comparison, coverage: { ...coverage, heldTable } };
+}
+
+/** The columns that are written, with the types that the table gives them. */
+export const storedColumns = (table: readonly Column[] | undefined, { written }: Site): Column[] =>
+  (table ?? written).filter(({ name }) => written.some((column) => column.name === name));
+
+function chooseIdentity(
+  model: Model,
+  { positions }: Coverage,
+  columns: readonly Column[],
+  hasUpdates: string,
+): RowIdentity {
+  const { rows, inputs } = model.traits;
+  if (!rows || mergeOf(model)) return { kind: 'group' };
+  if (rows.identity?.length && rows.identity.every((part) => findColumn(part, columns)))
+    return { kind: 'key', key: rows.identity };
+  const starred = inputs
+    .filter(({ name }) => rows.passesAll.includes(name))
+    .flatMap(({ name, reads }) => {
+      const feed = positions[name]?.feed;
+      if (feed?.kind === 'shadow') return feed.layout.hashed;
+      // With one input, every column that is not computed is its own.
+      return inputs.length === 1 ? columns.map((it) => it.name) : [reads].flat();
+    });
+  const passed = columns.filter(
+    ({ name }) => starred.includes(name) || rows.passes.some(({ output }) => output === name),
+  );
+  const [likeliest] = findIdentityCandidates(passed, passed);
+  if (!rows.rowByRow || likeliest === undefined) return { kind: 'group' };
+  return { kind: 'passed', columns: passed.map(({ name }) => name), likeliest, hasUpdates };
+}

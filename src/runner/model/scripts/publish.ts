@@ -1,0 +1,112 @@
+import type { CatalogEntry, Column } from '../../../sql-text/catalog.js';
+import { asideName, storeFindingsSteps } from '../../../statements/ledger/ledger.js';
+import type { Storage } from '../../../manifest/manifest.js';
+import { coversAllTime, type ModelState, recordWrite } from '../../../planning/model-state.js';
+import { identityFinding, pinnedFinding } from '../../../statements/ledger/findings.js';
+import type { Step } from '../../../sql-text/script.js';
+import type { Relation } from '../../../sql-text/quoting.js';
+import { fitSql, overwriteSql, planRefill } from '../../../statements/ddl/refill.js';
+import { cloneSql, dropTableSql, keepsGrants, publishSql } from '../../../statements/ddl/tables.js';
+import { run } from '../../../statements/write/write.js';
+import { accumulates } from '../../../manifest/traits.js';
+import { type Commit, nextState, transaction } from './commit.js';
+import type { Job } from '../../records/build-plan.js';
+import type { Work } from '../context.js';
+
+/** What is known of the table that waits aside. It has no `storage` once it has been dropped. */
+interface Replacement {
+  readonly storage: Storage | undefined;
+  readonly columns?: readonly Column[] | undefined;
+}
+
+/** The table, if a rebuild must keep it: readers who keep their access must keep its policies too. */
+export const keptTable = (
+  { ports, model }: Work,
+  { existing: { target } }: Job,
+): CatalogEntry | undefined =>
+  ports.warehouse.capabilities.policies && keepsGrants(model, target) ? target : undefined;
+
+/**
+ * Says in the intent how it is published, so that all who try do it the same way. Throws if the table
+ * is kept and cannot take `columns`, before any row is built for it.
+ */
+export function withRefill(
+  work: Work,
+  job: Job,
+  state: ModelState,
+  columns: readonly Column[] | undefined,
+): ModelState {
+  const { intent, aside } = state;
+  const table = keptTable(work, job);
+  if (!table || !columns || !(intent ?? aside)) return state;
+  planRefill(work.model.storage, table, columns);
+  return intent ? { ...state, intent: { ...intent, refills: true } } : state;
+}
+
+/** Publishes the replacement that `state` intends, then clears the intent and tells the children. */
+export function publication(
+  work: Work,
+  job: Job,
+  commit: Omit<Commit, 'task'>,
+  { storage, columns }: Replacement,
+): { steps: Step[]; state: ModelState } {
+  const { model, ledger, warnings } = work;
+  const { attempt, state, body } = commit;
+  const { intent } = state;
+  if (!intent) return { steps: [], state };
+  const aside = { ...ledger.asides, name: intent.name };
+  const written = recordWrite({ ...nextState(work, state), intent: undefined }, intent.marks);
+  const cleared = coversAllTime(intent.marks.restated)
+    ? { ...written, refreshedVersion: written.version }
+    : written;
+  // A table that is rebuilt by every run is not looked at again, unless a reader's journal rests on it.
+  const isWatched = accumulates(model.traits) || model.traits.journal !== undefined;
+  const findings = isWatched ? [identityFinding(model), pinnedFinding(state.coverage)] : [];
+  const finish = (before: string[], inside: string[] = [], after: string[] = []) => ({
+    steps: [
+      ...before.map(run),
+      ...transaction(work, {
+        attempt,
+        task: 'publish',
+        state: cleared,
+        body: [...inside.map(run), ...body, ...storeFindingsSteps(ledger, findings)],
+      }),
+      ...after.map(run),
+    ],
+    state: cleared,
+  });
+  /** Makes a second replacement from the first, and publishes that as a clone. */
+  const cloneOf = (kind: Storage, make: (second: Relation) => string[]) => {
+    const second = { ...aside, name: asideName(ledger, state.version, attempt) };
+    const next = {
+      ...nextState(work, state),
+      intent: { ...intent, name: second.name, refills: false },
+    };
+    const published = publication(work, job, { ...commit, state: next }, { storage: kind });
+    const steps = [
+      ...make(second).map(run),
+      ...transaction(work, { attempt, task: 'publish', state: next, body: [] }),
+      run(dropTableSql(aside)),
+      ...published.steps,
+    ];
+    return { steps, state: published.state };
+  };
+
+  if (!storage) return finish([]);
+  if (!intent.refills) return finish(publishSql({ ...model, storage }, aside, job.existing.target));
+  // The table that was to be kept has been dropped since.
+  if (job.existing.target?.kind !== 'table' || !columns)
+    return cloneOf(storage, (second) => [cloneSql(storage, aside, second)]);
+  const refill = planRefill(storage, job.existing.target, columns);
+  for (const warning of refill.warnings) warnings.add(warning);
+  if (refill.surplus.length === 0) {
+    const overwrite = overwriteSql(refill, aside, ledger.target);
+    return finish(fitSql(refill, ledger.target), [overwrite], [dropTableSql(aside)]);
+  }
+  // Dropping a column cannot be fenced, so it is done on a clone, which has the table's policies and tags.
+  return cloneOf(refill.storage, (second) => [
+    cloneSql(refill.storage, ledger.target, second),
+    ...fitSql(refill, second),
+    overwriteSql(refill, aside, second),
+  ]);
+}

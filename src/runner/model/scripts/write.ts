@@ -1,0 +1,184 @@
+import type { Column } from '../../../sql-text/catalog.js';
+import { ALL_TIME, type Interval } from '../../../time/intervals.js';
+import { storeFindingsSteps } from '../../../statements/ledger/ledger.js';
+import type { Step } from '../../../sql-text/script.js';
+import { qualified, type Relation } from '../../../sql-text/quoting.js';
+import { dropTableSql, grantSql, temporaryCloneSql } from '../../../statements/ddl/tables.js';
+import {
+  addFailuresSteps,
+  storeFailuresSteps,
+  testSteps,
+} from '../../../statements/write/test-steps.js';
+import { fillSteps, run, type Write } from '../../../statements/write/write.js';
+import { hasShadows, type ModelState, withUnpinned } from '../../../planning/model-state.js';
+import type { RenderOptions } from '../../../render/contract.js';
+import { identityFinding, pinnedFinding } from '../../../statements/ledger/findings.js';
+import { committed, ledgerSteps, tidySteps, transaction } from './commit.js';
+import { hooksOf, NO_HOOKS } from '../queries/hooks.js';
+import { type Job, type Position, type Prepared, writesRows } from '../../records/build-plan.js';
+import { logChanges, noteTokenSteps } from './journal.js';
+import { publication, withRefill } from './publish.js';
+import { testsOf } from '../queries/tests.js';
+import type { Work } from '../context.js';
+
+/** What a strategy makes of one batch. */
+export interface Batch {
+  readonly task: string;
+  readonly options: RenderOptions;
+  /** The range in its receipt, and those that it puts in the live table. */
+  readonly range?: Interval | undefined;
+  readonly written?: readonly Interval[] | undefined;
+  /** The time that it writes from its inputs as they are now: by default, any. */
+  readonly unpinned?: readonly Interval[] | undefined;
+  /** The time in which its changes are at a person's request. */
+  readonly requested?: readonly Interval[] | undefined;
+  /** The table that it writes to. */
+  readonly table: Relation;
+  /** The table is new, and this is all of it. */
+  readonly whole?: { readonly create: string; readonly query: string } | undefined;
+  /** DDL for before the stages are filled, and for after. */
+  readonly create?: readonly string[] | undefined;
+  readonly alter?: readonly string[] | undefined;
+  readonly writes?: readonly Write[] | undefined;
+  /** The columns that its writes fill, and what tests read as its rows, if not the first write's. */
+  readonly filled?: readonly Column[] | undefined;
+  readonly newRows?: string | undefined;
+  /** For before the writes, and for after them and the findings. */
+  readonly first?: readonly Step[] | undefined;
+  readonly findings?: readonly string[] | undefined;
+  readonly advance?: readonly Step[] | undefined;
+  /** Earlier batches of this run have stored their failing rows. */
+  readonly tested?: boolean | undefined;
+  readonly state: ModelState;
+  /** The job after it. */
+  readonly job: Job;
+}
+
+/** One script: stage, DDL, begin, fence, hooks, write, tests, receipt, commit, and what follows. */
+export async function prepareBatch(work: Work, at: Position, batch: Batch): Promise<Prepared> {
+  const { model, ledger } = work;
+  const { job, attempt } = at;
+  const { task, range, table, whole, writes = [] } = batch;
+  const last = !batch.job.tasks.some(writesRows);
+  const isLive = qualified(table) === qualified(ledger.target);
+  const isVisible = isLive || batch.state.intent !== undefined;
+  const logging = isVisible
+    ? logChanges(work, at, {
+        columns: batch.job.columns,
+        written: batch.filled,
+        requested: batch.requested ?? [],
+        replacement: isLive ? undefined : table,
+      })
+    : undefined;
+  const unpinned = batch.unpinned ?? [ALL_TIME];
+  const logged = isVisible
+    ? {
+        ...batch.state,
+        journal: logging?.journal,
+        coverage: withUnpinned(batch.state.coverage, unpinned),
+      }
+    : batch.state;
+  const state = withRefill(work, job, logged, batch.job.columns);
+  // Hooks always name the live table, which a replacement has become by the time a post-hook runs.
+  const hookOptions = { ...batch.options, self: undefined, inputs: undefined };
+  const pre = job.hasBegun ? NO_HOOKS : await hooksOf(work, 'pre', hookOptions);
+  const post = last ? await hooksOf(work, 'post', hookOptions) : NO_HOOKS;
+  const newRows = batch.newRows ?? writes[0]?.newRows;
+  const tests = await testsOf(
+    work,
+    job,
+    { table: qualified(at.copy ?? table), newRows, last },
+    hookOptions,
+  );
+  const storing = tests.flatMap((each) =>
+    batch.tested && each.test.scope === 'batch' ? addFailuresSteps(each) : storeFailuresSteps(each),
+  );
+
+  const deferred = pre.inside.length > 0;
+  const staged = writes.flatMap(({ stages }) => stages);
+  const stages = staged.map(({ name, query }) =>
+    fillSteps(`create or replace temporary table ${name}`, name, query, deferred),
+  );
+  const scratch = writes.flatMap((write) => write.scratch ?? []);
+  const fills = whole ? [fillSteps(whole.create, qualified(table), whole.query, deferred)] : stages;
+  const findings = [
+    ...(batch.findings ?? []),
+    ...(isLive && !job.columns ? [identityFinding(model)] : []),
+    ...(isLive && (hasShadows(state.coverage) ? last : batch.findings?.length)
+      ? [pinnedFinding(state.coverage)]
+      : []),
+  ];
+  const body: Step[] = [
+    ...pre.inside.map(run),
+    ...fills.flatMap(({ inside }) => inside),
+    ...(batch.first ?? []),
+    ...writes.flatMap((write) => [
+      ...(write.before ?? []),
+      ...(logging?.around(write) ?? write.steps),
+      ...(write.after ?? []),
+    ]),
+    ...(whole ? [{ kind: 'count' as const, sql: `select count(*) from ${qualified(table)}` }] : []),
+    ...(state.intent ? [] : post.inside.map(run)),
+    ...tests.flatMap(testSteps),
+    ...(logging?.last ?? []),
+    ...storeFindingsSteps(ledger, findings),
+    ...(batch.advance ?? []),
+  ];
+  const published = publication(
+    work,
+    job,
+    { attempt, state, body: post.inside.map(run) },
+    { storage: model.storage, columns: batch.job.columns },
+  );
+  const steps = [
+    ...ledgerSteps(work, job),
+    ...[...job.shadows, ...(batch.create ?? [])].map(run),
+    ...fills.flatMap(({ before }) => before),
+    ...[
+      ...(batch.alter ?? []),
+      ...(logging?.create ?? []),
+      ...writes.flatMap(({ create = [] }) => create),
+      ...scratch.map(({ create }) => create),
+    ].map(run),
+    ...transaction(work, { attempt, task, range, state, body }),
+    ...storing,
+    ...published.steps,
+    ...tidySteps(work, job, published.state),
+    ...(last ? [...grantSql(model, work.grantedBefore), ...post.outside].map(run) : []),
+    ...(isVisible ? noteTokenSteps(work) : []),
+  ];
+  const cleanup = [...staged, ...scratch].map(({ name }) => `drop table if exists ${name}`);
+  if (at.copy) {
+    // Only the table's own rows are written again: journals, shadows and held groups are real ones.
+    const again = [
+      run(temporaryCloneSql(table, at.copy)),
+      ...stages.flatMap(({ before, inside }) => [...before, ...inside]),
+      ...scratch.map(({ create }) => run(create)),
+      ...writes.flatMap((write) => [...(write.before ?? []), ...write.steps]),
+      ...storing,
+    ].flatMap((step) => (step.kind === 'run' || step.kind === 'write' ? run(step.sql) : []));
+    return {
+      script: { steps: again, cleanup: [...cleanup, dropTableSql(at.copy)] },
+      attempt: { id: attempt, job, written: [] },
+    };
+  }
+  const coverage = withUnpinned(batch.job.coverage, unpinned);
+  return {
+    script: { steps, cleanup },
+    attempt: {
+      id: attempt,
+      state: published.state,
+      job: {
+        ...committed(batch.job, published.state),
+        coverage,
+        shadows: [],
+        hasBegun: true,
+        mode: job.mode === 'replace' ? 'replace' : 'extend',
+      },
+      window: batch.options.window,
+      written: batch.written ?? [],
+      aside: isLive ? undefined : table.name,
+      storesFailures: storing.length > 0,
+    },
+  };
+}

@@ -1,0 +1,129 @@
+import type { CatalogEntry } from '../../sql-text/catalog.js';
+import type { ParentFacts } from '../../planning/input-changes.js';
+import type { InputName } from '../../manifest/build.js';
+import { graphOf, inputNamed, modelsNamed } from '../../manifest/graph.js';
+import {
+  type Ledger,
+  ledgerOf,
+  readFenceSql,
+  readReceiptsSql,
+  receiptsIn,
+  stateIn,
+  type StoredReceipt,
+} from '../../statements/ledger/ledger.js';
+import type { Manifest, Model } from '../../manifest/manifest.js';
+import { type ModelState, NO_STATE } from '../../planning/model-state.js';
+import { qualified, type Relation } from '../../sql-text/quoting.js';
+import type { Ports } from '../ports/ports.js';
+import { keys } from '../records/keys.js';
+import { isLostIn } from '../runs/schedule.js';
+import type { Session } from '../ports/warehouse.js';
+import type { Work } from './context.js';
+
+/** How a model stands in the warehouse. */
+export interface Survey {
+  readonly state: ModelState;
+  readonly target: CatalogEntry | undefined;
+  readonly hasLedger: boolean;
+  readonly asides: readonly CatalogEntry[];
+  readonly sideTables: readonly CatalogEntry[];
+  /** With their tokens. */
+  readonly inputs: readonly CatalogEntry[];
+  readonly unreadable: readonly string[];
+  /** This work's commits so far. */
+  readonly receipts: readonly StoredReceipt[];
+  readonly baseVersion: number;
+}
+
+const entryOf = (entries: readonly CatalogEntry[], relation: Relation) =>
+  entries.find((entry) => qualified(entry.relation) === qualified(relation));
+
+/** Where an input's rows may be. As in the model's own SQL, a seed stands in for a source that has no table. */
+export function relationsFor(
+  manifest: Manifest,
+  { name }: { readonly name: InputName },
+): Relation[] {
+  const graph = graphOf(manifest);
+  const input = inputNamed(graph, name);
+  const seed = name.startsWith('source:')
+    ? graph.sources.get(input?.name ?? '')?.code.seed
+    : undefined;
+  return [input, graph.models.get(seed ?? '')].flatMap((each) => each?.relation ?? []);
+}
+
+export const readFence = async (session: Session, ledger: Ledger): Promise<ModelState> =>
+  stateIn(ledger, await session.query(readFenceSql(ledger)));
+
+export const readReceipts = async (
+  { session, ledger, order }: Work,
+  afterVersion: number,
+): Promise<StoredReceipt[]> =>
+  receiptsIn(await session.query(readReceiptsSql(ledger, order.workId, afterVersion)));
+
+/** One statement when the working copy is `known` to be current, and this work has not begun. */
+export async function survey(
+  work: Work,
+  known: ModelState | undefined,
+  baseVersion: number | undefined,
+): Promise<Survey> {
+  const { ports, run, model, ledger, session } = work;
+  const tested = modelsNamed(graphOf(ports.manifest), model.after);
+  const probed = tested.filter(
+    ({ relation, build }) =>
+      relation.database === ledger.target.database && build.kind !== 'ephemeral',
+  );
+  const { inputs, journal } = model.traits;
+  const watched = [
+    ...inputs.flatMap((input) => relationsFor(ports.manifest, input)),
+    ...(journal ? [ledger.target] : []),
+  ];
+  const inspect = () =>
+    session.inspect(
+      [ledger.target, ledger.fence, ledger.receipts, ...probed.map(({ relation }) => relation)],
+      [ledger.asides, ledger.sideTables],
+      watched,
+    );
+  let entries = await inspect();
+  let state = entryOf(entries, ledger.fence) ? known : NO_STATE;
+  if (!state) {
+    state = await readFence(session, ledger);
+    // The fence vouches only for what is seen after it: another writer may have been at work.
+    entries = await inspect();
+  }
+  const hasLedger = [ledger.fence, ledger.receipts].every((relation) => entryOf(entries, relation));
+  const isRepeat = run.recovered || run.workId !== run.id;
+  const base = Math.min(baseVersion ?? (isRepeat ? 0 : state.version), state.version);
+  const startingWith = ({ schema, name }: Relation) =>
+    entries.filter(({ relation }) => relation.schema === schema && relation.name.startsWith(name));
+  return {
+    state,
+    target: entryOf(entries, ledger.target),
+    hasLedger,
+    asides: startingWith(ledger.asides),
+    sideTables: startingWith(ledger.sideTables),
+    inputs: watched.flatMap((relation) => entryOf(entries, relation) ?? []),
+    unreadable: tested
+      .filter(
+        (other) =>
+          isLostIn(ports.manifest, run, other.name) ||
+          (probed.includes(other) && !entryOf(entries, other.relation)),
+      )
+      .map(({ name }) => name),
+    receipts: hasLedger && state.version > base ? await readReceipts(work, base) : [],
+    baseVersion: base,
+  };
+}
+
+/** Another model's state. The working copy serves, unless it is lost or a writer left it in doubt. */
+export async function readParent(
+  ports: Pick<Ports, 'store'>,
+  session: Session,
+  model: Model,
+): Promise<ParentFacts> {
+  const { value, settled, holder } = await ports.store.readLeased(keys.model(model.relation));
+  const facts = { isBusy: holder !== undefined, keepsJournal: model.traits.journal !== undefined };
+  if (value?.state && (settled || holder)) return { ...facts, state: value.state };
+  const ledger = ledgerOf(model.relation);
+  const [fence] = await session.inspect([ledger.fence]);
+  return { ...facts, state: fence ? await readFence(session, ledger) : NO_STATE };
+}

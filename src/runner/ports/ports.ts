@@ -1,0 +1,83 @@
+import type { Interval } from '../../time/intervals.js';
+import type { Manifest } from '../../manifest/manifest.js';
+import type { BusEvent } from '../triggers/events/index.js';
+import type { Metrics } from './metrics.js';
+import type { Progress, Run } from '../records/records.js';
+import type { Store } from './store.js';
+import type { Clock } from './clock.js';
+import type { Warehouse } from './warehouse.js';
+
+/** Everything that the use cases can reach. Each home supplies its own. */
+export interface Ports {
+  readonly manifest: Manifest;
+  readonly store: Store;
+  readonly bus: Bus;
+  readonly workflow: Workflow;
+  readonly warehouse: Warehouse;
+  readonly notifier: Notifier;
+  readonly metrics: Metrics;
+  readonly log: (entry: LogEntry) => void;
+  readonly clock: Clock;
+  /** Unique, of letters and digits, and sorting after the ids made before it. */
+  readonly newId: () => string;
+  readonly pace: Pace;
+}
+
+export interface Bus {
+  /** Resolves once every event is accepted. */
+  publish(events: readonly BusEvent[]): Promise<void>;
+}
+
+export type ExecutionStatus = 'running' | 'succeeded' | 'failed' | 'stopped' | 'missing';
+
+export interface Workflow {
+  /** Does nothing if an execution of that name was started before. `input` is JSON text. */
+  start(name: string, input: string): Promise<void>;
+  /** An execution that timed out has `failed`. */
+  status(name: string): Promise<ExecutionStatus>;
+  /** Does nothing if it has closed. */
+  stop(name: string, cause: string): Promise<void>;
+}
+
+/** Tells the people on call. */
+export interface Notifier {
+  send(message: { readonly subject: string; readonly text: string }): Promise<void>;
+}
+
+export interface Pace {
+  /** After this long a worker submits no more batches and stops waiting for the last. */
+  readonly workMs: number;
+  /** How long a worker waits for a query that an earlier invocation submitted. */
+  readonly pollMs: number;
+}
+
+export type LogEntry =
+  | {
+      readonly event: 'update';
+      readonly asset: string;
+      readonly id: string;
+      readonly repeated: boolean;
+    }
+  | {
+      readonly event: 'pipeline-waits';
+      readonly pipeline: string;
+      readonly reasons: readonly string[];
+    }
+  | { readonly event: 'run-started'; readonly run: Run; readonly modelCount: number }
+  | { readonly event: 'run-finished'; readonly run: Run }
+  | {
+      readonly event: 'model-waits';
+      readonly runId: string;
+      readonly model: string;
+      readonly holder: string;
+    }
+  | {
+      readonly event: 'batch-started';
+      readonly runId: string;
+      readonly model: string;
+      readonly window?: Interval | undefined;
+      /** Units of a sliced model, this batch's included. */
+      readonly unitsLeft: number;
+    }
+  | { readonly event: 'model-finished'; readonly runId: string; readonly progress: Progress }
+  | { readonly event: 'notice'; readonly level: 'info' | 'warn' | 'error'; readonly text: string };

@@ -1,0 +1,96 @@
+import { InputError } from '../../base/errors.js';
+import { hasRunHooks } from '../../render/index.js';
+import { knownRun } from './history.js';
+import type { Ports } from '../ports/ports.js';
+import { type Run, RUN_RETENTION_MS } from '../records/records.js';
+import { keys } from '../records/keys.js';
+import { parseRequest, type RunRequest } from '../records/run-request.js';
+import { END_HOOKS, newBoard, START_HOOKS } from './schedule.js';
+import { selectFor } from './selection.js';
+import { update } from '../ports/store.js';
+import { asItsPipelineMeans } from './selection.js';
+
+/** What a retry repeats, and the models that it leaves alone because they succeeded. */
+export async function retryOf(
+  { store }: Pick<Ports, 'store'>,
+  runId: string,
+): Promise<{ original: Run; succeeded: Set<string> }> {
+  const original = await knownRun({ store }, runId);
+  if (original.status === 'running')
+    throw new InputError(`run ${runId} is still running`, {
+      hint: 'wait for it, or cancel it first',
+    });
+  const succeeded = new Set<string>();
+  for (let run: Run | undefined = original; run;) {
+    for (const { model, status } of await store.list(keys.progress(run.id))) {
+      if (status === 'succeeded' || status === 'unchanged') succeeded.add(model);
+    }
+    const earlier: string | undefined = run.request.retryOf;
+    run = earlier === undefined ? undefined : (await store.read(keys.run(earlier)))?.value;
+  }
+  return { original, succeeded };
+}
+
+/**
+ * The run of this id, made from `input` if there is none. `lost` says that there once was, or with
+ * `unbegun` that its pipeline's claim is there and its execution closed before it made one.
+ */
+export async function beginRun(
+  ports: Ports,
+  id: string,
+  input: unknown,
+  lost?: { readonly leg: number } | 'unbegun',
+): Promise<Run> {
+  const { store, manifest, clock } = ports;
+  const known = await store.read(keys.run(id));
+  if (known) return known.value;
+  const asked = parseRequest(input);
+  const retried = asked.retryOf === undefined ? undefined : await retryOf(ports, asked.retryOf);
+  const request: RunRequest = retried
+    ? {
+        ...retried.original.request,
+        retryOf: asked.retryOf,
+        dryRun: asked.dryRun,
+        warehouse: asked.warehouse ?? retried.original.request.warehouse,
+      }
+    : asItsPipelineMeans(manifest, asked, clock.nowMs());
+  const { models, roots, warnings } = selectFor(manifest, request);
+  const names = models.map(({ name }) => name).filter((name) => !retried?.succeeded.has(name));
+  const hooks =
+    request.dryRun || request.kind === 'verify' || request.kind === 'accept'
+      ? []
+      : [
+          ...(hasRunHooks(manifest, 'start') ? [START_HOOKS] : []),
+          ...(hasRunHooks(manifest, 'end') ? [END_HOOKS] : []),
+        ];
+  const isLost = typeof lost === 'object';
+  const run: Run = {
+    id,
+    workId: retried?.original.workId ?? id,
+    request,
+    manifestVersion: manifest.version,
+    status: 'running',
+    startedAtMs: clock.nowMs(),
+    order: ports.newId(),
+    board: newBoard(manifest, new Set([...names, ...hooks])),
+    active: [],
+    roots,
+    warnings,
+    leg: isLost ? lost.leg : 0,
+    resumeCount: 0,
+    input,
+    // Models that a lost run has done are not done again, so it must not use updates that came since.
+    claim: request.pipeline === undefined || request.dryRun || isLost ? 'none' : 'pending',
+    recovered: lost !== undefined,
+  };
+  // The pointer comes first, so that the sweeper knows of every run that may hold a lease.
+  const pointer = { runId: id, order: run.order, startedAtMs: run.startedAtMs };
+  const keepUntilMs = clock.nowMs() + RUN_RETENTION_MS;
+  await store.write(keys.active(id), pointer, undefined);
+  await store.write(keys.history(run.order), pointer, undefined, keepUntilMs);
+  ports.log({ event: 'run-started', run, modelCount: names.length });
+  return (
+    (await update(ports, keys.run(id), (current) => (current ? undefined : run), keepUntilMs)) ??
+    run
+  );
+}

@@ -1,0 +1,102 @@
+import type { Manifest } from '../../manifest/manifest.js';
+import type { Run, StepStatus } from '../records/records.js';
+
+export const START_HOOKS = 'on-run-start';
+export const END_HOOKS = 'on-run-end';
+
+/**
+ * A run's board has one letter for each node: the start hooks, the manifest's models in order,
+ * and the end hooks. It stays a few kilobytes however the run goes.
+ */
+export const LETTERS = {
+  out: '.',
+  pending: 'p',
+  active: 'a',
+  waiting: 'w',
+  succeeded: 's',
+  failed: 'f',
+  skipped: 'k',
+} as const;
+
+const indexes = new WeakMap<Manifest, ReadonlyMap<string, number>>();
+
+export const nodeNames = ({ models }: Manifest): string[] => [
+  START_HOOKS,
+  ...models.map(({ name }) => name),
+  END_HOOKS,
+];
+
+function indexOf(manifest: Manifest, node: string): number {
+  const known =
+    indexes.get(manifest) ?? new Map(nodeNames(manifest).map((name, index) => [name, index]));
+  indexes.set(manifest, known);
+  return known.get(node) ?? -1;
+}
+
+export const newBoard = (manifest: Manifest, selected: ReadonlySet<string>): string =>
+  nodeNames(manifest)
+    .map((name) => (selected.has(name) ? LETTERS.pending : LETTERS.out))
+    .join('');
+
+const isLost = (letter: string | undefined): boolean =>
+  letter === LETTERS.failed || letter === LETTERS.skipped;
+const isOpen = (letter: string | undefined): boolean =>
+  letter === LETTERS.pending || letter === LETTERS.active || letter === LETTERS.waiting;
+
+export const isLostIn = (manifest: Manifest, { board }: Run, node: string): boolean =>
+  isLost(board[indexOf(manifest, node)]);
+
+export const hasFailures = (board: string): boolean => board.includes(LETTERS.failed);
+
+export interface Turn {
+  readonly board: string;
+  /** The nodes to take a step on. None means that the run is over. */
+  readonly nodes: readonly string[];
+  /** Newly skipped nodes, each with the failures that it descends from. */
+  readonly skipped: readonly { readonly node: string; readonly blockedBy: readonly string[] }[];
+}
+
+/** Takes in a round of steps, skips what descends from a failure, and picks what is ready. */
+export function takeTurn(
+  manifest: Manifest,
+  before: string,
+  steps: ReadonlyMap<string, StepStatus>,
+  concurrency: number,
+): Turn {
+  const board = before.split('');
+  const names = nodeNames(manifest);
+  for (const [node, status] of steps) {
+    const at = indexOf(manifest, node);
+    if (isOpen(board[at]))
+      board[at] = status === 'working' || status === 'polling' ? LETTERS.active : LETTERS[status];
+  }
+  // Models that are not in the run pass their parents' fate on, so order holds across them.
+  const busy = new Set<string>();
+  const blame = new Map<string, string[]>();
+  const skipped: Turn['skipped'][number][] = [];
+  const ready: number[] = [];
+  const visit = (node: string, parents: readonly string[], after: readonly string[]) => {
+    const at = indexOf(manifest, node);
+    const blockedBy = [...new Set(parents.flatMap((parent) => blame.get(parent) ?? []))];
+    const waits = [...parents, ...after].some((other) => busy.has(other));
+    if (board[at] === LETTERS.pending && blockedBy.length > 0) {
+      board[at] = LETTERS.skipped;
+      skipped.push({ node, blockedBy });
+    }
+    if (board[at] === LETTERS.failed) blame.set(node, [node]);
+    else if (blockedBy.length > 0) blame.set(node, blockedBy.slice(0, 5));
+    if (isOpen(board[at]) || (board[at] === LETTERS.out && waits)) busy.add(node);
+    if (isOpen(board[at]) && !waits) ready.push(at);
+  };
+  visit(START_HOOKS, [], []);
+  for (const { name, parents, after } of manifest.models)
+    visit(name, [START_HOOKS, ...parents], after);
+  visit(END_HOOKS, [], [...busy]);
+
+  // Those that wait for a lease come last, so that they never keep others from starting.
+  const rank = (at: number) =>
+    [LETTERS.active, LETTERS.pending, LETTERS.waiting].findIndex((letter) => letter === board[at]);
+  const picked = ready.sort((a, b) => rank(a) - rank(b)).slice(0, concurrency);
+  for (const at of picked) if (board[at] === LETTERS.pending) board[at] = LETTERS.active;
+  return { board: board.join(''), nodes: picked.flatMap((at) => names[at] ?? []), skipped };
+}

@@ -1,0 +1,33 @@
+import { pipelineNamed } from '../../triggers/pipelines.js';
+import { cancelRun } from '../runs/end-run.js';
+import { evaluate, setPaused } from '../triggers/evaluate.js';
+import type { Ports } from '../ports/ports.js';
+import { reap, sweep } from './sweep.js';
+
+/** What a schedule or an operator asks of the sweeper. */
+export type Chore =
+  | { readonly chore: 'sweep' | 'reap' }
+  /** `cron` is one pipeline's own schedule, which need not wait for the next sweep. */
+  | { readonly chore: 'pause' | 'resume' | 'cron'; readonly pipeline: string }
+  | { readonly chore: 'cancel'; readonly runId: string };
+
+export async function doChore(ports: Ports, request: Chore): Promise<void> {
+  switch (request.chore) {
+    case 'sweep':
+      return sweep(ports);
+    case 'reap':
+      return reap(ports);
+    case 'pause':
+    case 'resume':
+      return setPaused(
+        ports,
+        pipelineNamed(ports.manifest, request.pipeline),
+        request.chore === 'pause',
+      );
+    case 'cron':
+      await evaluate(ports, pipelineNamed(ports.manifest, request.pipeline), 'schedule');
+      return;
+    case 'cancel':
+      await cancelRun(ports, request.runId);
+  }
+}

@@ -1,0 +1,38 @@
+import type { Relation } from './quoting.js';
+
+export interface Column {
+  /** Exact. */
+  readonly name: string;
+  /**
+   * Snowflake's spelling, usable in DDL: `NUMBER(38,0)`, `FLOAT`, `VARCHAR(20)`, `VARCHAR` when the
+   * length is unknown, `BOOLEAN`, `DATE`, `TIME`, `TIMESTAMP_NTZ`, `TIMESTAMP_LTZ`, `TIMESTAMP_TZ`,
+   * `BINARY`, `VARIANT`, `OBJECT` or `ARRAY`.
+   */
+  readonly type: string;
+}
+
+/** Something that exists in the warehouse. */
+export interface CatalogEntry {
+  readonly relation: Relation;
+  readonly kind: 'table' | 'view' | 'dynamic_table' | 'stream';
+  readonly columns: readonly Column[];
+  /** Always false for a view. */
+  readonly empty: boolean;
+  /** Unknown for a view, a stream or an external table. */
+  readonly rowCount: number | undefined;
+  /** Changes when another table takes the name, and not when this one is altered or written. */
+  readonly identity: string;
+  /**
+   * Equal tokens mean that nothing was committed to the table in between. Only a watched table has
+   * one, and only if the warehouse can tell. It has no spaces, and is not a time.
+   */
+  readonly token?: string;
+  readonly transient: boolean;
+  readonly iceberg: boolean;
+}
+
+export interface QueryResult {
+  readonly columns: readonly Column[];
+  /** Exact text: dates as `YYYY-MM-DD`, timestamps as `YYYY-MM-DD HH:MM:SS[.fraction][+00:00]`. */
+  readonly rows: readonly (readonly (string | null)[])[];
+}

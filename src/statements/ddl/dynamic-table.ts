@@ -1,0 +1,124 @@
+import type { DynamicDefinition, DynamicTable } from '../../manifest/build.js';
+import type { CatalogEntry } from '../../sql-text/catalog.js';
+import { ModelError } from '../../base/errors.js';
+import { hash } from '../../base/hash.js';
+import type { Model } from '../../manifest/manifest.js';
+import type { Step } from '../../sql-text/script.js';
+import { withoutLayout } from '../../sql-text/lexer.js';
+import { foldName, parenthesized, qualified, quoteName, quoteText } from '../../sql-text/quoting.js';
+import { makeRoomSql } from './tables.js';
+import { run } from '../write/write.js';
+
+const NEEDS_REPLACING = ['query', 'refreshMode', 'transient'] as const;
+const ALTERABLE = ['targetLag', 'warehouse', 'clusterBy'] as const;
+
+export interface DynamicFacts {
+  readonly query: string;
+  readonly defaultWarehouse: string | undefined;
+  readonly existing: CatalogEntry | undefined;
+  readonly sent: DynamicDefinition | undefined;
+  readonly fullRefresh: boolean;
+}
+
+/** The least DDL that brings the table to its definition, and a refresh when Snowflake does none itself. */
+export function dynamicTableSql(
+  model: Model,
+  build: DynamicTable,
+  facts: DynamicFacts,
+): { ddl: string[]; refresh: Step[]; definition: DynamicDefinition; warning?: string } {
+  const wanted = definitionOf(model, build, facts);
+  const alter = `alter dynamic table ${qualified(model.relation)}`;
+  const refresh = ({ targetLag }: DynamicDefinition) => [
+    targetLag === '' ? run(`${alter} refresh`) : lastRefreshStep(model),
+  ];
+  const create = () => ({
+    ddl: [
+      ...makeRoomSql(model.relation, facts.existing, 'dynamic_table'),
+      createSql(model, build, wanted, facts),
+    ],
+    refresh: build.initialize === 'ON_SCHEDULE' ? refresh(wanted) : [],
+    definition: wanted,
+  });
+  if (facts.existing?.kind !== 'dynamic_table' || facts.fullRefresh) return create();
+
+  // One that another tool made keeps its rows, and is told only the settings that cost nothing.
+  const sent = facts.sent ?? { ...wanted, warehouse: '', targetLag: 'unknown' };
+  const changed = [...NEEDS_REPLACING, ...ALTERABLE].filter((key) => sent[key] !== wanted[key]);
+  const settings = facts.sent ? changed.filter((key) => key !== 'query') : [];
+  if (settings.length > 0 && build.onConfigurationChange !== 'apply') {
+    const text = `its settings changed (${settings.join(', ')}), and on_configuration_change is ${build.onConfigurationChange}`;
+    if (build.onConfigurationChange === 'fail')
+      throw new ModelError(`${text}: set it to apply, or run it with --full-refresh`);
+    if (!changed.includes('query'))
+      return {
+        ddl: [],
+        refresh: refresh(sent),
+        definition: sent,
+        warning: `${text}, so they were not applied`,
+      };
+  }
+  if (NEEDS_REPLACING.some((key) => changed.includes(key))) return create();
+  const actions = {
+    targetLag: `set ${scheduleSql(wanted)}`,
+    warehouse: `set warehouse = ${wanted.warehouse}`,
+    clusterBy: wanted.clusterBy === '' ? 'drop clustering key' : `cluster by (${wanted.clusterBy})`,
+  };
+  const alterations = ALTERABLE.filter((key) => changed.includes(key)).map(
+    (key) => `${alter} ${actions[key]}`,
+  );
+  return { ddl: alterations, refresh: refresh(wanted), definition: wanted };
+}
+
+export const FAILED_REFRESH = 'failed-refresh';
+
+/** Snowflake refreshes this one itself, and says how that went only in its history. */
+function lastRefreshStep({ relation }: Model): Step {
+  const history = `${quoteName(relation.database)}.information_schema.dynamic_table_refresh_history(name => ${quoteText(qualified(relation))})`;
+  const last = `select state, state_message from table(${history}) where state in ('SUCCEEDED', 'FAILED', 'UPSTREAM_FAILED') order by data_timestamp desc limit 1`;
+  return {
+    kind: 'check',
+    label: FAILED_REFRESH,
+    sql: `select coalesce(state_message, state) from (${last}) as latest where state <> 'SUCCEEDED'`,
+  };
+}
+
+function definitionOf(
+  { storage, warehouse }: Model,
+  build: DynamicTable,
+  facts: DynamicFacts,
+): DynamicDefinition {
+  const refreshesOn = build.warehouse ?? warehouse ?? facts.defaultWarehouse;
+  if (refreshesOn === undefined)
+    throw new ModelError('a dynamic table needs a warehouse: set snowflake_warehouse');
+  return {
+    query: hash(withoutLayout(facts.query)),
+    refreshMode: build.refreshMode,
+    transient: storage.transient,
+    targetLag: build.targetLag ?? '',
+    warehouse: quoteName(foldName(refreshesOn)),
+    clusterBy: storage.clusterBy.join(', '),
+  };
+}
+
+function scheduleSql({ targetLag }: DynamicDefinition): string {
+  if (targetLag === '') return 'scheduler = DISABLE';
+  return `scheduler = ENABLE target_lag = ${targetLag === 'DOWNSTREAM' ? targetLag : quoteText(targetLag)}`;
+}
+
+function createSql(
+  { relation, storage }: Model,
+  build: DynamicTable,
+  wanted: DynamicDefinition,
+  facts: DynamicFacts,
+): string {
+  return [
+    `create or replace ${wanted.transient ? 'transient ' : ''}dynamic table ${qualified(relation)}`,
+    scheduleSql(wanted),
+    `warehouse = ${wanted.warehouse}`,
+    `refresh_mode = ${wanted.refreshMode}`,
+    `initialize = ${build.initialize}`,
+    ...(wanted.clusterBy === '' ? [] : [`cluster by (${wanted.clusterBy})`]),
+    ...(storage.copyGrants ? ['copy grants'] : []),
+    `as ${parenthesized(facts.query)}`,
+  ].join('\n');
+}

@@ -1,0 +1,87 @@
+import type { Column } from '../../sql-text/catalog.js';
+import type { Model } from '../../manifest/manifest.js';
+import type { Step } from '../../sql-text/script.js';
+import { parenthesized } from '../../sql-text/quoting.js';
+import { columnList } from '../../sql-text/columns.js';
+
+/** Where a batch's rows go. Names are quoted. */
+export interface Site {
+  readonly model: Model;
+  readonly table: string;
+  readonly stage: string;
+  /** What the model selects, and those of them that are written. */
+  readonly selected: readonly Column[];
+  readonly written: readonly Column[];
+}
+
+/** How a strategy brings one batch's rows into a table. */
+export interface Write {
+  /** Temporary tables to fill first, in order. */
+  readonly stages: readonly { readonly name: string; readonly query: string }[];
+  /** Temporary tables that its steps fill, and DDL for tables that stay. */
+  readonly scratch?: readonly { readonly name: string; readonly create: string }[] | undefined;
+  readonly create?: readonly string[] | undefined;
+  /** For inside the transaction: what decides the rows, the DML on the table, and the records of it. */
+  readonly before?: readonly Step[] | undefined;
+  readonly steps: readonly Step[];
+  readonly after?: readonly Step[] | undefined;
+  /**
+   * What can follow FROM to give the stored rows that `steps` may change, before them and after, and
+   * a condition for those that a person asked for. Without it, the steps only add `newRows`.
+   */
+  readonly touched?: { readonly rows: string; readonly requested?: string } | undefined;
+  /** What can follow FROM to give the batch's rows, once they are written. */
+  readonly newRows: string;
+}
+
+export const DEST = 'DBT_INTERNAL_DEST';
+export const SOURCE = 'DBT_INTERNAL_SOURCE';
+
+export const run = (sql: string): Step => ({ kind: 'run', sql });
+
+export const selectFrom = (query: string, rest = ''): string =>
+  `select * from ${parenthesized(query)} as tidemark_model ${rest}`.trimEnd();
+
+export const insertStep = ({ table, written }: Site, from: string): Step => ({
+  kind: 'write',
+  sql: `insert into ${table} (${columnList(written)}) select ${columnList(written)} from ${from}`,
+});
+
+/** Each in parentheses, so that an OR in one cannot reach the others. */
+export const allOf = (predicates: readonly string[]): string =>
+  predicates.map(parenthesized).join(' and ');
+
+export const staged = (
+  site: Site,
+  query: string,
+  steps: readonly Step[],
+  touched: string | undefined,
+): Write => ({
+  stages: [{ name: site.stage, query }],
+  steps,
+  touched: touched === undefined ? undefined : { rows: touched },
+  newRows: site.stage,
+});
+
+export const append = (site: Site, query: string): Write =>
+  staged(site, query, [insertStep(site, site.stage)], undefined);
+
+export const overwrite = (site: Site, query: string): Write =>
+  staged(site, query, [run(`delete from ${site.table}`), insertStep(site, site.stage)], site.table);
+
+/**
+ * Creating a table commits, so it comes before the transaction. When hooks inside the transaction
+ * must run before the query does, the table is made empty and filled there.
+ */
+export function fillSteps(
+  create: string,
+  name: string,
+  query: string,
+  deferred: boolean,
+): { before: Step[]; inside: Step[] } {
+  if (!deferred) return { before: [run(`${create} as\n${query}\n`)], inside: [] };
+  return {
+    before: [run(`${create} as ${selectFrom(query, 'limit 0')}`)],
+    inside: [run(`insert into ${name} ${selectFrom(query)}`)],
+  };
+}

@@ -1,0 +1,77 @@
+import { alter, drop } from './alter.js';
+import { portable } from '../convert.js';
+import { create } from './create.js';
+import type { Cursor } from '../syntax/cursor.js';
+import { insert, merge, remove, truncate, update } from './dml.js';
+import { unsupported } from '../expr.js';
+import { expression } from '../syntax/expression.js';
+import { NO_CHANGE, type Plan } from '../plan.js';
+import { query, startsQuery } from '../syntax/query.js';
+import { use } from './schemas.js';
+import { newScope, type Context, type Scope } from '../scope.js';
+import { describe, show } from './show.js';
+
+type Reader = (cursor: Cursor, scope: Scope) => Plan;
+
+const ignored: Reader = (cursor) => {
+  cursor.skipRest();
+  return NO_CHANGE;
+};
+
+const transaction =
+  (kind: 'begin' | 'commit' | 'rollback'): Reader =>
+  (cursor) => {
+    cursor.takeAny('TRANSACTION', 'WORK');
+    if (cursor.take('NAME')) cursor.name();
+    if (!cursor.done) unsupported('Snowflake Scripting');
+    return { kind };
+  };
+
+const set: Reader = (cursor, scope) => {
+  const name = `$${cursor.name()}`;
+  cursor.expect('=');
+  const { sql, type } = portable(expression(cursor, scope));
+  if (type.kind === 'variant') unsupported('A semi-structured value in a session variable');
+  return { kind: 'set', name, sql: `SELECT ${sql}`, type };
+};
+
+const READERS = new Map<string, Reader>(
+  Object.entries({
+    INSERT: insert,
+    UPDATE: update,
+    DELETE: remove,
+    MERGE: merge,
+    TRUNCATE: truncate,
+    CREATE: create,
+    ALTER: alter,
+    DROP: drop,
+    USE: (cursor: Cursor, { context }: Scope) => use(cursor, context),
+    SET: set,
+    SHOW: show,
+    DESC: describe,
+    DESCRIBE: describe,
+    GRANT: ignored,
+    REVOKE: ignored,
+    COMMENT: ignored,
+    BEGIN: transaction('begin'),
+    START: transaction('begin'),
+    COMMIT: transaction('commit'),
+    ROLLBACK: transaction('rollback'),
+  }),
+);
+
+/** Translates one Snowflake statement. Whatever it does not know to mean the same, it refuses. */
+export function translate(cursor: Cursor, context: Context): Plan {
+  cursor.at = 0;
+  const scope = newScope(context);
+  const plan: Plan = startsQuery(cursor.peek())
+    ? { kind: 'query', ...query(cursor, scope) }
+    : command(cursor, scope);
+  cursor.finish();
+  return plan;
+}
+
+function command(cursor: Cursor, scope: Scope): Plan {
+  const verb = cursor.name();
+  return (READERS.get(verb) ?? unsupported(`The statement ${verb}`))(cursor, scope);
+}

@@ -1,0 +1,70 @@
+import { QueryError } from '../../base/errors.js';
+import { hash } from '../../base/hash.js';
+import { cursorOver, type Cursor } from '../syntax/cursor.js';
+import type { Table } from '../syntax/from.js';
+import { nameList, query, renamed, type Query } from '../syntax/query.js';
+import { newScope, type Context, type StoredObject, type ViewSource } from '../scope.js';
+import { keyOf, storedName } from '../storage-names.js';
+
+const digestOf = (context: Context, object: StoredObject): string =>
+  object.view?.digest ?? hash(JSON.stringify(context.fieldsOf(object)), 12);
+
+/** Reads a view's query, and notes what it reads. */
+export function viewQuery(
+  cursor: Cursor,
+  context: Context,
+  names: readonly string[],
+): Query & { view: ViewSource } {
+  const read = new Set<StoredObject>();
+  const from = cursor.at;
+  const rows = query(
+    cursor,
+    newScope({ ...context, isStored: true, onRead: (object) => read.add(object) }),
+  );
+  const view = {
+    text: cursor.textSince(from),
+    names,
+    place: { database: context.database, schema: context.schema },
+    digest: hash(names.join() + rows.sql, 12),
+    inputs: [...read].map((object) => ({
+      relation: object.relation,
+      digest: digestOf(context, object),
+    })),
+  };
+  return { ...rows, view };
+}
+
+function isCurrent(context: Context, object: StoredObject, checked: Set<StoredObject>): boolean {
+  if (!object.view || checked.has(object)) return true;
+  checked.add(object);
+  return object.view.inputs.every(({ relation, digest }) => {
+    const input = context.find(relation);
+    return input && digestOf(context, input) === digest && isCurrent(context, input, checked);
+  });
+}
+
+/**
+ * A table or view to select from. A translation depends on the types that it met, so a view whose
+ * inputs have changed since is translated again, in place.
+ */
+export function storedTable(context: Context, object: StoredObject): Table {
+  const { view, relation } = object;
+  context.onRead?.(object);
+  if (!view || isCurrent(context, object, new Set())) {
+    return { sql: storedName(object), fields: context.fieldsOf(object), name: relation.name };
+  }
+  const onRead = (inner: StoredObject): void => {
+    if (keyOf(inner.relation) === keyOf(relation))
+      throw new QueryError(`The view ${relation.name} reads itself`);
+    context.onRead?.(inner);
+  };
+  const { sql, fields } = query(
+    cursorOver(view.text),
+    newScope({ ...context, ...view.place, onRead }),
+  );
+  return {
+    sql: `(SELECT * FROM (${sql}) AS "$view"${nameList(view.names)})`,
+    fields: renamed(fields, view.names),
+    name: relation.name,
+  };
+}

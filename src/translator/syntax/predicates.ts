@@ -1,0 +1,91 @@
+import { coerce, comparable } from '../convert.js';
+import type { Cursor } from './cursor.js';
+import { expr, sqlList, type Expr } from '../expr.js';
+import { expressions, operand } from './expression.js';
+import { regexpLike } from '../functions/regexp.js';
+import { conform, isSubquery, query } from './query.js';
+import type { Scope } from '../scope.js';
+import { BOOLEAN, TEXT } from '../types.js';
+
+const COMPARISONS = new Set(['=', '<>', '!=', '<', '<=', '>', '>=']);
+const NEGATABLE = new Set(['IN', 'BETWEEN', 'LIKE', 'ILIKE', 'RLIKE', 'REGEXP']);
+
+const truth = (sql: string): Expr => expr(`(${sql})`, BOOLEAN);
+
+export function compare(operator: string, left: Expr, right: Expr): Expr {
+  const flipped = left.column === undefined && right.column !== undefined;
+  const pair = flipped ? comparable(right, [left]).reverse() : comparable(left, [right]);
+  const ordered = /^[<>]=?$/.test(operator);
+  return truth(pair.map((side) => (ordered ? sortKey(side) : side.sql)).join(` ${operator} `));
+}
+
+/** JSON text sorts 10 before 9. */
+export const sortKey = ({ sql, type }: Expr): string =>
+  type.kind === 'variant'
+    ? `CASE WHEN ${sql} IS NOT NULL THEN (TRY_CAST(CAST(${sql} AS VARCHAR) AS DOUBLE), json_extract_string(${sql}, '$')) END`
+    : sql;
+
+/** Reads a comparison or a test of `subject`, if one comes next. */
+export function predicate(cursor: Cursor, scope: Scope, subject: Expr): Expr | undefined {
+  if (COMPARISONS.has(cursor.key())) {
+    const operator = cursor.next().key;
+    const quantifier = cursor.key(1) === '(' && cursor.takeAny('ANY', 'SOME', 'ALL');
+    if (quantifier) return againstQuery(cursor, scope, subject, `${operator} ${quantifier}`);
+    return compare(operator, subject, operand(cursor, scope));
+  }
+  if (cursor.take('IS')) {
+    const is = cursor.take('NOT') ? 'IS NOT' : 'IS';
+    if (cursor.take('DISTINCT', 'FROM')) {
+      return compare(`${is} DISTINCT FROM`, subject, operand(cursor, scope));
+    }
+    const what = cursor.takeAny('NULL', 'TRUE', 'FALSE') ?? cursor.fail('expected NULL');
+    return truth(`${(what === 'NULL' ? subject : coerce(subject, BOOLEAN)).sql} ${is} ${what}`);
+  }
+  if (!NEGATABLE.has(cursor.key(cursor.is('NOT') ? 1 : 0))) return undefined;
+  const negated = cursor.take('NOT');
+  const test = negatable(cursor, scope, subject);
+  return negated ? truth(`NOT ${test.sql}`) : test;
+}
+
+function negatable(cursor: Cursor, scope: Scope, subject: Expr): Expr {
+  const word = cursor.next().key;
+  if (word === 'BETWEEN') {
+    const low = compare('>=', subject, operand(cursor, scope));
+    cursor.expect('AND');
+    return truth(`${low.sql} AND ${compare('<=', subject, operand(cursor, scope)).sql}`);
+  }
+  if (word === 'IN') {
+    if (isSubquery(cursor.peek())) return againstQuery(cursor, scope, subject, 'IN');
+    const listed = cursor.inside((inner) => expressions(inner, scope));
+    if (listed.length === 0) cursor.fail('IN needs at least one value');
+    if (subject.row) return truth(listed.map((row) => sameRow(subject, row)).join(' OR '));
+    const [value = subject, ...options] = comparable(subject, listed);
+    return truth(`${value.sql} IN (${sqlList(options)})`);
+  }
+  if (word === 'RLIKE' || word === 'REGEXP') return regexpLike(subject, operand(cursor, scope));
+  const quantifier = cursor.takeAny('ANY', 'ALL');
+  const patterns =
+    quantifier && cursor.is('(')
+      ? cursor.inside((inner) => expressions(inner, scope))
+      : [operand(cursor, scope)];
+  const escape = cursor.take('ESCAPE') ? ` ESCAPE ${operand(cursor, scope).sql}` : '';
+  const text = coerce(subject, TEXT).sql;
+  const tests = patterns.map((pattern) => `${text} ${word} ${coerce(pattern, TEXT).sql}${escape}`);
+  return truth(tests.join(quantifier === 'ALL' ? ' AND ' : ' OR '));
+}
+
+function sameRow({ row: left = [] }: Expr, right: Expr): string {
+  const tests = left.map((member, index) => compare('=', member, right.row?.[index] ?? right).sql);
+  return `(${tests.join(' AND ')})`;
+}
+
+function againstQuery(cursor: Cursor, scope: Scope, subject: Expr, operator: string): Expr {
+  const rows = cursor.inside((inner) => query(inner, scope));
+  const members = subject.row ?? [subject];
+  const converted = members.map((member, index) => {
+    const field = rows.fields[index];
+    return field ? (comparable(member, [expr('', field.type)])[0] ?? member) : member;
+  });
+  const types = converted.map(({ type }) => type);
+  return truth(`(${sqlList(converted)}) ${operator} (${conform(rows, types, coerce)})`);
+}

@@ -1,0 +1,131 @@
+import { QueryError } from '../../base/errors.js';
+import { quoteName } from '../../sql-text/quoting.js';
+import { coerce } from '../convert.js';
+import type { Cursor } from './cursor.js';
+import { constant, duckText, unsupported, type Expr } from '../expr.js';
+import { expression } from './expression.js';
+import type { Table } from './from.js';
+import { tokensOf } from '../functions/regexp.js';
+import { atPath } from '../functions/semi-structured.js';
+import type { Scope } from '../scope.js';
+import { duckType, INT, TEXT, VARIANT } from '../types.js';
+
+type Arguments = ReadonlyMap<string, Expr>;
+
+const FUNCTIONS = new Map<string, readonly [string, (args: Arguments, scope: Scope) => Table]>([
+  ['FLATTEN', ['INPUT PATH OUTER RECURSIVE MODE', flatten]],
+  ['GENERATOR', ['ROWCOUNT', generator]],
+  ['SPLIT_TO_TABLE', ['STRING DELIMITER', splitToTable]],
+  ['STRTOK_SPLIT_TO_TABLE', ['STRING DELIMITERS', splitToTable]],
+  ['TIDEMARK_PARQUET', ['FILE', parquetFile]],
+  ['TIDEMARK_CSV', ['FILE WIDTH', csvFile]],
+]);
+
+export function tableFunction(cursor: Cursor, scope: Scope): Table {
+  const name = cursor.path().join('.');
+  const [signature, build] = FUNCTIONS.get(name) ?? unsupported(`The table function ${name}`);
+  const parameters = signature.split(' ');
+  const args = cursor.inside((inner) =>
+    inner.list((_, index) => {
+      const parameter =
+        inner.key(1) === '=>' ? inner.name() : (parameters[index] ?? `${index + 1}`);
+      if (!parameters.includes(parameter)) unsupported(`The argument ${parameter} of ${name}`);
+      inner.take('=>');
+      return [parameter, expression(inner, scope)] as const;
+    }),
+  );
+  return build(new Map(args), scope);
+}
+
+function required(args: Arguments, name: string): Expr {
+  const value = args.get(name);
+  if (!value) throw new QueryError(`A table function lacks its argument ${name}`);
+  return value;
+}
+
+/** A lateral subquery cannot tell equal input rows apart. */
+const SEQ = { name: 'SEQ', type: INT, refused: 'The SEQ column of FLATTEN and SPLIT_TO_TABLE' };
+
+function flatten(args: Arguments): Table {
+  const flag = (name: string): boolean => /^'?TRUE'?$/i.test(args.get(name)?.sql ?? '');
+  if (flag('RECURSIVE')) unsupported('FLATTEN with RECURSIVE');
+  const path = args.has('PATH') ? constant(args.get('PATH'), 'A PATH of FLATTEN') : '';
+  const mode = args.has('MODE')
+    ? constant(args.get('MODE'), 'A MODE of FLATTEN').toUpperCase()
+    : '';
+  const input = atPath(coerce(required(args, 'INPUT'), VARIANT), path);
+  const elements = mode === 'OBJECT' ? '[]::JSON[]' : `json_extract("$in", '$[*]')`;
+  const members = mode === 'ARRAY' ? '[]::JSON[]' : `json_extract("$in", '$.*')`;
+  const all = `CASE WHEN json_type("$in") = 'ARRAY' THEN ${elements} ELSE ${members} END`;
+  const padded = flag('OUTER') ? `CASE WHEN len(${all}) > 0 THEN ${all} ELSE [NULL] END` : all;
+  const rows =
+    `SELECT "$in", unnest(${padded}) AS "$value", unnest(range(len(${all}))) AS "$at", ` +
+    `unnest(CASE WHEN len(${members}) > 0 THEN json_keys("$in") END) AS "$key" FROM (SELECT ${input.sql} AS "$in")`;
+  const step = `COALESCE(${path === '' ? '' : "'.' || "}"$key", '[' || "$at" || ']')`;
+  return {
+    sql:
+      `LATERAL (SELECT NULL::BIGINT AS "SEQ", "$key" AS "KEY", ${duckText(path)} || ${step} AS "PATH", ` +
+      `CASE WHEN "$key" IS NULL THEN "$at" END AS "INDEX", "$value" AS "VALUE", "$in" AS "THIS" FROM (${rows}))`,
+    fields: [
+      SEQ,
+      { name: 'KEY', type: TEXT },
+      { name: 'PATH', type: TEXT },
+      { name: 'INDEX', type: INT },
+      { name: 'VALUE', type: VARIANT },
+      { name: 'THIS', type: VARIANT },
+    ],
+  };
+}
+
+/** The name under which SEQ4() and its kin find a generator's row number. */
+export const GENERATED_ROW = '$row';
+
+function generator(args: Arguments): Table {
+  const count = `CAST(${required(args, 'ROWCOUNT').sql} AS BIGINT)`;
+  return {
+    sql: `(SELECT range AS "${GENERATED_ROW}" FROM range(${count}))`,
+    fields: [{ name: GENERATED_ROW, type: INT }],
+  };
+}
+
+function splitToTable(args: Arguments): Table {
+  const text = coerce(required(args, 'STRING'), TEXT).sql;
+  const delimiter = args.get('DELIMITER')?.sql;
+  const parts =
+    delimiter === undefined
+      ? tokensOf(text, args.get('DELIMITERS')?.sql ?? "' '")
+      : `CASE WHEN ${delimiter} = '' THEN [${text}] ELSE string_split(${text}, ${delimiter}) END`;
+  return {
+    sql:
+      'LATERAL (SELECT NULL::BIGINT AS "SEQ", unnest(range(len("$parts"))) + 1 AS "INDEX", ' +
+      `unnest("$parts") AS "VALUE" FROM (SELECT ${parts} AS "$parts"))`,
+    fields: [SEQ, { name: 'INDEX', type: INT }, { name: 'VALUE', type: TEXT }],
+  };
+}
+
+/** DuckDB reads a path as a glob. */
+const exactPath = (args: Arguments): string =>
+  duckText(constant(args.get('FILE'), 'A file').replace(/[[*?]/g, '[$&]'));
+
+/** For the load command: a Parquet file, with its columns in the types that tables have. */
+function parquetFile(args: Arguments, { context }: Scope): Table {
+  const file = `read_parquet(${exactPath(args)}, hive_partitioning = false)`;
+  const fields = context.probe(`SELECT * FROM ${file}`);
+  if (fields instanceof Error) throw fields;
+  const items = fields.map(({ name, type }) => {
+    const column = quoteName(name);
+    return `${type.kind === 'variant' ? `to_json(${column})` : `CAST(${column} AS ${duckType(type)})`} AS ${column}`;
+  });
+  return { sql: `(SELECT ${items.join(', ')} FROM ${file})`, fields };
+}
+
+/** For the load command: a CSV file with no header and every value quoted, as text columns C1, C2… */
+function csvFile(args: Arguments): Table {
+  const length = Number(constant(args.get('WIDTH'), 'A width'));
+  const fields = Array.from({ length }, (_, index) => ({ name: `C${index + 1}`, type: TEXT }));
+  const columns = fields.map(({ name }) => `'${name}': 'VARCHAR'`).join(', ');
+  const options =
+    `auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', new_line = '\\n', ` +
+    `allow_quoted_nulls = false, hive_partitioning = false, max_line_size = 17000000, columns = {${columns}}`;
+  return { sql: `read_csv(${exactPath(args)}, ${options})`, fields };
+}

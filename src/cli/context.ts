@@ -8,7 +8,7 @@ import { foldName } from '../sql-text/quoting.js';
 import { parseInstant } from '../time/time-text.js';
 import { holdFolder, type LocalFolder } from '../local/folder.js';
 import { readSettings } from '../project/settings/index.js';
-import type { Home } from '../runner/runs/home.js';
+import type { Home } from '../runner/home.js';
 import type { Clock } from '../runner/ports/clock.js';
 import type { Store } from '../runner/ports/store.js';
 import { systemClock } from '../runner/ports/clock.js';

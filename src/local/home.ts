@@ -2,7 +2,7 @@ import { InputError } from '../base/errors.js';
 import { FORMATS } from '../base/formats.js';
 import { cancelRun } from '../runner/runs/end-run.js';
 import { summarize } from '../runner/runs/history.js';
-import type { Home } from '../runner/runs/home.js';
+import type { Home } from '../runner/home.js';
 import type { LogEntry } from '../runner/ports/ports.js';
 import { type Run } from '../runner/records/records.js';
 import { keys } from '../runner/records/keys.js';

@@ -1,4 +1,3 @@
-import type { Unit } from './calendar.js';
 import { type Interval, union } from './intervals.js';
 
 export const MINUTE_MS = 60_000;

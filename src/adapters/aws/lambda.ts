@@ -1,6 +1,6 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { InputError } from '../../base/errors.js';
-import { textAt } from '../../runner/triggers/events/bus-event.js';
+import { textAt } from '../../triggers/bus-event.js';
 import { clientSettings } from './client.js';
 
 /** Longer than any handler may run. */

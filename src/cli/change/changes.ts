@@ -7,7 +7,7 @@ import { isEdited } from '../../planning/redefinition.js';
 import { type ModelRecord } from '../../runner/records/records.js';
 import { keys } from '../../runner/records/keys.js';
 import type { Store } from '../../runner/ports/store.js';
-import { readEach, storedModels } from '../commands/status/facts.js';
+import { readEach, storedModels } from '../homes/stored-facts.js';
 
 export interface Change {
   readonly name: string;

@@ -1,5 +1,5 @@
 import type { Command } from '../context.js';
-import { startRun } from '../homes/start-run.js';
+import { startRun } from '../start-run.js';
 
 export default ((context, models) =>
   startRun(context, { select: models, accept: true })) satisfies Command<object>;

@@ -1,6 +1,6 @@
 import type { Command } from '../context.js';
 import { runInput, type RunOptions } from './run.js';
-import { startRun } from '../homes/start-run.js';
+import { startRun } from '../start-run.js';
 
 interface Options extends RunOptions {
   readonly start: string;

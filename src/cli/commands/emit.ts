@@ -2,7 +2,7 @@ import { awaitedAssets, canonicalAsset } from '../../triggers/assets.js';
 import { didYouMean, InputError, messageOf } from '../../base/errors.js';
 import type { Settings } from '../../manifest/settings.js';
 import { readTextFile } from '../../data-files/text-file.js';
-import { textAt } from '../../runner/triggers/events/bus-event.js';
+import { textAt } from '../../triggers/bus-event.js';
 import {
   ASSET_UPDATED,
   assetUpdatedEvent,

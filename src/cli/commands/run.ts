@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import type { ExecutionInput } from '../../runner/records/run-request.js';
 import type { Command, Context } from '../context.js';
-import { parseVars, startRun } from '../homes/start-run.js';
+import { parseVars, startRun } from '../start-run.js';
 
 export interface RunOptions {
   readonly select?: string[];

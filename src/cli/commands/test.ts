@@ -6,7 +6,7 @@ import { withDeferral, withoutState } from '../change/prepare.js';
 import type { Command } from '../context.js';
 import { counted, print, say } from '../output/print.js';
 import type { RunOptions } from './run.js';
-import { parseVars } from '../homes/start-run.js';
+import { parseVars } from '../start-run.js';
 
 export default (async (context, _args, { select, exclude = [], vars }) => {
   const given = { select, exclude, vars: parseVars(context, vars) };

@@ -6,7 +6,7 @@ import { executionOf } from '../../runner/runs/executions.js';
 import type { Ports } from '../../runner/ports/ports.js';
 import { type Progress, type Run } from '../../runner/records/records.js';
 import { keys } from '../../runner/records/keys.js';
-import { LETTERS } from '../../runner/runs/schedule.js';
+import { LETTERS } from '../../runner/records/board.js';
 import type { RunSummary } from '../../runner/runs/summary.js';
 
 export interface Follower extends Pick<Ports, 'manifest' | 'store' | 'log'> {

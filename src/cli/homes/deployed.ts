@@ -13,7 +13,7 @@ import { isoInstant } from '../../time/time-text.js';
 import type { Chore } from '../../runner/sweep/sweeper-request.js';
 import { awsOf } from '../../runner/ports/deployment.js';
 import { assetUpdatedEvent, updatesIn } from '../../runner/triggers/events/index.js';
-import type { Home } from '../../runner/runs/home.js';
+import type { Home } from '../../runner/home.js';
 import type { Ports } from '../../runner/ports/ports.js';
 import { keys } from '../../runner/records/keys.js';
 import type { Store } from '../../runner/ports/store.js';

@@ -4,7 +4,7 @@ import { valuesQuery } from '../../render/values-query.js';
 import type { Config } from './config.js';
 import type { Project } from '../project.js';
 import { doubtAbout, isWholeWithPoint } from '../../data-files/seed-doubts.js';
-import { parsesItself } from '../../data-files/seed-spellings.js';
+import { parsesItself } from './seed-spellings.js';
 import type { Style } from '../../data-files/formats/column-profile.js';
 
 const ADVISED_QUERY_BYTES = 1_000_000;

@@ -5,7 +5,7 @@ import { plainText } from '../../render/sqlmesh/nodes.js';
 import { rowsQuery } from '../../render/sqlmesh/typed-rows.js';
 import { valuesQuery } from '../../render/values-query.js';
 import type { Project } from '../project.js';
-import { parsesItself } from '../../data-files/seed-spellings.js';
+import { parsesItself } from '../dbt/seed-spellings.js';
 import type { Header } from './header.js';
 
 const KEPT_AS_TEXT = /^(n?(var)?char|string|text|variant|object|array|binary)/i;

@@ -4,7 +4,7 @@ import type { Ports } from '../ports/ports.js';
 import { type Run } from '../records/records.js';
 import { keys } from '../records/keys.js';
 import type { RunRequest } from '../records/run-request.js';
-import { newBoard } from '../runs/schedule.js';
+import { newBoard } from '../records/board.js';
 import type { Selected } from '../records/run-request.js';
 import type { Leased } from '../ports/store.js';
 import type { Key } from '../records/key.js';

@@ -1,6 +1,6 @@
 import { explain } from '../../base/errors.js';
 import type { Test } from '../../manifest/manifest.js';
-import { storeFailuresSteps, testSteps } from '../../statements/write/test-steps.js';
+import { storeFailuresSteps, testSteps } from '../../statements/tests/test-steps.js';
 import type { RenderContext } from '../../render/contract.js';
 import { renderTest } from '../../render/index.js';
 import { isVerdict } from './permanent-error.js';

@@ -9,7 +9,7 @@ import { addFollowed } from '../records/followed.js';
 import type { Outcome } from '../../sql-text/script.js';
 import { isKeyed } from '../../statements/write/incremental.js';
 import { PREDICATE_MISS } from '../../statements/write/keyed.js';
-import { TEST_LABEL } from '../../statements/write/test-steps.js';
+import { TEST_LABEL } from '../../statements/tests/test-steps.js';
 import { takeUnits } from '../../planning/batch-ranges.js';
 import { slicingOf } from '../../manifest/manifest.js';
 import type { Failure, Progress } from '../records/records.js';

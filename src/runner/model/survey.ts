@@ -16,7 +16,7 @@ import { type ModelState, NO_STATE } from '../../planning/model-state.js';
 import { qualified, type Relation } from '../../sql-text/quoting.js';
 import type { Ports } from '../ports/ports.js';
 import { keys } from '../records/keys.js';
-import { isLostIn } from '../runs/schedule.js';
+import { isLostIn } from '../records/board.js';
 import type { Session } from '../ports/warehouse.js';
 import type { Work } from './context.js';
 

@@ -5,7 +5,7 @@ import type { Column } from '../../sql-text/catalog.js';
 import { findColumn } from '../../sql-text/columns.js';
 import { FAILED_REFRESH } from '../../statements/ddl/dynamic-table.js';
 import { DUPLICATE_KEY, PREDICATE_MISS } from '../../statements/write/keyed.js';
-import { TEST_LABEL } from '../../statements/write/test-steps.js';
+import { TEST_LABEL } from '../../statements/tests/test-steps.js';
 import { latestCredibleMs } from '../../statements/write/watermark.js';
 import { WINDOW_WIDENED } from '../../statements/write/window.js';
 import { parseInstant } from '../../time/time-text.js';

@@ -9,7 +9,7 @@ import type { Ports } from '../ports/ports.js';
 import type { ProgressFile } from '../model/progress-item.js';
 import { type Progress, type Run } from '../records/records.js';
 import { keys } from '../records/keys.js';
-import { START_HOOKS } from './schedule.js';
+import { START_HOOKS } from '../records/board.js';
 import { type StepStatus } from '../records/records.js';
 
 /** `on-run-start` or `on-run-end`. They are outside every transaction, so they run at least once. */

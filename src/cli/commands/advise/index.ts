@@ -4,7 +4,7 @@ import { adviceLines } from './text.js';
 import { chosenModels } from '../../change/prepare.js';
 import type { Command } from '../../context.js';
 import { print } from '../../output/print.js';
-import { parseVars } from '../../homes/start-run.js';
+import { parseVars } from '../../start-run.js';
 
 interface AdviseOptions {
   readonly select?: readonly string[];

@@ -5,7 +5,7 @@ import { chosenModels, withDeferral } from '../../change/prepare.js';
 import { renderFiles } from './render-files.js';
 import type { Command } from '../../context.js';
 import { counted, print, warn } from '../../output/print.js';
-import { parseVars } from '../../homes/start-run.js';
+import { parseVars } from '../../start-run.js';
 
 interface Options {
   readonly select?: readonly string[];

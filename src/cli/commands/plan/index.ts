@@ -8,7 +8,7 @@ import { forecast, type Plan } from '../../../runner/forecast/forecast.js';
 import { type RestateOptions, restatement } from './restate.js';
 import { planLines } from './text.js';
 import { runInput, type RunOptions } from '../run.js';
-import { checkedRun, parseVars, startRun } from '../../homes/start-run.js';
+import { checkedRun, parseVars, startRun } from '../../start-run.js';
 
 interface Options extends RunOptions, Omit<RestateOptions, 'select'> {
   readonly sql?: boolean;

@@ -7,7 +7,7 @@ import { type Advice, adviseProject } from '../advise/project-advice.js';
 import type { Context } from '../../context.js';
 import { isMeasurable, type Lateness, measureLateness } from '../lateness/measure.js';
 import { statusOf } from '../status/index.js';
-import { readEach, readFacts } from '../status/facts.js';
+import { readEach, readFacts } from '../../homes/stored-facts.js';
 import type { Status } from '../status/text.js';
 
 const RUNS_MAX = 50;

@@ -12,7 +12,7 @@ import { storedParents } from '../../../planning/doubts.js';
 import { findPendingTime } from '../../../planning/pending.js';
 import { missingRanges } from '../../../planning/batch-ranges.js';
 import { dueTime } from '../../../runner/records/build-plan.js';
-import type { Facts } from './facts.js';
+import type { Facts } from '../../homes/stored-facts.js';
 
 /** Worst first: where several apply, or share a cell of a bar, the first is shown. */
 export const HEALTHS = ['failed', 'running', 'missing', 'stale', 'done'] as const;

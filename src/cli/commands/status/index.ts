@@ -3,7 +3,7 @@ import { isoInstant } from '../../../time/time-text.js';
 import { chosenModels } from '../../change/prepare.js';
 import type { Command } from '../../context.js';
 import { print } from '../../output/print.js';
-import { type Facts, readFacts } from './facts.js';
+import { type Facts, readFacts } from '../../homes/stored-facts.js';
 import { modelStatus } from './models.js';
 import { pipelineStatus } from './pipelines.js';
 import { type Status, statusLines } from './text.js';

@@ -8,7 +8,7 @@ import { isSliced } from '../../../planning/batches.js';
 import { findNewerParents, findPendingTime } from '../../../planning/pending.js';
 import { type IsoRange, isoRange } from '../../../runner/runs/summary.js';
 import { cellsOf, type Health, isWriting, type Segment, segmentsOf, worstOf } from './coverage.js';
-import type { Facts } from './facts.js';
+import type { Facts } from '../../homes/stored-facts.js';
 
 const BAR_CELLS = 30;
 export const SYMBOLS: Readonly<Record<Health, string>> = {

@@ -11,7 +11,7 @@ import {
 } from '../../../triggers/conditions.js';
 import { newPipelineState } from '../../../runner/triggers/evaluate.js';
 import { newId, systemClock } from '../../../runner/ports/clock.js';
-import type { Facts } from './facts.js';
+import type { Facts } from '../../homes/stored-facts.js';
 
 export interface PipelineStatus {
   readonly name: string;

@@ -10,8 +10,8 @@ import { sayDoubts } from '../../output/doubts.js';
 import { print, say, showStatus } from '../../output/print.js';
 import { runInput, type RunOptions } from '../run.js';
 import { reportRuns, runLines } from '../../output/runs.js';
-import { checkedRun } from '../../homes/start-run.js';
-import { readEach, readFacts } from '../status/facts.js';
+import { checkedRun } from '../../start-run.js';
+import { readEach, readFacts } from '../../homes/stored-facts.js';
 import { modelStatus } from '../status/models.js';
 import { type NamedVerdict, removalLines, totalLine, verdictLines } from './text.js';
 

@@ -5,7 +5,7 @@ import type { Model } from '../../../manifest/manifest.js';
 import { accumulates, type History, type WatchedInput } from '../../../manifest/traits.js';
 import { decide, policyFor } from '../../../planning/decide.js';
 import { table } from '../../output/print.js';
-import type { Facts } from '../status/facts.js';
+import type { Facts } from '../../homes/stored-facts.js';
 import { modelStatus } from '../status/models.js';
 
 /** How a model's table follows its inputs, and where it may not have. */

@@ -5,7 +5,7 @@ import { nodesOf } from '../../../render/lookup.js';
 import { recentRuns } from '../../../runner/runs/history.js';
 import type { Command } from '../../context.js';
 import { print } from '../../output/print.js';
-import { readFacts } from '../status/facts.js';
+import { readFacts } from '../../homes/stored-facts.js';
 import { describeFollowing, followingLines } from './following.js';
 import { type Fix, type Inquiry, type Reason, REMEDIES } from './inquiry.js';
 import { explainModel } from './model.js';

@@ -2,7 +2,7 @@ import type { Progress, Run } from '../../../runner/records/records.js';
 import type { Store } from '../../../runner/ports/store.js';
 import { runSummary } from '../../../runner/runs/summary.js';
 import { commandLine } from '../../output/command-line.js';
-import type { Facts } from '../status/facts.js';
+import type { Facts } from '../../homes/stored-facts.js';
 
 /** Most pressing first: nothing further down the list helps until those above it are done. */
 export const REMEDIES = ['recover', 'retry', 'resume', 'input', 'run', 'optional'] as const;

@@ -1,7 +1,7 @@
 import { modelAsset } from '../../../triggers/assets.js';
 import type { InputName } from '../../../manifest/build.js';
 import type { Manifest, Test } from '../../../manifest/manifest.js';
-import type { RenderedTest } from '../../../statements/write/test-steps.js';
+import type { RenderedTest } from '../../../statements/tests/test-steps.js';
 import type { RenderOptions } from '../../../render/contract.js';
 import { renderTest } from '../../../render/index.js';
 import type { Job } from '../../records/build-plan.js';

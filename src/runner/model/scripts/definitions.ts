@@ -4,7 +4,7 @@ import type { Step } from '../../../sql-text/script.js';
 import { qualified } from '../../../sql-text/quoting.js';
 import { dynamicTableSql } from '../../../statements/ddl/dynamic-table.js';
 import { createViewSql, grantSql, makeRoomSql } from '../../../statements/ddl/tables.js';
-import { storeFailuresSteps, testSteps } from '../../../statements/write/test-steps.js';
+import { storeFailuresSteps, testSteps } from '../../../statements/tests/test-steps.js';
 import { run } from '../../../statements/write/write.js';
 import { nextState, transaction } from './commit.js';
 import { hooksOf } from '../queries/hooks.js';

@@ -8,7 +8,7 @@ import {
   addFailuresSteps,
   storeFailuresSteps,
   testSteps,
-} from '../../../statements/write/test-steps.js';
+} from '../../../statements/tests/test-steps.js';
 import { fillSteps, run, type Write } from '../../../statements/write/write.js';
 import { hasShadows, type ModelState, withUnpinned } from '../../../planning/model-state.js';
 import type { RenderOptions } from '../../../render/contract.js';

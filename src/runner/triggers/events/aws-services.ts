@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import type { IngestionRule } from '../../../manifest/settings.js';
-import { envelopeId, fieldAt, listAt, textAt } from './bus-event.js';
+import { envelopeId, fieldAt, listAt, textAt } from '../../../triggers/bus-event.js';
 
 export const AWS_SERVICES = {
   glue: { source: 'aws.glue', type: 'Glue Job State Change' },

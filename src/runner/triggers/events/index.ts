@@ -4,11 +4,11 @@ import type { Settings } from '../../../manifest/settings.js';
 import { parseInstant } from '../../../time/time-text.js';
 import { ASSET_UPDATED, readAssetUpdated } from './asset-updated.js';
 import { awsLoadId, isAwsRule } from './aws-services.js';
-import { boundedId, textAt } from './bus-event.js';
+import { boundedId, textAt } from '../../../triggers/bus-event.js';
 import { isWebhookBody, isWebhookRule, webhookUpdates } from './webhooks.js';
 
 export { ASSET_UPDATED, assetUpdatedEvent } from './asset-updated.js';
-export { type BusEvent, RUN_FINISHED, runFinishedEvent } from './bus-event.js';
+export { type BusEvent, RUN_FINISHED, runFinishedEvent } from '../../../triggers/bus-event.js';
 export { type EventPattern, eventPatterns, matchesPattern } from './patterns.js';
 
 /**

@@ -1,7 +1,7 @@
 import type { Settings } from '../../../manifest/settings.js';
 import { ASSET_UPDATED } from './asset-updated.js';
 import { AWS_SERVICES, type AwsRule, isAwsRule } from './aws-services.js';
-import { fieldAt } from './bus-event.js';
+import { fieldAt } from '../../../triggers/bus-event.js';
 
 type Matcher = string | { readonly prefix: string } | { readonly suffix: string };
 

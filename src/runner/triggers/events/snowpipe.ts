@@ -6,7 +6,7 @@ import { quoteText } from '../../../sql-text/quoting.js';
 import { parseInstant } from '../../../time/time-text.js';
 import type { Ports } from '../../ports/ports.js';
 import { type Session, withSession } from '../../ports/warehouse.js';
-import { boundedId, textAt } from './bus-event.js';
+import { boundedId, textAt } from '../../../triggers/bus-event.js';
 
 type PipePorts = Pick<Ports, 'warehouse' | 'clock' | 'log'> & {
   readonly manifest: Pick<Settings, 'ingestion'>;

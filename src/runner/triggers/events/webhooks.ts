@@ -1,7 +1,7 @@
 import { type AssetUpdate, awaitedAssets, canonicalAsset } from '../../../triggers/assets.js';
 import type { IngestionRule, Pipeline } from '../../../manifest/settings.js';
 import { parseInstant } from '../../../time/time-text.js';
-import { boundedId, envelopeId, fieldAt, listAt, textAt } from './bus-event.js';
+import { boundedId, envelopeId, fieldAt, listAt, textAt } from '../../../triggers/bus-event.js';
 
 export type WebhookRule = Extract<IngestionRule, { secret: string }>;
 

@@ -1,5 +1,5 @@
-import { hash } from '../../../base/hash.js';
-import { isRecord } from '../../../base/is-record.js';
+import { hash } from '../base/hash.js';
+import { isRecord } from '../base/is-record.js';
 
 /** What a producer puts on a bus. The bus adds `id` and `time`. */
 export interface BusEvent {

@@ -1,8 +1,8 @@
-import type { Chore } from '../sweep/sweeper-request.js';
-import type { BusEvent } from '../triggers/events/index.js';
-import type { Ports } from '../ports/ports.js';
-import type { ExecutionInput } from '../records/run-request.js';
-import type { RunSummary } from './summary.js';
+import type { Chore } from './sweep/sweeper-request.js';
+import type { BusEvent } from './triggers/events/index.js';
+import type { Ports } from './ports/ports.js';
+import type { ExecutionInput } from './records/run-request.js';
+import type { RunSummary } from './runs/summary.js';
 
 /** An environment as a command sees it, on this machine or deployed. */
 export interface Home {

@@ -1,14 +1,14 @@
-import { InputError } from '../../base/errors.js';
-import { FORMATS } from '../../base/formats.js';
-import { isRecord } from '../../base/is-record.js';
-import { parseYaml } from '../../project/files/yaml-file.js';
-import { type ExecutionInput, parseRequest } from '../../runner/records/run-request.js';
-import { selectFor } from '../../runner/runs/selection.js';
-import { withDeferral, withoutState } from '../change/prepare.js';
-import { confirmFullRefresh } from '../output/confirm.js';
-import type { Context, Vars } from '../context.js';
-import { hasSuspects } from '../output/doubts.js';
-import { reportRuns } from '../output/runs.js';
+import { InputError } from '../base/errors.js';
+import { FORMATS } from '../base/formats.js';
+import { isRecord } from '../base/is-record.js';
+import { parseYaml } from '../project/files/yaml-file.js';
+import { type ExecutionInput, parseRequest } from '../runner/records/run-request.js';
+import { selectFor } from '../runner/runs/selection.js';
+import { withDeferral, withoutState } from './change/prepare.js';
+import { confirmFullRefresh } from './output/confirm.js';
+import type { Context, Vars } from './context.js';
+import { hasSuspects } from './output/doubts.js';
+import { reportRuns } from './output/runs.js';
 
 export function parseVars(context: Context, text: string | undefined): Vars | undefined {
   if (text === undefined) return undefined;

@@ -1,5 +1,5 @@
 import type { Manifest } from '../../manifest/manifest.js';
-import type { Run, StepStatus } from '../records/records.js';
+import type { Run, StepStatus } from './records.js';
 
 export const START_HOOKS = 'on-run-start';
 export const END_HOOKS = 'on-run-end';

@@ -1,6 +1,6 @@
-import { memoized } from '../render/lookup.js';
-import type { Project } from '../project/project.js';
-import type { Style } from './formats/column-profile.js';
+import { memoized } from '../../render/lookup.js';
+import type { Project } from '../project.js';
+import type { Style } from '../../data-files/formats/column-profile.js';
 
 /** `TO_DATE(…, 'DD/MM/YYYY')` and its kin, with any format but ISO's. */
 const PARSES_DATES =

@@ -1,12 +1,12 @@
-import type { Doubt } from '../../../changes/doubt.js';
-import { awaitedAssets } from '../../../triggers/assets.js';
-import type { Manifest, Model } from '../../../manifest/manifest.js';
-import type { PipelineState } from '../../../triggers/conditions.js';
-import { NO_STATE } from '../../../planning/model-state.js';
-import { findAllDoubts, type StoredFacts } from '../../../planning/pending.js';
-import { type ModelRecord, type Progress } from '../../../runner/records/records.js';
-import { keys } from '../../../runner/records/keys.js';
-import type { Leased, Store } from '../../../runner/ports/store.js';
+import type { Doubt } from '../../changes/doubt.js';
+import { awaitedAssets } from '../../triggers/assets.js';
+import type { Manifest, Model } from '../../manifest/manifest.js';
+import type { PipelineState } from '../../triggers/conditions.js';
+import { NO_STATE } from '../../planning/model-state.js';
+import { findAllDoubts, type StoredFacts } from '../../planning/pending.js';
+import { type ModelRecord, type Progress } from '../../runner/records/records.js';
+import { keys } from '../../runner/records/keys.js';
+import type { Leased, Store } from '../../runner/ports/store.js';
 
 const READS_AT_ONCE = 25;
 

@@ -3,23 +3,39 @@ import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
 /** What each layer may import. docs/architecture.md explains the direction. */
-const PURE = ['core', 'changes', 'planning', 'statements'];
-const BELOW_RUNNER = ['render', 'template', ...PURE];
+const below = (...layers) => layers.flat();
+const BASE = ['base', 'time', 'sql-text'];
+const MANIFEST = below(BASE, 'manifest');
+const PURE = below(MANIFEST, 'triggers', 'changes', 'planning', 'statements');
+const RENDER = below(PURE, 'template', 'render');
+const RUNNER = below(RENDER, 'runner');
+const ADAPTERS = below(RUNNER, 'translator', 'adapters');
+const LOCAL = below(ADAPTERS, 'functions', 'data-files', 'project', 'local');
 const LAYERS = {
-  'src/core': PURE,
-  'src/changes': PURE,
-  'src/planning': PURE,
-  'src/statements': PURE,
+  'src/base': [],
+  'src/time': ['base'],
+  'src/sql-text': ['base', 'time'],
+  'src/manifest': BASE,
+  'src/triggers': MANIFEST,
+  'src/changes': MANIFEST,
+  'src/planning': below(MANIFEST, 'triggers', 'changes'),
+  'src/statements': below(MANIFEST, 'changes', 'planning'),
   'src/template': [],
-  'src/render': ['template', 'core'],
-  'src/sql': ['core'],
-  'src/project': ['sql', ...BELOW_RUNNER],
-  'src/runner': BELOW_RUNNER,
-  'src/adapters': ['runner', ...BELOW_RUNNER],
-  functions: ['adapters', 'runner', ...BELOW_RUNNER],
-  'src/local': ['functions', 'adapters', 'runner', 'project', ...BELOW_RUNNER],
-  'src/cli': ['local', 'functions', 'adapters', 'runner', 'project', 'sql', ...BELOW_RUNNER],
-  infra: ['runner', 'project', ...PURE],
+  'src/render': below(MANIFEST, 'template'),
+  'src/analysis': MANIFEST,
+  'src/translator': BASE,
+  'src/data-files': RUNNER,
+  'src/project': below(RENDER, 'analysis', 'data-files'),
+  'src/runner': RENDER,
+  'src/adapters': ADAPTERS,
+  functions: ADAPTERS,
+  'src/local': LOCAL,
+  'src/cli': below(LOCAL, 'analysis'),
+  infra: below(PURE, 'runner', 'project'),
+};
+const FRONT_DOOR = {
+  regex: '/runner/(?!index\\.js$)',
+  message: 'A command reaches the runner only through runner/index.ts.',
 };
 const nameOf = (folder) => folder.replace('src/', '');
 
@@ -34,7 +50,10 @@ const importRules = Object.entries(LAYERS).map(([folder, allowed]) => {
   return {
     files: [`${folder}/**/*.ts`],
     rules: {
-      'no-restricted-imports': ['error', { patterns: [pattern] }],
+      'no-restricted-imports': [
+        'error',
+        { patterns: folder === 'src/cli' ? [pattern, FRONT_DOOR] : [pattern] },
+      ],
       'no-restricted-syntax': [
         'error',
         {

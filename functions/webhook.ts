@@ -4,8 +4,16 @@ import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 } from '
 import { explain } from '../src/base/errors.js';
 import type { Settings } from '../src/manifest/settings.js';
 import { assetUpdatedEvent } from '../src/runner/triggers/events/index.js';
-import { isAuthentic, proofIn, type SignedRequest } from '../src/runner/triggers/events/signatures.js';
-import { isWebhookRule, type WebhookRule, webhookUpdates } from '../src/runner/triggers/events/webhooks.js';
+import {
+  isAuthentic,
+  proofIn,
+  type SignedRequest,
+} from '../src/runner/triggers/events/signatures.js';
+import {
+  isWebhookRule,
+  type WebhookRule,
+  webhookUpdates,
+} from '../src/runner/triggers/events/webhooks.js';
 import type { Ports } from '../src/runner/ports/ports.js';
 
 export interface WebhookPorts extends Pick<Ports, 'bus' | 'clock' | 'log'> {

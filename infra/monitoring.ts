@@ -11,7 +11,11 @@ import {
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import type { Settings } from '../src/manifest/settings.js';
-import { deploymentName, METRIC_NAMESPACE, metricDimensions } from '../src/runner/ports/deployment.js';
+import {
+  deploymentName,
+  METRIC_NAMESPACE,
+  metricDimensions,
+} from '../src/runner/ports/deployment.js';
 import { type MetricName, NO_PIPELINE } from '../src/runner/ports/metrics.js';
 import type { Alerts } from './alerts.js';
 import { sweepMinutes } from './schedules.js';

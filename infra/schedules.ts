@@ -3,7 +3,7 @@ import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import type { Settings } from '../src/manifest/settings.js';
-import type { Chore } from '../src/runner/sweep/sweeper-request.js';
+import type { SweeperRequest } from '../src/runner/sweep/sweeper-request.js';
 import { acknowledgeRoleDependency, allow, serviceRole } from './roles.js';
 import { scheduleExpression } from './schedule-expression.js';
 
@@ -23,7 +23,12 @@ export class Schedules extends Construct {
     allow(role, ['lambda:InvokeFunction'], [sweeper.functionArn]);
     allow(role, ['sqs:SendMessage'], [deadLetters.queueArn]);
 
-    const schedule = (name: string, expression: string, timezone: string, chore: Chore) => {
+    const schedule = (
+      name: string,
+      expression: string,
+      timezone: string,
+      chore: SweeperRequest,
+    ) => {
       const created = new CfnSchedule(this, name, {
         scheduleExpression: expression,
         scheduleExpressionTimezone: timezone,

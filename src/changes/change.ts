@@ -1,5 +1,5 @@
 import type { Interval } from '../time/intervals.js';
-import type { Cursor, Layout } from './position.js';
+import type { LoadTimeCursor, Layout } from './position.js';
 
 /** Something that has happened to an input since its position. Changed rows stay in the warehouse. */
 export type Change =
@@ -24,7 +24,7 @@ export type ChangedRows =
   | {
       readonly feed: 'load-time';
       readonly field: string;
-      readonly cursor: Cursor;
+      readonly cursor: LoadTimeCursor;
       /** Rows inside the overlap, or rows with no stamp, are not what they were. */
       readonly rereadsOverlap: boolean;
       readonly rereadsNulls: boolean;

@@ -25,7 +25,11 @@ export interface Position {
 export type Feed =
   | { readonly kind: 'journal' }
   | { readonly kind: 'shadow'; readonly table: string; readonly layout: Layout }
-  | { readonly kind: 'load-time'; readonly field?: string | undefined; readonly cursor: Cursor }
+  | {
+      readonly kind: 'load-time';
+      readonly field?: string | undefined;
+      readonly cursor: LoadTimeCursor;
+    }
   | { readonly kind: 'none' };
 
 /** What a shadow or a journal holds of each row. */
@@ -40,7 +44,7 @@ export interface Layout {
 }
 
 /** A place in an input's load times, which are epoch nanoseconds as text. */
-export interface Cursor {
+export interface LoadTimeCursor {
   /** The newest load time seen. */
   readonly topNs: string;
   /** Rows loaded from here on are looked at again, in case more become visible among them. */

@@ -8,15 +8,15 @@ import { foldName } from '../sql-text/quoting.js';
 import { parseInstant } from '../time/time-text.js';
 import { holdFolder, type LocalFolder } from '../local/folder.js';
 import { readSettings } from '../project/settings/index.js';
-import type { Home } from '../runner/home.js';
-import type { Clock } from '../runner/ports/clock.js';
-import type { Store } from '../runner/ports/store.js';
-import { systemClock } from '../runner/ports/clock.js';
 import {
+  type Clock,
   EMBEDDED_CAPABILITIES,
+  type Home,
   SNOWFLAKE_CAPABILITIES,
+  type Store,
+  systemClock,
   type Warehouse,
-} from '../runner/ports/warehouse.js';
+} from '../runner/index.js';
 import { inOwnSchema } from './change/own-schema.js';
 import { say, warn } from './output/print.js';
 import { progressPrinter } from './output/progress.js';

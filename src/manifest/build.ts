@@ -15,7 +15,7 @@ export interface Incremental {
   readonly kind: 'incremental';
   readonly strategy: Strategy;
   /** Present when the model runs interval by interval. The `window` strategy always has it. */
-  readonly slicing?: Slicing | undefined;
+  readonly slicing?: Batching | undefined;
   readonly onSchemaChange: 'ignore' | 'fail' | 'append_new_columns' | 'sync_all_columns';
   /** Overrides the run's flag. */
   readonly fullRefresh?: boolean | undefined;
@@ -29,7 +29,7 @@ export type Strategy =
   | { readonly name: 'insert_overwrite' }
   | Merge
   | ({ readonly name: 'delete+insert' } & Keyed)
-  | Window
+  | ReplaceBatch
   | ChangedKeys;
 
 export interface Keyed {
@@ -51,7 +51,7 @@ export interface Merge extends Keyed {
 }
 
 /** Replaces a range of the model's `eventTime`: dbt's microbatch and SQLMesh's time range. */
-export interface Window {
+export interface ReplaceBatch {
   readonly name: 'window';
   /** Over DBT_INTERNAL_TARGET; they narrow what a batch deletes. */
   readonly predicates: readonly string[];
@@ -69,7 +69,7 @@ export interface ChangedKeys {
 /** Models and sources have separate names, so this says which is meant. */
 export type InputName = `model:${string}` | `source:${string}`;
 
-export type Slicing = {
+export type Batching = {
   readonly unit: Unit;
   /** On a boundary of the unit. */
   readonly beginMs: number;

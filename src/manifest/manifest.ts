@@ -1,4 +1,4 @@
-import type { Build, Slicing } from './build.js';
+import type { Build, Batching } from './build.js';
 import type { ModelCode, ProjectCode, SourceCode, TestCode } from './code.js';
 import type { Settings } from './settings.js';
 import type { Relation } from '../sql-text/quoting.js';
@@ -98,5 +98,5 @@ export interface Test {
   readonly code: TestCode;
 }
 
-export const slicingOf = ({ build }: Model): Slicing | undefined =>
+export const findBatching = ({ build }: Model): Batching | undefined =>
   build.kind === 'incremental' ? build.slicing : undefined;

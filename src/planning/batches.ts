@@ -1,14 +1,14 @@
-import { isRoot, namedRanges, type Order, ownRepair } from './build-request.js';
+import { isRoot, namedRanges, type BuildRequest, ownRepair } from './build-request.js';
 import type { Owed } from '../changes/change.js';
 import { mapRanges, mergeOwed, owedRanges, withoutRanges } from '../changes/owed.js';
-import type { Incremental, Slicing } from '../manifest/build.js';
+import type { Incremental, Batching } from '../manifest/build.js';
 import { ceilTo, widenTo } from '../time/calendar.js';
 import { ALL_TIME, coarsen, intersect, type Interval, subtract, union } from '../time/intervals.js';
 import type { Model } from '../manifest/manifest.js';
 import { decide, policyFor } from './decide.js';
 import type { Coverage, ModelState } from './model-state.js';
 import {
-  anchored,
+  anchorBatching,
   fromFirstOn,
   lackingRanges,
   lookbackRanges,
@@ -20,9 +20,9 @@ import {
 /** The most separate ranges that one run plans for a model. Past it, the narrowest gaps are redone too. */
 export const PLANNED_RANGES_MAX = 2000;
 
-export type SlicedModel = Model & { readonly build: Incremental & { readonly slicing: Slicing } };
+export type BatchedModel = Model & { readonly build: Incremental & { readonly slicing: Batching } };
 
-export const isSliced = (model: Model): model is SlicedModel =>
+export const isBatchedModel = (model: Model): model is BatchedModel =>
   model.build.kind === 'incremental' && model.build.slicing !== undefined;
 
 export type Reason =
@@ -52,11 +52,11 @@ export interface RangePlan {
 }
 
 /** A merge whose own clauses or query read the stored rows could count a replayed interval twice. */
-const replaysBatches = ({ strategy, slicing }: Incremental): boolean =>
+const replaysBatches = ({ strategy, slicing: batching }: Incremental): boolean =>
   strategy.name === 'window' ||
   (strategy.name !== 'append' &&
     !('whenMatched' in strategy && strategy.whenMatched) &&
-    !(slicing?.style === 'cron' && slicing.readsItself));
+    !(batching?.style === 'cron' && batching.readsItself));
 
 /** What else bears on the batches that are due. */
 export interface BatchFacts {
@@ -68,37 +68,37 @@ export interface BatchFacts {
 
 /** In the MODEL style, a batch waits for the time that its parents should hold and do not. */
 export const findLacking = (
-  slicing: Slicing,
+  batching: Batching,
   parents: readonly (readonly [Model, ModelState])[],
   nowMs: number,
 ): Interval[] =>
   union(
     ...parents.map(([parent, { version, coverage }]) =>
-      slicing.style === 'cron' && isSliced(parent) && version > 0
-        ? lackingRanges(slicing, parent.build.slicing, coverage.done, nowMs)
+      batching.style === 'cron' && isBatchedModel(parent) && version > 0
+        ? lackingRanges(batching, parent.build.slicing, coverage.done, nowMs)
         : [],
     ),
   );
 
 /** Work is what is wanted, less what is done, plus what has changed. */
 export function planBatches(
-  model: SlicedModel,
+  model: BatchedModel,
   coverage: Coverage,
-  order: Order,
+  request: BuildRequest,
   { lacking, written }: BatchFacts,
 ): RangePlan {
   const { done, stale } = coverage;
-  const { nowMs } = order;
-  const ranges = namedRanges(order);
-  const slicing = anchored(model.build.slicing, done);
+  const { nowMs } = request;
+  const ranges = namedRanges(request);
+  const batching = anchorBatching(model.build.slicing, done);
   const isSequential = model.traits.order === 'sequential';
-  const doneUnits = widenTo(slicing.unit, done);
+  const doneUnits = widenTo(batching.unit, done);
   const redoable = (found: readonly Interval[]) =>
-    widenTo(slicing.unit, intersect(found, doneUnits));
-  const missing = missingRanges(slicing, done, nowMs);
-  const allowed = isRoot(order) ? permittedRange(slicing, nowMs) : wantedRange(slicing, nowMs);
-  const requested = widenTo(slicing.unit, intersect(ranges ?? [], [allowed]));
-  const catchesUp = !ranges || !isRoot(order);
+    widenTo(batching.unit, intersect(found, doneUnits));
+  const missing = missingRanges(batching, done, nowMs);
+  const allowed = isRoot(request) ? permittedRange(batching, nowMs) : wantedRange(batching, nowMs);
+  const requested = widenTo(batching.unit, intersect(ranges ?? [], [allowed]));
+  const catchesUp = !ranges || !isRoot(request);
 
   const again: [Reason, readonly Interval[]] = [
     'stale',
@@ -109,7 +109,7 @@ export function planBatches(
     : [
         ['missing', subtract(missing, written)],
         again,
-        ['lookback', subtract(lookbackRanges(slicing, missing, nowMs), written)],
+        ['lookback', subtract(lookbackRanges(batching, missing, nowMs), written)],
       ];
   if (isSequential) {
     const later = redoable(fromFirstOn(own.flatMap(([, list]) => list)));
@@ -118,7 +118,7 @@ export function planBatches(
   const isByBatch = model.traits.unit === 'batch';
   const owed = isByBatch ? owedBatches(model, coverage, redoable) : coverage.owed;
   const dueNow = owed.filter(
-    ({ cause }) => catchesUp || (ownRepair(order) && cause === 'requested'),
+    ({ cause }) => catchesUp || (ownRepair(request) && cause === 'requested'),
   );
   const ownDue = union(...own.map(([, list]) => list));
   const due = union(ownDue, isByBatch ? owedRanges(dueNow) : []);
@@ -147,7 +147,7 @@ export function planBatches(
 
 /** What is owed, as whole batches that are done, with what their place in time adds to each effect. */
 function owedBatches(
-  model: SlicedModel,
+  model: BatchedModel,
   { owed, positions }: Coverage,
   redoable: (ranges: readonly Interval[]) => Interval[],
 ): Owed[] {

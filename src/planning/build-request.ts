@@ -1,7 +1,7 @@
 import type { Interval } from '../time/intervals.js';
 
 /** What a run asks of one model. */
-export type Order = {
+export type BuildRequest = {
   /** The same in a run and its retries, so that neither repeats the other's batches. */
   readonly workId: string;
   readonly nowMs: number;

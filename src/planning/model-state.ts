@@ -45,7 +45,7 @@ export interface BuiltWith {
 }
 
 /** What a commit tells the table's children, beside its journal. */
-export interface Marks {
+export interface ChangedTime {
   readonly changed: readonly Interval[];
   /** The part of it that a person asked for. */
   readonly restated: readonly Interval[];
@@ -78,7 +78,7 @@ export interface ModelState extends Seen {
 export interface Intent {
   readonly name: string;
   readonly workId: string;
-  readonly marks: Marks;
+  readonly marks: ChangedTime;
   /** Its rows go into the table that is there, which keeps its policies. */
   readonly refills?: boolean | undefined;
 }
@@ -92,7 +92,7 @@ export const NO_COVERAGE: Coverage = {
   events: {},
   doubts: [],
 };
-export const NO_MARKS: Marks = { changed: [], restated: [] };
+export const NO_CHANGED_TIME: ChangedTime = { changed: [], restated: [] };
 export const NO_STATE: ModelState = {
   birth: '',
   version: 0,
@@ -116,7 +116,7 @@ export const coversAllTime = (ranges: readonly Interval[]): boolean =>
   subtract([ALL_TIME], ranges).length === 0;
 
 /** Tells children that this version wrote rows. Versions after `joinAfter` share one entry of the logs. */
-export function recordWrite(state: ModelState, marks: Marks, joinAfter?: number): ModelState {
+export function recordWrite(state: ModelState, marks: ChangedTime, joinAfter?: number): ModelState {
   const { version } = state;
   const isRequested =
     marks.restated.length > 0 && subtract(marks.changed, marks.restated).length === 0;

@@ -1,5 +1,5 @@
-import { type Order } from './build-request.js';
-import { type Model, slicingOf } from '../manifest/manifest.js';
+import { type BuildRequest } from './build-request.js';
+import { type Model, findBatching } from '../manifest/manifest.js';
 import { accumulates } from '../manifest/traits.js';
 import { type Coverage, type ModelState, NO_COVERAGE } from './model-state.js';
 
@@ -20,14 +20,14 @@ export function chooseStart(
   model: Model,
   state: ModelState,
   table: TableFact,
-  order: Order,
+  request: BuildRequest,
 ): Start {
   const { build } = model;
-  const isAsked = order.kind === 'full-refresh';
+  const isAsked = request.kind === 'full-refresh';
   const anew = (mode: 'first' | 'replace', reason: string, isRequested = false): Start => {
     return { mode, reason, isRequested, coverage: NO_COVERAGE };
   };
-  if (state.aside?.workId === order.workId)
+  if (state.aside?.workId === request.workId)
     return {
       ...anew('replace', 'full refresh', isAsked),
       coverage: state.aside.coverage,
@@ -42,7 +42,7 @@ export function chooseStart(
   const isOutdated = table === 'rowless' && state.fingerprint !== model.fingerprint;
   if ((table === 'empty' || isOutdated) && refreshes !== false)
     return anew('first', 'its table is empty');
-  const isUnknown = slicingOf(model)
+  const isUnknown = findBatching(model)
     ? table === 'filled' && state.coverage.done.length === 0
     : state.fingerprint === undefined;
   if (!accumulates(model.traits)) return { mode: 'continue', coverage: NO_COVERAGE };

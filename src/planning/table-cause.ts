@@ -1,4 +1,4 @@
-import { isRoot, type Order, ownRepair } from './build-request.js';
+import { isRoot, type BuildRequest, ownRepair } from './build-request.js';
 import { changesAfter, versionSeen } from '../time/change-log.js';
 import { ALL_TIME, type Interval, union } from '../time/intervals.js';
 import type { Model } from '../manifest/manifest.js';
@@ -18,7 +18,11 @@ export interface TableInputs {
  * full. One rebuild can hold a correction and routine pruning at once. Where they cannot be told
  * apart, all of it is routine.
  */
-export function findRequestedTime(model: Model, order: Order, inputs: TableInputs): Interval[] {
+export function findRequestedTime(
+  model: Model,
+  request: BuildRequest,
+  inputs: TableInputs,
+): Interval[] {
   const { before, parents, hasChangedSources, named } = inputs;
   const readUpTo = ({ name }: Model, { birth }: ModelState) =>
     versionSeen(before.positions[`model:${name}`]?.commit, birth);
@@ -28,15 +32,15 @@ export function findRequestedTime(model: Model, order: Order, inputs: TableInput
       : [],
   );
   const isRedoneWhole =
-    order.kind === 'backfill' ? model.eventTime === undefined : ownRepair(order) !== undefined;
+    request.kind === 'backfill' ? model.eventTime === undefined : ownRepair(request) !== undefined;
   // Only a mirror drops rows unasked.
   const hasRoutineLoss = parents.some(
     ([parent, state]) =>
       parent.traits.history.value === 'mirror' && state.routineVersion > readUpTo(parent, state),
   );
   const isPure = restated.length > 0 && !hasChangedSources && !hasRoutineLoss && !model.volatile;
-  if (isPure || (isRoot(order) && isRedoneWhole)) return [ALL_TIME];
+  if (isPure || (isRoot(request) && isRedoneWhole)) return [ALL_TIME];
   if (model.eventTime === undefined) return [];
-  const asked = order.kind === 'backfill' ? order.ranges : [];
+  const asked = request.kind === 'backfill' ? request.ranges : [];
   return union(asked, named, coversAllTime(restated) ? [] : restated);
 }

@@ -6,7 +6,7 @@ import type { Manifest, Model, Source, Test } from '../manifest/manifest.js';
 import type { RenderContext } from '../render/contract.js';
 import { evaluateJinja } from '../render/dbt/context.js';
 import { hasJinja } from '../render/dbt/templates.js';
-import { Reading, type Scope, type Subject, subjectOfOperation } from '../render/scope.js';
+import { Reading, type RenderScope, type Subject, subjectOfOperation } from '../render/scope.js';
 import { toJs } from '../template/index.js';
 import { Answers } from './link/analysis-cache.js';
 import { type Setting, settingName } from './dbt/config.js';
@@ -49,7 +49,7 @@ export class Project {
     return { manifest, runId: 'compile', nowMs: this.nowMs, fullRefresh: false, say };
   }
 
-  scope(subject: Subject): Scope {
+  scope(subject: Subject): RenderScope {
     const context = this.context(this.manifest, { file: subject.file });
     const options = { incremental: false };
     return { context, subject, options, reading: new Reading(), unlinked: true };
@@ -128,5 +128,5 @@ export interface OtherStyles {
   /** Their names and tables are final. */
   readonly models: readonly Model[];
   /** Given every style's names: the same models with their inputs, more sources, and their tests. */
-  complete(named: Manifest): Promise<{ models: Model[]; sources: Source[]; tests: Test[]; }>;
+  complete(named: Manifest): Promise<{ models: Model[]; sources: Source[]; tests: Test[] }>;
 }

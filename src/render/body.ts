@@ -2,7 +2,7 @@
 import type { HookCode, ModelBody, TestBody } from '../manifest/code.js';
 import { renderJinja } from './dbt/context.js';
 import { renderGenericTest } from './dbt/generic-test.js';
-import type { Scope } from './scope.js';
+import type { RenderScope } from './scope.js';
 import { renderMacroSql, renderMacroStatement } from './sqlmesh/index.js';
 import { renderScript } from './typescript/index.js';
 
@@ -10,7 +10,10 @@ import { renderScript } from './typescript/index.js';
  * May be called again for one render, until the warehouse has answered. A style prints what it
  * reads with `modelRelation` and `sourceRelation` of `inputs.ts`, which record the dependency.
  */
-export function renderBody(scope: Scope, body: ModelBody | TestBody): string | Promise<string> {
+export function renderBody(
+  scope: RenderScope,
+  body: ModelBody | TestBody,
+): string | Promise<string> {
   switch (body.style) {
     case 'jinja':
       return renderJinja(scope, body.template);
@@ -25,7 +28,7 @@ export function renderBody(scope: Scope, body: ModelBody | TestBody): string | P
   }
 }
 
-export const renderHook = (scope: Scope, hook: HookCode): string =>
+export const renderHook = (scope: RenderScope, hook: HookCode): string =>
   hook.stage === undefined
     ? renderJinja(scope, hook)
     : renderMacroStatement(scope, hook, hook.stage);

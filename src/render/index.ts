@@ -5,7 +5,7 @@ import { splitStatements } from '../sql-text/lexer.js';
 import { parenthesized } from '../sql-text/quoting.js';
 import type { RenderContext, Rendered, RenderOptions } from './contract.js';
 import { renderJinja } from './dbt/context.js';
-import { evaluate, type Query, wholeQuery } from './query.js';
+import { evaluate, type RenderedQuery, wholeQuery } from './query.js';
 import { subjectOfModel, subjectOfTest } from './scope.js';
 
 export type * from './contract.js';
@@ -27,7 +27,7 @@ export async function renderModel(
 }
 
 /** Replaced inputs and `self` do not count either: they change where rows are read, not how. */
-export function shapeOf({ sql, reading }: Query): string | undefined {
+export function shapeOf({ sql, reading }: RenderedQuery): string | undefined {
   if (reading.batch) return undefined;
   let text = sql;
   for (const [printed, shape] of reading.shapes) text = text.replaceAll(printed, () => shape);

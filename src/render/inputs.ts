@@ -5,10 +5,10 @@ import { qualified, timestampLiteral } from '../sql-text/quoting.js';
 import { type RelationParts, RelationValue } from './dbt/relation.js';
 import { nodesOf } from './lookup.js';
 import { ephemeralName, relationNamedBy, writtenExactly } from './names.js';
-import type { Scope } from './scope.js';
+import type { RenderScope } from './scope.js';
 
 /** A model as this render must read it: replaced, inlined or cut to the batch. `text()` is its SQL. */
-export function modelRelation(scope: Scope, model: Model): RelationValue {
+export function modelRelation(scope: RenderScope, model: Model): RelationValue {
   scope.reading.models.add(model.name);
   const name = `model:${model.name}` as const;
   const { kind } = model.build;
@@ -20,7 +20,7 @@ export function modelRelation(scope: Scope, model: Model): RelationValue {
   return cut(scope, model, replaced(scope, plain, scope.options.inputs?.[name]));
 }
 
-export function sourceRelation(scope: Scope, source: Source): RelationValue {
+export function sourceRelation(scope: RenderScope, source: Source): RelationValue {
   scope.reading.sources.add(source.name);
   const name = `source:${source.name}` as const;
   const { inputs } = scope.options;
@@ -31,7 +31,10 @@ export function sourceRelation(scope: Scope, source: Source): RelationValue {
 }
 
 /** A seed that is elsewhere stands in for a source of its name, while that has no table. */
-function seedInstead({ context, options, answers }: Scope, source: Source): string | undefined {
+function seedInstead(
+  { context, options, answers }: RenderScope,
+  source: Source,
+): string | undefined {
   const seed = nodesOf(context.manifest).models.get(source.code.seed ?? '');
   if (!seed) return undefined;
   const staged = options.inputs?.[`model:${seed.name}`];
@@ -43,7 +46,7 @@ function seedInstead({ context, options, answers }: Scope, source: Source): stri
 }
 
 /** `this`. It is never cut to the batch. */
-export function selfRelation(scope: Scope, written: WrittenName): RelationValue {
+export function selfRelation(scope: RenderScope, written: WrittenName): RelationValue {
   scope.reading.self = true;
   const plain = named(scope, 'this', written);
   if (!scope.options.self) return plain;
@@ -53,7 +56,7 @@ export function selfRelation(scope: Scope, written: WrittenName): RelationValue 
 }
 
 function named(
-  scope: Scope,
+  scope: RenderScope,
   name: InputName | 'this',
   written: WrittenName,
   more?: RelationParts,
@@ -64,7 +67,11 @@ function named(
   return relation;
 }
 
-function replaced(scope: Scope, plain: RelationValue, sql: string | undefined): RelationValue {
+function replaced(
+  scope: RenderScope,
+  plain: RelationValue,
+  sql: string | undefined,
+): RelationValue {
   if (sql === undefined) return plain;
   scope.reading.shapes.set(sql, plain.text());
   const relation = relationNamedBy(sql);
@@ -73,7 +80,7 @@ function replaced(scope: Scope, plain: RelationValue, sql: string | undefined): 
     : plain.with({ subquery: sql });
 }
 
-function cut(scope: Scope, { eventTime }: Input, relation: RelationValue): RelationValue {
+function cut(scope: RenderScope, { eventTime }: Input, relation: RelationValue): RelationValue {
   const { window } = scope.options;
   const build = scope.subject.model?.build;
   const microbatch = build?.kind === 'incremental' && build.slicing?.style === 'microbatch';

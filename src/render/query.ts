@@ -7,15 +7,15 @@ import { nodesOf } from './lookup.js';
 import { ephemeralName } from './names.js';
 import { oneQuery, withLeading } from './one-query.js';
 import { withAnswers, type Setting } from './replay.js';
-import { anyWindowOf, type Reading, type Scope, subjectOfModel } from './scope.js';
+import { anyWindowOf, type Reading, type RenderScope, subjectOfModel } from './scope.js';
 
-export interface Query {
+export interface RenderedQuery {
   readonly sql: string;
   readonly reading: Reading;
 }
 
 /** Runs `work` in a scope of its own, with the warehouse if the context has one. */
-export function evaluate<T>(setting: Setting, work: (scope: Scope) => T | Promise<T>) {
+export function evaluate<T>(setting: Setting, work: (scope: RenderScope) => T | Promise<T>) {
   const sqlOf = async (model: Model) => {
     const context = { ...setting.context, say: () => undefined };
     const window = anyWindowOf(model) && (setting.options.window ?? anyWindowOf(model));
@@ -27,14 +27,20 @@ export function evaluate<T>(setting: Setting, work: (scope: Scope) => T | Promis
 }
 
 /** The body's own query: ephemeral models are named in it, and not defined. */
-export async function ownQuery(setting: Setting, body: ModelBody | TestBody): Promise<Query> {
+export async function ownQuery(
+  setting: Setting,
+  body: ModelBody | TestBody,
+): Promise<RenderedQuery> {
   const { value, reading } = await evaluate(setting, (scope) => renderBody(scope, body));
   const sql = body.style === 'literal' ? value : oneQuery(value, setting.subject.file);
   return { sql, reading };
 }
 
 /** The query with every ephemeral model that it reads, directly or not, defined before it. */
-export async function wholeQuery(setting: Setting, body: ModelBody | TestBody): Promise<Query> {
+export async function wholeQuery(
+  setting: Setting,
+  body: ModelBody | TestBody,
+): Promise<RenderedQuery> {
   const { sql, reading } = await ownQuery(setting, body);
   const { models, position } = nodesOf(setting.context.manifest);
   refuseHiddenParents(setting, reading);

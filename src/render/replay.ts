@@ -4,11 +4,11 @@ import { parenthesized, qualified } from '../sql-text/quoting.js';
 import { TemplateError } from '../template/index.js';
 import type { Answers, Questions, RenderContext } from './contract.js';
 import { loadYaml, YamlNotLoaded } from './dbt/yaml-functions.js';
-import { Reading, type Scope } from './scope.js';
+import { Reading, type RenderScope } from './scope.js';
 
 export const QUESTIONS_MAX = 2_000;
 
-export type Setting = Omit<Scope, 'reading' | 'answers'>;
+export type Setting = Omit<RenderScope, 'reading' | 'answers'>;
 type SqlOf = (model: Model) => Promise<string>;
 
 class Unanswered extends Error {
@@ -28,7 +28,7 @@ class Unanswered extends Error {
 export async function withAnswers<T>(
   setting: Setting,
   sqlOf: SqlOf,
-  work: (scope: Scope) => T | Promise<T>,
+  work: (scope: RenderScope) => T | Promise<T>,
 ): Promise<{ value: T; reading: Reading }> {
   const { warehouse } = setting.context;
   const log: { key: string; answer: unknown }[] = [];

@@ -51,7 +51,7 @@ export class Reading {
 }
 
 /** One attempt at one render. */
-export interface Scope {
+export interface RenderScope {
   readonly context: RenderContext;
   readonly subject: Subject;
   readonly options: RenderOptions;
@@ -67,7 +67,7 @@ export interface Scope {
 }
 
 /** Every style reads a var's value through this. */
-export function readVar<T>({ reading, context }: Scope, name: string, value: T): T {
+export function readVar<T>({ reading, context }: RenderScope, name: string, value: T): T {
   reading.vars.add(name);
   return context.replaceVar ? context.replaceVar(name, value) : value;
 }

@@ -1,4 +1,4 @@
-import type { Chore } from './sweep/sweeper-request.js';
+import type { SweeperRequest } from './sweep/sweeper-request.js';
 import type { BusEvent } from './triggers/events/index.js';
 import type { Ports } from './ports/ports.js';
 import type { ExecutionInput } from './records/run-request.js';
@@ -11,7 +11,7 @@ export interface Home {
   /** Each of these resolves, when all that it set off has finished, with the runs among that. */
   send(events: readonly BusEvent[]): Promise<RunSummary[]>;
   start(input: ExecutionInput): Promise<RunSummary[]>;
-  ask(chore: Chore): Promise<RunSummary[]>;
+  ask(chore: SweeperRequest): Promise<RunSummary[]>;
   /** What Ctrl-C does. */
   interrupt(): Promise<void>;
   close(): Promise<void>;

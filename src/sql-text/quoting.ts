@@ -30,3 +30,5 @@ export const timestampLiteral = (ms: number): string =>
     .toISOString()
     .replace('T', ' ')
     .replace(/(\.000)?Z$/, '')}'::timestamp_ntz`;
+export const selectFrom = (query: string, rest = ''): string =>
+  `select * from ${parenthesized(query)} as tidemark_model ${rest}`.trimEnd();

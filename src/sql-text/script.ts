@@ -38,3 +38,4 @@ export type Outcome =
   | { readonly status: 'failed'; readonly message: string; readonly transient: boolean }
   /** The warehouse no longer knows the query, or it was cancelled. Only the receipts can tell. */
   | { readonly status: 'unknown' };
+export const run = (sql: string): Step => ({ kind: 'run', sql });

@@ -5,7 +5,7 @@ import { getAttribute, getItem } from './python/access.js';
 import { operate, signed } from './python/operators.js';
 import { slice } from './python/sequences.js';
 import { fail, spend } from './run.js';
-import type { Scope } from './scope.js';
+import type { VariableScope } from './scope.js';
 import type { Application, Arguments, Call, Expression } from './syntax/ast.js';
 import { joinText, toText } from './text.js';
 import {
@@ -20,15 +20,15 @@ import {
   type Value,
 } from './values.js';
 
-const evaluateAll = (expressions: readonly Expression[], scope: Scope): Value[] =>
+const evaluateAll = (expressions: readonly Expression[], scope: VariableScope): Value[] =>
   expressions.map((expression) => evaluate(expression, scope));
 
-function positionalOf({ positional, star }: Arguments, scope: Scope): Value[] {
+function positionalOf({ positional, star }: Arguments, scope: VariableScope): Value[] {
   const values = evaluateAll(positional, scope);
   return star ? [...values, ...iterate(evaluate(star, scope))] : values;
 }
 
-function namedOf({ named, doubleStar }: Arguments, scope: Scope): Kwargs {
+function namedOf({ named, doubleStar }: Arguments, scope: VariableScope): Kwargs {
   if (named.length === 0 && !doubleStar) return NO_KWARGS;
   const kwargs = new Map<string, Value>();
   const add = (name: string, value: Value): void => {
@@ -45,10 +45,10 @@ function namedOf({ named, doubleStar }: Arguments, scope: Scope): Kwargs {
   return kwargs;
 }
 
-const isExcused = (value: Value, scope: Scope): boolean =>
+const isExcused = (value: Value, scope: VariableScope): boolean =>
   value instanceof Undefined && scope.activation.environment.lenientUndefined === true;
 
-export function evaluateCall(call: Call, scope: Scope, caller?: Value): Value {
+export function evaluateCall(call: Call, scope: VariableScope, caller?: Value): Value {
   const callee = evaluate(call.callee, scope);
   const args = positionalOf(call.args, scope);
   const kwargs = namedOf(call.args, scope);
@@ -63,7 +63,7 @@ export function evaluateApplication(
   kind: 'filter' | 'test',
   { name, args, line }: Application,
   value: Value,
-  scope: Scope,
+  scope: VariableScope,
 ): Value {
   const positional = positionalOf(args, scope);
   const kwargs = namedOf(args, scope);
@@ -72,7 +72,7 @@ export function evaluateApplication(
   return apply(scope.activation.environment, name, value, positional, kwargs);
 }
 
-export function evaluate(node: Expression, scope: Scope): Value {
+export function evaluate(node: Expression, scope: VariableScope): Value {
   spend(1);
   switch (node.kind) {
     case 'constant':

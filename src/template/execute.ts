@@ -3,7 +3,7 @@ import { evaluate, evaluateApplication, evaluateCall } from './evaluate.js';
 import { Loop } from './loop.js';
 import { bindParameters } from './parameters.js';
 import { checkLength, spend, withFrame } from './run.js';
-import { type Activation, Scope } from './scope.js';
+import { type Activation, VariableScope } from './scope.js';
 import type { Body, Expression, ForLoop, MacroDefinition, Statement } from './syntax/ast.js';
 import { toText } from './text.js';
 import { isTruthy, iterate, type Kwargs, TemplateObject, Tuple, type Value } from './values.js';
@@ -17,7 +17,7 @@ export class Macro extends TemplateObject {
   /** A call block's body is a macro too, but a `return()` in it ends the macro that called it. */
   constructor(
     readonly definition: MacroDefinition,
-    private readonly closure: Scope,
+    private readonly closure: VariableScope,
     private readonly isCallBlock = false,
   ) {
     super();
@@ -51,23 +51,23 @@ export class Macro extends TemplateObject {
 }
 
 function activate(
-  closure: Scope,
+  closure: VariableScope,
   { line, macro }: Pick<Activation, 'line' | 'macro'>,
-  work: (scope: Scope) => Value,
+  work: (scope: VariableScope) => Value,
 ): Value {
   const { file, environment } = closure.activation;
   const activation: Activation = { file, line, macro, environment, output: '' };
   spend(8);
-  return withFrame(activation, () => work(new Scope(activation, closure)));
+  return withFrame(activation, () => work(new VariableScope(activation, closure)));
 }
 
-function print({ activation }: Scope, text: string): void {
+function print({ activation }: VariableScope, text: string): void {
   activation.output += text;
   checkLength(activation.output.length);
 }
 
 /** Nearly every `return(x)` is a whole statement, and can end its macro without an exception. */
-function plainReturn(node: Expression, scope: Scope): Returned | undefined {
+function plainReturn(node: Expression, scope: VariableScope): Returned | undefined {
   if (node.kind !== 'call' || node.callee.kind !== 'name' || node.callee.name !== 'return')
     return undefined;
   const { positional, named, star, doubleStar } = node.args;
@@ -76,9 +76,9 @@ function plainReturn(node: Expression, scope: Scope): Returned | undefined {
   return scope.read('return') === RETURN ? { value: evaluate(value, scope) } : undefined;
 }
 
-function executeLoop(node: ForLoop, items: Value, scope: Scope, depth: number): Exit {
+function executeLoop(node: ForLoop, items: Value, scope: VariableScope, depth: number): Exit {
   const { target, where } = node;
-  const scopeFor = (item: Value): Scope => {
+  const scopeFor = (item: Value): VariableScope => {
     const inner = scope.child();
     inner.assign(target, item);
     return inner;
@@ -103,7 +103,7 @@ function executeLoop(node: ForLoop, items: Value, scope: Scope, depth: number): 
   return completed ? undefined : execute(node.otherwise, scope.child());
 }
 
-function executeCapture(node: Statement & { kind: 'capture' }, scope: Scope): Exit {
+function executeCapture(node: Statement & { kind: 'capture' }, scope: VariableScope): Exit {
   const { activation } = scope;
   const before = activation.output;
   const inner = scope.child();
@@ -118,7 +118,7 @@ function executeCapture(node: Statement & { kind: 'capture' }, scope: Scope): Ex
   return undefined;
 }
 
-function executeStatement(node: Statement, scope: Scope): Exit {
+function executeStatement(node: Statement, scope: VariableScope): Exit {
   switch (node.kind) {
     case 'text':
       print(scope, node.text);
@@ -161,7 +161,7 @@ function executeStatement(node: Statement, scope: Scope): Exit {
   }
 }
 
-export function execute(body: Body, scope: Scope): Exit {
+export function execute(body: Body, scope: VariableScope): Exit {
   spend(body.length);
   for (const statement of body) {
     scope.activation.line = statement.line;

@@ -1,6 +1,6 @@
 import { evaluate } from './evaluate.js';
 import { fail, spend } from './run.js';
-import type { Scope } from './scope.js';
+import type { VariableScope } from './scope.js';
 import type { MacroDefinition } from './syntax/ast.js';
 import { Dict, type Kwargs, Tuple, Undefined, type Value } from './values.js';
 
@@ -9,7 +9,7 @@ export function bindParameters(
   { name, parameters, accepts }: MacroDefinition,
   args: readonly Value[],
   kwargs: Kwargs,
-  scope: Scope,
+  scope: VariableScope,
 ): void {
   const { variables } = scope;
   const refuse = (problem: string): never =>

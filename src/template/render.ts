@@ -4,15 +4,15 @@ import { evaluate } from './evaluate.js';
 import { execute, Macro } from './execute.js';
 import type { Environment } from './host.js';
 import { withFrame } from './run.js';
-import { Scope } from './scope.js';
+import { VariableScope } from './scope.js';
 import type { Template } from './syntax/ast.js';
 import { toText } from './text.js';
 import type { Value } from './values.js';
 
-const topScope = ({ file, body }: Template, environment: Environment): Scope =>
-  new Scope({ file, line: body[0]?.line ?? 1, macro: undefined, environment, output: '' });
+const topScope = ({ file, body }: Template, environment: Environment): VariableScope =>
+  new VariableScope({ file, line: body[0]?.line ?? 1, macro: undefined, environment, output: '' });
 
-function textOf(template: Template, scope: Scope): Value {
+function textOf(template: Template, scope: VariableScope): Value {
   const exit = execute(template.body, scope);
   return typeof exit === 'object' ? exit.value : scope.activation.output;
 }

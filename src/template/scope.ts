@@ -10,16 +10,16 @@ export interface Activation extends Frame {
   output: string;
 }
 
-export class Scope {
+export class VariableScope {
   readonly variables = new Map<string, Value>();
 
   constructor(
     readonly activation: Activation,
-    private readonly parent?: Scope,
+    private readonly parent?: VariableScope,
   ) {}
 
-  child(): Scope {
-    return new Scope(this.activation, this);
+  child(): VariableScope {
+    return new VariableScope(this.activation, this);
   }
 
   read(name: string): Value {

@@ -2,7 +2,7 @@ import type { Field, StoredObject } from './scope.js';
 import type { Type } from './types.js';
 
 /** How a definition changes the catalog, once DuckDB has accepted it. */
-export type Change =
+export type CatalogChange =
   | { readonly kind: 'put' | 'drop'; readonly object: StoredObject }
   | {
       readonly kind: 'put-schema' | 'drop-schema';
@@ -11,7 +11,7 @@ export type Change =
     };
 
 /** A Snowflake statement, translated. Several DuckDB statements in `sql` take effect as one. */
-export type Plan =
+export type Translation =
   | { readonly kind: 'query'; readonly sql: string; readonly fields: readonly Field[] }
   | {
       readonly kind: 'write';
@@ -24,11 +24,11 @@ export type Plan =
   | {
       readonly kind: 'define';
       readonly sql: readonly string[];
-      readonly changes: readonly Change[];
+      readonly changes: readonly CatalogChange[];
     }
   | { readonly kind: 'set'; readonly name: string; readonly sql: string; readonly type: Type }
   | { readonly kind: 'use'; readonly database: string; readonly schema: string }
   | { readonly kind: 'begin' | 'commit' | 'rollback' | 'nothing' };
 
 /** DDL that has nothing to do here. It still ends an open transaction. */
-export const NO_CHANGE: Plan = { kind: 'define', sql: [], changes: [] };
+export const NO_CHANGE: Translation = { kind: 'define', sql: [], changes: [] };

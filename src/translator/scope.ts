@@ -32,7 +32,7 @@ export interface ViewSource {
 }
 
 /** What the translation needs to know of the session and the catalog. */
-export interface Context {
+export interface TranslationContext {
   readonly database: string;
   readonly schema: string;
   /** Session variables, by name with its `$`. */
@@ -56,7 +56,7 @@ export interface Context {
 }
 
 /** A table in a FROM clause. */
-export interface Source {
+export interface FromItem {
   readonly alias: string;
   readonly fields: readonly Field[];
 }
@@ -66,13 +66,13 @@ export interface CommonTable {
   used: boolean;
 }
 
-export interface Scope {
-  readonly context: Context;
-  readonly parent: Scope | undefined;
+export interface ColumnScope {
+  readonly context: TranslationContext;
+  readonly parent: ColumnScope | undefined;
   readonly commonTables: Map<string, CommonTable>;
   /** The WITH clause that defines `commonTables`, as far as it has been read. */
   withSql: string;
-  readonly sources: Source[];
+  readonly sources: FromItem[];
   /** Columns of USING and NATURAL joins, which `*` gives once and first. */
   readonly shared: Field[];
   /** The select list so far. Snowflake lets later expressions use its aliases. */
@@ -89,7 +89,7 @@ export interface Scope {
   readonly parameters: Map<string, Expr>;
 }
 
-export const newScope = (context: Context, parent?: Scope): Scope => ({
+export const newScope = (context: TranslationContext, parent?: ColumnScope): ColumnScope => ({
   context,
   parent,
   commonTables: new Map(),
@@ -104,10 +104,10 @@ export const newScope = (context: Context, parent?: Scope): Scope => ({
   parameters: new Map(),
 });
 
-export const innerScope = (parent: Scope): Scope => newScope(parent.context, parent);
+export const innerScope = (parent: ColumnScope): ColumnScope => newScope(parent.context, parent);
 
-export function* outwards(scope: Scope): Generator<Scope> {
-  for (let level: Scope | undefined = scope; level; level = level.parent) yield level;
+export function* outwards(scope: ColumnScope): Generator<ColumnScope> {
+  for (let level: ColumnScope | undefined = scope; level; level = level.parent) yield level;
 }
 
 export const sameName = (a: string, b: string): boolean =>
@@ -121,7 +121,7 @@ export function fieldNamed(fields: readonly Field[], name: string): Field | unde
   return field;
 }
 
-export function columnOf({ alias }: Source, { name, type }: Field): Expr {
+export function columnOf({ alias }: FromItem, { name, type }: Field): Expr {
   return { sql: `${quoteName(alias)}.${quoteName(name)}`, type, column: name };
 }
 
@@ -129,7 +129,7 @@ export function columnOf({ alias }: Source, { name, type }: Field): Expr {
 const VOLATILE = /\b(random|uuid)\(\)/;
 
 /** A name that nothing defines is passed on, for DuckDB to report with its candidates. */
-export function resolveColumn(scope: Scope, path: readonly string[]): Expr {
+export function resolveColumn(scope: ColumnScope, path: readonly string[]): Expr {
   const [name = '', table] = path.slice(-2).reverse();
   const sql = path.slice(-2).map(quoteName).join('.');
   const position = /^\$(\d+)$/.exec(name)?.[1];
@@ -160,13 +160,13 @@ export function resolveColumn(scope: Scope, path: readonly string[]): Expr {
   return scope.context.variables.get(path.join('.')) ?? { sql, type: UNKNOWN, column: name };
 }
 
-export function relationAt(context: Context, path: readonly string[]): Relation {
+export function relationAt(context: TranslationContext, path: readonly string[]): Relation {
   if (path.length > 3) throw new QueryError(`"${path.join('.')}" has too many parts for a name`);
   const [name = '', schema = context.schema, database = context.database] = path.toReversed();
   return { database, schema, name };
 }
 
-export function existing(context: Context, relation: Relation): StoredObject {
+export function existing(context: TranslationContext, relation: Relation): StoredObject {
   const object = context.find(relation);
   if (object) return object;
   const { database, schema, name } = relation;

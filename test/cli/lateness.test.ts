@@ -4,7 +4,15 @@ import { measureLateness } from '../../src/cli/commands/lateness/measure.js';
 import { latenessLines } from '../../src/cli/commands/lateness/text.js';
 import { DAY_MS, HOUR_MS } from '../../src/time/calendar.js';
 import { withSession } from '../../src/runner/ports/warehouse.js';
-import { incremental, meters, microbatch, model, monthly, READINGS, ref } from '../changes/meters.js';
+import {
+  incremental,
+  meters,
+  microbatch,
+  model,
+  monthly,
+  READINGS,
+  ref,
+} from '../changes/meters.js';
 
 async function measure(it, more = {}, name = 'readings') {
   const manifest = await it.compile();

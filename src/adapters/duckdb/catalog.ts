@@ -1,7 +1,7 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
 import type { Relation } from '../../sql-text/quoting.js';
 import { readMark } from '../../translator/marks.js';
-import type { Change } from '../../translator/plan.js';
+import type { CatalogChange } from '../../translator/plan.js';
 import type { Field, StoredObject } from '../../translator/scope.js';
 import { keyOf, splitStoredSchema, storedSchema } from '../../translator/storage-names.js';
 
@@ -96,7 +96,7 @@ export class Catalog {
     return object.kind === 'table' ? this.tableFields : this.viewFields;
   }
 
-  apply(change: Change): void {
+  apply(change: CatalogChange): void {
     if ('object' in change) {
       const key = keyOf(change.object.relation);
       // A view's columns follow whatever it reads.

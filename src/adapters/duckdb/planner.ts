@@ -4,8 +4,8 @@ import { Catalog } from './catalog.js';
 import { coerce } from '../../translator/convert.js';
 import { cursorOver } from '../../translator/syntax/cursor.js';
 import { NULL_EXPR, numberLiteral, textLiteral, type Expr } from '../../translator/expr.js';
-import type { Change, Plan } from '../../translator/plan.js';
-import type { Context, Field, StoredObject } from '../../translator/scope.js';
+import type { CatalogChange, Translation } from '../../translator/plan.js';
+import type { TranslationContext, Field, StoredObject } from '../../translator/scope.js';
 import { translate } from '../../translator/statements/statement.js';
 import { keyOf, storedName } from '../../translator/storage-names.js';
 import type { Type } from '../../translator/types.js';
@@ -37,7 +37,7 @@ export class Planner {
     public place: { readonly database: string; readonly schema: string },
   ) {}
 
-  async plan(sql: string): Promise<Plan> {
+  async plan(sql: string): Promise<Translation> {
     const cursor = cursorOver(sql);
     const context = this.context();
     for (;;) {
@@ -50,7 +50,7 @@ export class Planner {
     }
   }
 
-  apply(change: Change): void {
+  apply(change: CatalogChange): void {
     ('object' in change ? this.catalogOf(change.object) : this.engine.catalog).apply(change);
   }
 
@@ -77,7 +77,7 @@ export class Planner {
     return temporary ? this.temporary : this.engine.catalog;
   }
 
-  private context(): Context {
+  private context(): TranslationContext {
     const { catalog, tokens } = this.engine;
     const fields = new Map<string, readonly Field[]>();
     const probes = new Map<string, readonly Field[] | Error>();

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Column, QueryResult } from '../../sql-text/catalog.js';
 import { QueryError, TransientError } from '../../base/errors.js';
 import { CLOCK_VARIABLE } from '../../translator/functions/context.js';
-import type { Change, Plan } from '../../translator/plan.js';
+import type { CatalogChange, Translation } from '../../translator/plan.js';
 import { keyOf } from '../../translator/storage-names.js';
 import type { Engine } from './engine.js';
 import { failureOf } from './failures.js';
@@ -19,7 +19,7 @@ const NO_RESULT: StatementResult = { columns: [], rows: [] };
 const COUNTED = { INSERT: 'inserted', UPDATE: 'updated', DELETE: 'deleted', MERGE: 'merged' };
 const ATTEMPTS_MAX = 8;
 
-const lockKeys = (change: Change): string[] =>
+const lockKeys = (change: CatalogChange): string[] =>
   'object' in change
     ? change.object.temporary
       ? []
@@ -112,7 +112,7 @@ export class StatementSession {
     if (this.turn < this.interruptions) throw new QueryError('SQL execution canceled');
   }
 
-  private async carryOut(plan: Plan): Promise<StatementResult> {
+  private async carryOut(plan: Translation): Promise<StatementResult> {
     switch (plan.kind) {
       case 'query':
         return readResult(await this.run([plan.sql]));
@@ -147,7 +147,7 @@ export class StatementSession {
     return NO_RESULT;
   }
 
-  private async write({ sql, target, locks }: Extract<Plan, { kind: 'write' }>) {
+  private async write({ sql, target, locks }: Extract<Translation, { kind: 'write' }>) {
     if (target.temporary) return this.run(sql);
     const key = keyOf(target.relation);
     if (locks) await this.lock([key]);
@@ -160,7 +160,7 @@ export class StatementSession {
    * Commits, and locks what a definition changes. False if another session redefined any of it
    * meanwhile: the plan would then give a table the identity of another.
    */
-  private async lockUnchanged(changes: readonly Change[]): Promise<boolean> {
+  private async lockUnchanged(changes: readonly CatalogChange[]): Promise<boolean> {
     const stored = () =>
       changes.map(
         (change) => 'object' in change && this.engine.catalog.find(change.object.relation),

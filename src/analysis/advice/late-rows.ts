@@ -101,7 +101,7 @@ export function strictBoundary(subject: Subject, { strategy }: Incremental): Rem
 
 export function appendOnMutable(
   subject: Subject,
-  { strategy, watermark, slicing }: Incremental,
+  { strategy, watermark, slicing: batching }: Incremental,
 ): Remark[] {
   if (strategy.name !== 'append') return [];
   const filters = newRowsFilters(subject);
@@ -139,7 +139,7 @@ export function appendOnMutable(
           ] as const,
       ),
     ...blocksOf(subject.plan).flatMap((block) => {
-      const window = slicing ? undefined : firstRowWindow(block);
+      const window = batching ? undefined : firstRowWindow(block);
       return window
         ? [
             [
@@ -161,10 +161,10 @@ export function appendOnMutable(
 
 export function predicateNarrowerThanLookback(
   subject: Subject,
-  { slicing, watermark }: Incremental,
+  { slicing: batching, watermark }: Incremental,
 ): Remark[] {
   const lookbackMs = Math.max(
-    slicing ? addUnits(slicing.unit, 0, slicing.lookback) : 0,
+    batching ? addUnits(batching.unit, 0, batching.lookback) : 0,
     watermark?.overlapMs ?? 0,
     ...newRowsFilters(subject).map(({ reachMs }) => reachMs),
   );

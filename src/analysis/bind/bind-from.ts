@@ -6,7 +6,7 @@ import {
   type Ctes,
   newScope,
   noteStar,
-  type Scope,
+  type NameScope,
   type Sources,
 } from './scope.js';
 import { lookUp, mapped, onlyColumn, termAt, without } from './slots.js';
@@ -18,7 +18,7 @@ export const NO_SOURCES: Sources = { slots: [], byAlias: new Map() };
 export function bindFrom(
   binder: Binder,
   from: From,
-  context: { ctes: Ctes; outer: Scope | undefined; before: Sources },
+  context: { ctes: Ctes; outer: NameScope | undefined; before: Sources },
 ): Sources & { readonly node: Node } {
   if (from.kind === 'join') return bindJoin(binder, from, context);
   const { terms, nodes } = binder;

@@ -4,7 +4,7 @@ import {
   type Condition,
   isConstant,
   type Merge,
-  type Plan,
+  type QueryPlan,
   type Result,
   type Slot,
   type Term,
@@ -16,7 +16,7 @@ import {
   type Ctes,
   newScope,
   noteStar,
-  type Scope,
+  type NameScope,
 } from './scope.js';
 import { lookUp, onlyColumn, termAt, without } from './slots.js';
 import {
@@ -32,7 +32,7 @@ import { createTerms, type Terms } from './terms.js';
 /** CTEs that each read the last one twice would double the plan at every step. */
 const NODES_MAX = 5000;
 
-export interface Bound extends Plan {
+export interface Bound extends QueryPlan {
   readonly terms: Terms;
   /** An expression over the query's output. */
   readonly output: (expr: Expr) => Term;
@@ -73,7 +73,12 @@ export function bind(
   };
 }
 
-function bindSelect(binder: Binder, syntax: Select, ctes: Ctes, outer: Scope | undefined): Block {
+function bindSelect(
+  binder: Binder,
+  syntax: Select,
+  ctes: Ctes,
+  outer: NameScope | undefined,
+): Block {
   const first = binder.terms.peek();
   const from = syntax.from && bindFrom(binder, syntax.from, { ctes, outer, before: NO_SOURCES });
   const scope = newScope(from ?? NO_SOURCES, ctes, outer);
@@ -114,7 +119,11 @@ export const spansRows = (expr: Expr): boolean =>
     (part) => part.kind === 'window' || (part.kind === 'call' && part.role === 'aggregate'),
   );
 
-function expandStar(binder: Binder, scope: Scope, star: Extract<Item, { kind: 'star' }>): Slot[] {
+function expandStar(
+  binder: Binder,
+  scope: NameScope,
+  star: Extract<Item, { kind: 'star' }>,
+): Slot[] {
   const source = star.table === undefined ? scope.slots : scope.byAlias.get(star.table);
   if (!source) binder.obstacles.add(`${star.table ?? ''}.*, which is no table in sight`);
   let slots = without(source ?? [], star.exclude);
@@ -141,7 +150,7 @@ function bindSet(
   binder: Binder,
   syntax: SetOperation,
   ctes: Ctes,
-  outer: Scope | undefined,
+  outer: NameScope | undefined,
 ): Merge {
   const { terms } = binder;
   const first = terms.peek();

@@ -117,7 +117,7 @@ export interface Rows extends Extent {
 export type Result = Block | Merge;
 export type Node = Table | Rows | Join | Result;
 
-export interface Plan {
+export interface QueryPlan {
   readonly root: Result;
   readonly query: Query;
   /** Children first. */

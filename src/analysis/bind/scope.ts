@@ -8,7 +8,7 @@ export interface Binder {
   readonly terms: Terms;
   readonly nodes: Node[];
   readonly obstacles: Set<string>;
-  readonly bindQuery: (query: Query, ctes: Ctes, outer: Scope | undefined) => Result;
+  readonly bindQuery: (query: Query, ctes: Ctes, outer: NameScope | undefined) => Result;
   /** Chooses among the tables that an unqualified name might belong to. */
   readonly guess: (candidates: readonly Term[]) => Term | undefined;
   readonly hunches: Hunches | undefined;
@@ -29,9 +29,9 @@ export interface Sources {
   readonly byAlias: ReadonlyMap<string, readonly Slot[]>;
 }
 
-export interface Scope extends Sources {
+export interface NameScope extends Sources {
   readonly ctes: Ctes;
-  readonly outer: Scope | undefined;
+  readonly outer: NameScope | undefined;
   /** The select list so far. */
   readonly aliases: Map<string, Term>;
   readonly windows: Block['windows'][number][];
@@ -39,7 +39,11 @@ export interface Scope extends Sources {
   readonly aggregates: Term[];
 }
 
-export const newScope = (sources: Sources, ctes: Ctes, outer: Scope | undefined): Scope => ({
+export const newScope = (
+  sources: Sources,
+  ctes: Ctes,
+  outer: NameScope | undefined,
+): NameScope => ({
   slots: sources.slots,
   byAlias: sources.byAlias,
   ctes,
@@ -50,10 +54,14 @@ export const newScope = (sources: Sources, ctes: Ctes, outer: Scope | undefined)
   aggregates: [],
 });
 
-export const bindConditions = (binder: Binder, scope: Scope, all: Expr | undefined): Condition[] =>
+export const bindConditions = (
+  binder: Binder,
+  scope: NameScope,
+  all: Expr | undefined,
+): Condition[] =>
   conjunctsOf(all).map((expr) => ({ expr, term: bindExpression(binder, scope, expr) }));
 
-export function bindExpression(binder: Binder, scope: Scope, expr: Expr): Term {
+export function bindExpression(binder: Binder, scope: NameScope, expr: Expr): Term {
   const { terms, obstacles } = binder;
   const bind = (part: Expr) => bindExpression(binder, scope, part);
   switch (expr.kind) {
@@ -124,7 +132,7 @@ export function noteStar(binder: Binder, slots: readonly Slot[]): void {
   }
 }
 
-function resolve(binder: Binder, scope: Scope | undefined, column: Column): Term {
+function resolve(binder: Binder, scope: NameScope | undefined, column: Column): Term {
   const { table, name } = column;
   if (!scope) {
     binder.obstacles.add(`${table ? `${table}.` : ''}${name}, which is no column in sight`);

@@ -1,6 +1,6 @@
 import { quoteName, timestampLiteral } from '../../sql-text/quoting.js';
 import type { ChangedRows } from '../change.js';
-import type { Cursor } from '../position.js';
+import type { LoadTimeCursor } from '../position.js';
 
 type LoadedRows = Extract<ChangedRows, { feed: 'load-time' }>;
 
@@ -9,14 +9,14 @@ export interface Scan {
   /** Quoted. */
   readonly input: string;
   readonly loadedAt: { readonly field: string; readonly overlapMs: number };
-  readonly cursor: Cursor | undefined;
+  readonly cursor: LoadTimeCursor | undefined;
   readonly rowCount: number | undefined;
   /** Also find its oldest stamp, which reads the whole column. */
   readonly findsOldest: boolean;
 }
 
 export interface ScanResult {
-  readonly cursor: Cursor;
+  readonly cursor: LoadTimeCursor;
   /** Absent when no row is new, or there was no cursor to tell by. */
   readonly rows: LoadedRows | undefined;
   /** It holds fewer rows than it did, or its oldest are gone. */
@@ -63,7 +63,7 @@ export function readScan(scan: Scan, row: readonly (string | null)[]): ScanResul
   const [fresh, oldDigest, digest, topNs, floorNs, nulls, oldestNs] = row;
   const later = (found: string | null | undefined, before = BEFORE_ALL) =>
     BigInt(found ?? before) > BigInt(before) ? (found ?? before) : before;
-  const cursor: Cursor = {
+  const cursor: LoadTimeCursor = {
     topNs: later(topNs, old?.topNs),
     floorNs: later(floorNs, old?.floorNs),
     digest: digest ?? '0',

@@ -1,15 +1,13 @@
 import { refusesRebuild } from '../../changes/doubt-report.js';
 import { graphOf, withDescendants } from '../../manifest/graph.js';
-import { type Manifest, type Model, slicingOf } from '../../manifest/manifest.js';
+import { type Manifest, type Model, findBatching } from '../../manifest/manifest.js';
 import { pipelinesBuilding } from '../../triggers/pipelines.js';
 import { accumulates } from '../../manifest/traits.js';
 import { isEdited } from '../../planning/redefinition.js';
-import { type ModelRecord } from '../../runner/records/records.js';
-import { keys } from '../../runner/records/keys.js';
-import type { Store } from '../../runner/ports/store.js';
+import { keys, type ModelRecord, type Store } from '../../runner/index.js';
 import { readEach, storedModels } from '../homes/stored-facts.js';
 
-export interface Change {
+export interface ModelEdit {
   readonly name: string;
   /** `earlier` has run since it changed, and still holds rows from before. */
   readonly change: 'new' | 'modified' | 'earlier' | 'downstream';
@@ -21,7 +19,7 @@ export interface Change {
 }
 
 /** How the working tree differs from what the environment last built, parents first. */
-export async function changesIn(store: Store, manifest: Manifest): Promise<Change[]> {
+export async function changesIn(store: Store, manifest: Manifest): Promise<ModelEdit[]> {
   const models = storedModels(manifest);
   const records = await readEach(
     models,
@@ -51,7 +49,7 @@ export async function changesIn(store: Store, manifest: Manifest): Promise<Chang
       model.type === 'model' &&
       accumulates(model.traits) &&
       belowRewritten.has(name);
-    const theirs = `its stored ${slicingOf(model) ? 'batches' : 'rows'} came from a parent that has changed`;
+    const theirs = `its stored ${findBatching(model) ? 'batches' : 'rows'} came from a parent that has changed`;
     const why = rebuild ?? (inherits ? theirs : null);
     return {
       name,
@@ -66,7 +64,7 @@ export async function changesIn(store: Store, manifest: Manifest): Promise<Chang
 function ownChange(
   model: Model,
   { built, state }: ModelRecord,
-): { change?: Change['change']; rebuild?: string } {
+): { change?: ModelEdit['change']; rebuild?: string } {
   const { build, fingerprint } = model;
   const isOutdated = state !== undefined && isEdited(model, state);
   const rebuild = isOutdated ? { rebuild: 'its stored rows came from other SQL' } : {};
@@ -77,7 +75,7 @@ function ownChange(
 }
 
 /** What `state:modified` selects. */
-export const modifiedIn = (changes: readonly Change[]): Set<string> =>
+export const modifiedIn = (changes: readonly ModelEdit[]): Set<string> =>
   new Set(
     changes
       .filter(({ change }) => change === 'new' || change === 'modified')

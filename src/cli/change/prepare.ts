@@ -1,8 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import type { Manifest, Model } from '../../manifest/manifest.js';
 import { selectModels } from '../../manifest/selectors.js';
-import type { ExecutionInput } from '../../runner/records/run-request.js';
-import { withSession } from '../../runner/ports/warehouse.js';
+import { type ExecutionInput, withSession } from '../../runner/index.js';
 import type { Context, Vars } from '../context.js';
 import { counted, say } from '../output/print.js';
 import { changesIn, modifiedIn } from './changes.js';

@@ -5,7 +5,7 @@ import type { Manifest, Model } from '../../manifest/manifest.js';
 import type { Settings } from '../../manifest/settings.js';
 import { foldName, qualified } from '../../sql-text/quoting.js';
 import { writtenExactly } from '../../render/names.js';
-import type { Session } from '../../runner/ports/warehouse.js';
+import type { Session } from '../../runner/index.js';
 
 type Place = Pick<Model, 'relation'> & Pick<Model['code'], 'written'>;
 

@@ -1,6 +1,6 @@
 import { commandLine } from '../output/command-line.js';
 import { counted, table } from '../output/print.js';
-import { type Change, modifiedIn } from './changes.js';
+import { type ModelEdit, modifiedIn } from './changes.js';
 
 const LABELS = {
   new: 'new',
@@ -9,7 +9,7 @@ const LABELS = {
   downstream: 'downstream',
 };
 
-export function changeLines(environment: string, changes: readonly Change[]): string[] {
+export function changeLines(environment: string, changes: readonly ModelEdit[]): string[] {
   if (changes.length === 0) return [`The working tree is what "${environment}" last built.`];
   const rebuilt = changes
     .filter(({ rebuild, refusesRebuild }) => rebuild !== null && !refusesRebuild)

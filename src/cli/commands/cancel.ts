@@ -1,4 +1,4 @@
-import { knownRun } from '../../runner/runs/history.js';
+import { knownRun } from '../../runner/index.js';
 import type { Command } from '../context.js';
 import { print } from '../output/print.js';
 

@@ -7,10 +7,10 @@ import {
   ASSET_UPDATED,
   assetUpdatedEvent,
   type BusEvent,
+  newId,
+  parseRange,
   updatesIn,
-} from '../../runner/triggers/events/index.js';
-import { parseRange } from '../../runner/records/run-request.js';
-import { newId } from '../../runner/ports/clock.js';
+} from '../../runner/index.js';
 import type { Command } from '../context.js';
 import { say } from '../output/print.js';
 import { reportRuns } from '../output/runs.js';

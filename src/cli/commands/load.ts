@@ -1,7 +1,6 @@
 import { assetsOfTable } from '../../triggers/assets.js';
 import { loadFiles } from '../../data-files/load/load-files.js';
-import { assetUpdatedEvent } from '../../runner/triggers/events/index.js';
-import { newId } from '../../runner/ports/clock.js';
+import { assetUpdatedEvent, newId } from '../../runner/index.js';
 import type { Command } from '../context.js';
 import { counted, print, say, warn } from '../output/print.js';
 import { reportRuns } from '../output/runs.js';

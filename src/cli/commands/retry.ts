@@ -1,6 +1,4 @@
-import { retryOf } from '../../runner/runs/begin-run.js';
-import { lastFailedRun } from '../../runner/runs/history.js';
-import { selectFor } from '../../runner/runs/selection.js';
+import { lastFailedRun, retryOf, selectFor } from '../../runner/index.js';
 import { withDeferral } from '../change/prepare.js';
 import type { Command } from '../context.js';
 import { say } from '../output/print.js';

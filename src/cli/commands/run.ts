@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.js';
-import type { ExecutionInput } from '../../runner/records/run-request.js';
+import type { ExecutionInput } from '../../runner/index.js';
 import type { Command, Context } from '../context.js';
 import { parseVars, startRun } from '../start-run.js';
 

@@ -2,7 +2,7 @@ import type { QueryResult } from '../../sql-text/catalog.js';
 import { InputError } from '../../base/errors.js';
 import { splitStatements } from '../../sql-text/lexer.js';
 import { readTextFile } from '../../data-files/text-file.js';
-import { withSession } from '../../runner/ports/warehouse.js';
+import { withSession } from '../../runner/index.js';
 import type { Command } from '../context.js';
 import { print, table } from '../output/print.js';
 

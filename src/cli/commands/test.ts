@@ -1,7 +1,6 @@
 import { graphOf, modelsNamed } from '../../manifest/graph.js';
 import { selectTests } from '../../manifest/test-selectors.js';
-import { runTest, type TestResult } from '../../runner/model/run-tests.js';
-import { withSession } from '../../runner/ports/warehouse.js';
+import { runTest, type TestResult, withSession } from '../../runner/index.js';
 import { withDeferral, withoutState } from '../change/prepare.js';
 import type { Command } from '../context.js';
 import { counted, print, say } from '../output/print.js';

@@ -1,13 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Execution } from '../../adapters/aws/stepfunctions.js';
 import { InputError } from '../../base/errors.js';
-import { summarize } from '../../runner/runs/history.js';
-import { executionOf } from '../../runner/runs/executions.js';
-import type { Ports } from '../../runner/ports/ports.js';
-import { type Progress, type Run } from '../../runner/records/records.js';
-import { keys } from '../../runner/records/keys.js';
-import { LETTERS } from '../../runner/records/board.js';
-import type { RunSummary } from '../../runner/runs/summary.js';
+import {
+  executionOf,
+  keys,
+  LETTERS,
+  type ModelProgress,
+  type Ports,
+  type Run,
+  type RunSummary,
+  summarize,
+} from '../../runner/index.js';
 
 export interface Follower extends Pick<Ports, 'manifest' | 'store' | 'log'> {
   readonly workflow: { describe(name: string): Promise<Execution> };
@@ -95,7 +98,7 @@ function narrator({ store, log }: Follower): (run: Run) => Promise<void> {
 }
 
 /** Event time serves as the unit, since the estimate uses only the share that is done. */
-const timeLeftMs = ({ job }: Progress): number =>
+const timeLeftMs = ({ job }: ModelProgress): number =>
   (job?.tasks ?? []).reduce(
     (sum, task) => sum + (task.kind === 'slice' ? task.range.endMs - task.range.startMs : 0),
     0,

@@ -10,14 +10,17 @@ import { FORMATS } from '../../base/formats.js';
 import type { Manifest } from '../../manifest/manifest.js';
 import type { Pipeline, Settings } from '../../manifest/settings.js';
 import { isoInstant } from '../../time/time-text.js';
-import type { Chore } from '../../runner/sweep/sweeper-request.js';
-import { awsOf } from '../../runner/ports/deployment.js';
-import { assetUpdatedEvent, updatesIn } from '../../runner/triggers/events/index.js';
-import type { Home } from '../../runner/home.js';
-import type { Ports } from '../../runner/ports/ports.js';
-import { keys } from '../../runner/records/keys.js';
-import type { Store } from '../../runner/ports/store.js';
-import { newId } from '../../runner/ports/clock.js';
+import {
+  assetUpdatedEvent,
+  awsOf,
+  type Home,
+  keys,
+  newId,
+  type Ports,
+  type Store,
+  type SweeperRequest,
+  updatesIn,
+} from '../../runner/index.js';
 import { followRun } from './deployed-run.js';
 
 /** Clients for the environment's stack, with this machine's AWS credentials. */
@@ -69,7 +72,7 @@ export async function openDeployedHome({
     return Promise.all((await runsOf(pipelines)).filter((id) => !before.includes(id)).map(follow));
   }
 
-  const mayStart = (request: Chore) =>
+  const mayStart = (request: SweeperRequest) =>
     manifest.pipelines.filter(
       ({ name }) =>
         request.chore === 'sweep' || (request.chore === 'resume' && request.pipeline === name),

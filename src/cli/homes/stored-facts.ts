@@ -4,15 +4,19 @@ import type { Manifest, Model } from '../../manifest/manifest.js';
 import type { PipelineState } from '../../triggers/conditions.js';
 import { NO_STATE } from '../../planning/model-state.js';
 import { findAllDoubts, type StoredFacts } from '../../planning/pending.js';
-import { type ModelRecord, type Progress } from '../../runner/records/records.js';
-import { keys } from '../../runner/records/keys.js';
-import type { Leased, Store } from '../../runner/ports/store.js';
+import {
+  keys,
+  type Leased,
+  type ModelProgress,
+  type ModelRecord,
+  type Store,
+} from '../../runner/index.js';
 
 const READS_AT_ONCE = 25;
 
 export interface ModelFacts extends Leased<ModelRecord> {
   /** How far the holder of its lease has come. */
-  readonly progress?: Progress | undefined;
+  readonly progress?: ModelProgress | undefined;
 }
 
 /** What an environment's state holds, read once. The warehouse has no part in it. */

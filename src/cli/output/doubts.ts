@@ -1,5 +1,5 @@
 import { doubtLine, type DoubtReport } from '../../changes/doubt-report.js';
-import type { RunSummary } from '../../runner/runs/summary.js';
+import type { RunSummary } from '../../runner/index.js';
 import { commandLine } from './command-line.js';
 import { counted, say, warn } from './print.js';
 

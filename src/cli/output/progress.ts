@@ -1,7 +1,5 @@
 import { describeDuration, describeRanges } from '../../time/time-text.js';
-import { describeFollowed } from '../../runner/records/followed.js';
-import type { LogEntry } from '../../runner/ports/ports.js';
-import type { Progress } from '../../runner/records/records.js';
+import { describeFollowed, type LogEntry, type ModelProgress } from '../../runner/index.js';
 import { counted, printable, say, showStatus, warn } from './print.js';
 import { describePace, type RunPace, withBatch } from './pace.js';
 
@@ -105,9 +103,9 @@ export function progressPrinter(): (entry: LogEntry) => void {
   };
 }
 
-const isHook = ({ model }: Progress): boolean => model.startsWith('on-run-');
+const isHook = ({ model }: ModelProgress): boolean => model.startsWith('on-run-');
 
-function describeProgress(progress: Progress): string {
+function describeProgress(progress: ModelProgress): string {
   const { model, status, rows, written, failures, durationMs, blockedBy = [], reasons } = progress;
   if (status === 'skipped')
     return blockedBy.length > 0 ? `${model}, because ${blockedBy.join(', ')} failed` : model;

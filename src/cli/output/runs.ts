@@ -1,5 +1,5 @@
 import { describeDuration } from '../../time/time-text.js';
-import { failureLines, nextSteps, type RunSummary } from '../../runner/runs/summary.js';
+import { failureLines, nextSteps, type RunSummary } from '../../runner/index.js';
 import { commandLine } from './command-line.js';
 import type { Context } from '../context.js';
 import { doubtsAfter, sayDoubts } from './doubts.js';

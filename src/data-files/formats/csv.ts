@@ -18,7 +18,7 @@ export interface TableOptions {
   readonly warn?: ((at: Place, text: string) => void) | undefined;
 }
 
-export interface Table {
+export interface CsvTable {
   /** A plain name is folded to upper case, and any other is kept as written. */
   readonly columns: Column[];
   /** Spelt so that a Snowflake cast to the column's type reads them. */
@@ -26,7 +26,7 @@ export interface Table {
 }
 
 /** Reads delimited text as people save it, and infers the type of each column. */
-export function parseTable(text: string, file: string, options: TableOptions = {}): Table {
+export function parseTable(text: string, file: string, options: TableOptions = {}): CsvTable {
   const clean = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const layout = findLayout(clean, file, options.delimiter);
   const shortLines: number[] = [];

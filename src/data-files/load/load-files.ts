@@ -5,16 +5,17 @@ import type { Column } from '../../sql-text/catalog.js';
 import { describePlace, InputError, QueryError, TransientError } from '../../base/errors.js';
 import { LEDGER_SCHEMA } from '../../statements/ledger/ledger.js';
 import type { Step } from '../../sql-text/script.js';
-import { foldName, qualified, quoteName, quoteText, type Relation } from '../../sql-text/quoting.js';
 import {
-  columnIn,
-  combinedColumns,
-  requireColumn,
-  widerType,
-} from '../formats/load-columns.js';
+  foldName,
+  qualified,
+  quoteName,
+  quoteText,
+  type Relation,
+} from '../../sql-text/quoting.js';
+import { columnIn, combinedColumns, requireColumn, widerType } from '../formats/load-columns.js';
 import { withSession, type Warehouse } from '../../runner/ports/warehouse.js';
 import { findMisfit, refuseSerials } from './misfits.js';
-import { createSchema, stage, type Job, type Source } from './staging.js';
+import { createSchema, stage, type LoadJob, type LoadSource } from './staging.js';
 
 export interface Load {
   readonly relation: Relation;
@@ -60,7 +61,11 @@ function pathOf(table: string): string[] {
   return [...table.matchAll(new RegExp(PART, 'gu'))].map(([part]) => foldName(part));
 }
 
-async function load(job: Job, files: readonly string[], loadId: string | undefined): Promise<Load> {
+async function load(
+  job: LoadJob,
+  files: readonly string[],
+  loadId: string | undefined,
+): Promise<Load> {
   const { session, relation } = job;
   const target = qualified(relation);
   const title = `${relation.schema}.${relation.name}`;
@@ -70,8 +75,8 @@ async function load(job: Job, files: readonly string[], loadId: string | undefin
       hint: 'load into a table',
     });
   }
-  const stageAll = async (declared: readonly Column[]): Promise<Source[]> => {
-    const staged: Source[] = [];
+  const stageAll = async (declared: readonly Column[]): Promise<LoadSource[]> => {
+    const staged: LoadSource[] = [];
     for (const file of files) staged.push(await stage(job, file, staged.length, declared));
     return staged;
   };
@@ -145,7 +150,7 @@ function recordOf(
 }
 
 function insertOf(
-  source: Source,
+  source: LoadSource,
   columns: readonly Column[],
   target: string,
   title: string,
@@ -166,9 +171,9 @@ function insertOf(
  * was usually inferred from the first file. On Snowflake that is left to the table's owner.
  */
 async function widening(
-  job: Job,
+  job: LoadJob,
   columns: readonly Column[],
-  sources: readonly Source[],
+  sources: readonly LoadSource[],
   title: string,
 ): Promise<string[]> {
   const widened = new Map<string, string>();

@@ -4,10 +4,10 @@ import { quoteText } from '../../sql-text/quoting.js';
 import { columnFor } from '../formats/load-columns.js';
 import { describeSerial, SERIAL_HINT } from '../formats/spreadsheet-damage.js';
 import type { Session } from '../../runner/ports/warehouse.js';
-import type { Source } from './staging.js';
+import type { LoadSource } from './staging.js';
 
 /** A cast would read a spreadsheet's day number as seconds since 1970. */
-export function refuseSerials(sources: readonly Source[], columns: readonly Column[]): void {
+export function refuseSerials(sources: readonly LoadSource[], columns: readonly Column[]): void {
   for (const { file, columns: own } of sources) {
     for (const { name, serial } of own) {
       if (serial && /^(DATE|TIMESTAMP)/.test(columnFor(columns, name)?.type ?? '')) {
@@ -21,7 +21,7 @@ export function refuseSerials(sources: readonly Source[], columns: readonly Colu
 /** After a load has failed: the value that its column cannot take, if that was the cause. */
 export async function findMisfit(
   session: Session,
-  sources: readonly Source[],
+  sources: readonly LoadSource[],
   columns: readonly Column[],
   title: string,
 ): Promise<InputError | undefined> {

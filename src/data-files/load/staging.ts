@@ -10,14 +10,14 @@ import { columnName, type FileColumn } from '../formats/table-reader.js';
 import type { Session } from '../../runner/ports/warehouse.js';
 
 /** A checked file that the warehouse can read: `values` gives its columns when selected from `from`. */
-export interface Source {
+export interface LoadSource {
   readonly file: string;
   readonly columns: readonly FileColumn[];
   readonly values: readonly string[];
   readonly from: string;
 }
 
-export interface Job {
+export interface LoadJob {
   readonly session: Session;
   readonly relation: Relation;
   /** Where text files are staged for the embedded warehouse. Snowflake gets temporary tables. */
@@ -32,11 +32,11 @@ export const createSchema = ({ database, schema }: Relation): string =>
 
 /** Checks a file, and puts it where the warehouse can select from it. The table is not touched. */
 export async function stage(
-  job: Job,
+  job: LoadJob,
   file: string,
   index: number,
   declared: readonly Column[],
-): Promise<Source> {
+): Promise<LoadSource> {
   const format = formatOf(file);
   if (format === 'parquet') return parquetSource(job, file);
   const scanned = await scanText(file, format, declared);
@@ -52,7 +52,7 @@ export async function stage(
   return { file, columns, values, from };
 }
 
-async function parquetSource({ session, scratch }: Job, file: string): Promise<Source> {
+async function parquetSource({ session, scratch }: LoadJob, file: string): Promise<LoadSource> {
   const at = { file };
   if (scratch === undefined) {
     throw new InputError('Parquet can be loaded only into the local warehouse', {
@@ -84,7 +84,7 @@ async function stageInFile(scanned: ScannedFile, path: string): Promise<string> 
 }
 
 async function stageInTable(
-  { session, relation }: Job,
+  { session, relation }: LoadJob,
   scanned: ScannedFile,
   index: number,
 ): Promise<string> {

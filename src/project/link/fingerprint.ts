@@ -2,14 +2,14 @@ import type { Build } from '../../manifest/build.js';
 import { hash } from '../../base/hash.js';
 import type { Model } from '../../manifest/manifest.js';
 import { isCode, tokenize, withoutLayout } from '../../sql-text/lexer.js';
-import type { Query } from '../../render/query.js';
+import type { RenderedQuery } from '../../render/query.js';
 import type { Reading } from '../../render/scope.js';
 import { isVolatile } from './volatile.js';
 
 /** `queries` are the branches that rendered, and `readings` those that were tried. */
 export function fingerprintOf(
   model: Model,
-  queries: readonly Query[],
+  queries: readonly RenderedQuery[],
   readings: readonly Reading[],
 ): Pick<Model, 'fingerprint' | 'volatile'> {
   const { body } = model.code;
@@ -35,7 +35,7 @@ export function deferredSources({ code: { body } }: Model, readings: readonly Re
 }
 
 /** The SQL with each input named as it is in every environment, and without the batch's bounds. */
-function portable({ sql, reading }: Query): string {
+function portable({ sql, reading }: RenderedQuery): string {
   let text = sql;
   for (const [printed, shape] of reading.shapes) text = text.replaceAll(printed, () => shape);
   const longestFirst = [...reading.names].sort(([a], [b]) => b.length - a.length);
@@ -49,13 +49,13 @@ function portable({ sql, reading }: Query): string {
 export function rowSettings(build: Build, { eventTime }: Model): unknown {
   if (build.kind === 'snapshot') return build;
   if (build.kind !== 'incremental') return null;
-  const { strategy, slicing, watermark } = build;
+  const { strategy, slicing: batching, watermark } = build;
   const merge = strategy.name === 'merge' ? strategy : undefined;
   return [
     strategy.name,
     'uniqueKey' in strategy ? strategy.uniqueKey : null,
     merge && [merge.updateColumns, merge.excludeColumns, merge.versionColumn, merge.whenMatched],
-    slicing && [eventTime, slicing.unit],
+    batching && [eventTime, batching.unit],
     watermark?.column,
   ];
 }

@@ -3,7 +3,7 @@ import type { Manifest, Model } from '../../manifest/manifest.js';
 import { isCode, tokenize } from '../../sql-text/lexer.js';
 import type { RenderOptions } from '../../render/contract.js';
 import { renderHook } from '../../render/body.js';
-import { evaluate, ownQuery, type Query } from '../../render/query.js';
+import { evaluate, ownQuery, type RenderedQuery } from '../../render/query.js';
 import { RenderFailure } from '../../render/replay.js';
 import { ANY_WINDOW, anyWindowOf, type Reading, subjectOfModel } from '../../render/scope.js';
 import { fingerprintOf } from './fingerprint.js';
@@ -16,9 +16,9 @@ export const FIXED_MS = ANY_WINDOW.endMs;
 export interface Linked {
   readonly model: Model;
   /** Its own query for a first build and for a later run. One that failed to render is absent. */
-  readonly first: Query | undefined;
-  readonly later: Query | undefined;
-  readonly hooks: readonly Query[];
+  readonly first: RenderedQuery | undefined;
+  readonly later: RenderedQuery | undefined;
+  readonly hooks: readonly RenderedQuery[];
 }
 
 /** Renders the model with real refs, which gives its parents, and fingerprints it. */
@@ -37,7 +37,7 @@ export async function link(
     options,
   });
   const readings: Reading[] = [];
-  const queries: Query[] = [];
+  const queries: RenderedQuery[] = [];
   const render = async (incremental: boolean) => {
     try {
       const query = await ownQuery(setting({ incremental, window }), model.code.body);
@@ -62,7 +62,7 @@ export async function link(
   if (query && !query.reading.deferred && build.kind !== 'unsupported') refuseEmpty(model, query);
   const fingerprint = fingerprintOf(model, queries, readings);
 
-  const hooks: Query[] = [];
+  const hooks: RenderedQuery[] = [];
   for (const hook of [...model.code.preHooks, ...model.code.postHooks]) {
     const options = { incremental: false, window };
     const { value, reading } = await evaluate(setting(options), (scope) => renderHook(scope, hook));
@@ -85,7 +85,7 @@ export async function link(
   return { model: linked, first: query, later: branches ? queries[1] : query, hooks };
 }
 
-function refuseEmpty({ file }: Model, { sql }: Query): void {
+function refuseEmpty({ file }: Model, { sql }: RenderedQuery): void {
   if (/^[\w(]/.test(sql) || tokenize(sql).some(isCode)) return;
   throw new InputError('the model has no query', {
     hint: 'write a SELECT, or switch it off with {{ config(enabled=false) }}',

@@ -3,7 +3,7 @@ import { DAY_MS } from '../../time/calendar.js';
 import type { Input, Manifest, Model } from '../../manifest/manifest.js';
 import { type RenderContext, shapeOf } from '../../render/index.js';
 import { nodesOf } from '../../render/lookup.js';
-import { type Query, wholeQuery } from '../../render/query.js';
+import { type RenderedQuery, wholeQuery } from '../../render/query.js';
 import { RenderFailure } from '../../render/replay.js';
 import { anyWindowOf, subjectOfModel } from '../../render/scope.js';
 import type { Project } from '../project.js';
@@ -40,10 +40,10 @@ interface Analysed {
   readonly manifest: Manifest;
   readonly model: Model;
   readonly build: Incremental;
-  readonly render: (incremental: boolean, run?: Partial<RenderContext>) => Promise<Query>;
+  readonly render: (incremental: boolean, run?: Partial<RenderContext>) => Promise<RenderedQuery>;
 }
 
-function inputsOf(manifest: Manifest, { reading }: Query): Input[] {
+function inputsOf(manifest: Manifest, { reading }: RenderedQuery): Input[] {
   const { models, sources } = nodesOf(manifest);
   const read = [...reading.sources].flatMap((name) => sources.get(name) ?? []);
   const tables = [...reading.models]
@@ -56,8 +56,8 @@ function inputsOf(manifest: Manifest, { reading }: Query): Input[] {
 
 async function combined(analysed: Analysed, batchesMax: number): Promise<Incremental> {
   const { project, manifest, model, build, render } = analysed;
-  const { slicing } = build;
-  if (slicing?.style !== 'microbatch' || model.eventTime === undefined) return build;
+  const { slicing: batching } = build;
+  if (batching?.style !== 'microbatch' || model.eventTime === undefined) return build;
   const query = await render(false);
   const { reading, sql } = query;
   if (reading.shapes.size === 0 && !reading.batch && !reading.deferred) {
@@ -72,17 +72,17 @@ async function combined(analysed: Analysed, batchesMax: number): Promise<Increme
     relation,
     eventTime,
   }));
-  const claim = { sql, eventTime: model.eventTime, unit: slicing.unit, inputs };
+  const claim = { sql, eventTime: model.eventTime, unit: batching.unit, inputs };
   const proof = await project.answers.ask(claim, (analysis) => analysis.proveCombinable(claim));
   if (!proof.proved) return build;
   return {
     ...build,
-    slicing: { ...slicing, combine: { shape, batchesMax, truncates: proof.truncates } },
+    slicing: { ...batching, combine: { shape, batchesMax, truncates: proof.truncates } },
   };
 }
 
 /** Whether a later, incremental run gives the same SQL. A proof of any other would never apply. */
-async function rendersAlike({ render, project }: Analysed, first: Query): Promise<boolean> {
+async function rendersAlike({ render, project }: Analysed, first: RenderedQuery): Promise<boolean> {
   if (!first.reading.incremental && !first.reading.clock) return true;
   try {
     const query = await render(true, { nowMs: project.nowMs + 400 * DAY_MS + 1, runId: 'later' });

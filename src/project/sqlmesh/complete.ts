@@ -69,8 +69,8 @@ async function linkModel(
 ): Promise<Model> {
   const { build, file, code } = model;
   if (code.body.style === 'literal') return model;
-  const slicing = build.kind === 'incremental' ? build.slicing : undefined;
-  const options = { incremental: false, window: slicing && ANY_WINDOW };
+  const batching = build.kind === 'incremental' ? build.slicing : undefined;
+  const options = { incremental: false, window: batching && ANY_WINDOW };
   const setting = {
     context: project.context(inputs.manifest, { file }),
     subject: subjectOfModel(model),
@@ -89,7 +89,7 @@ async function linkModel(
   }
   const linked = { ...model, sources, parents: models.filter((name) => name !== model.name) };
   if (!models.includes(model.name) || build.kind === 'unsupported') return linked;
-  if (build.kind !== 'incremental' || slicing?.style !== 'cron' || code.body.style === 'jinja') {
+  if (build.kind !== 'incremental' || batching?.style !== 'cron' || code.body.style === 'jinja') {
     refuse(
       { file, line: 1 },
       `${model.name} reads its own table`,
@@ -98,7 +98,7 @@ async function linkModel(
   }
   return {
     ...linked,
-    build: { ...build, slicing: { ...slicing, readsItself: true } },
+    build: { ...build, slicing: { ...batching, readsItself: true } },
     code: { ...code, body: { ...code.body, ownColumns: ownColumnsOf(model, query) } },
   };
 }

@@ -1,11 +1,11 @@
 import { Cron } from 'croner';
-import type { Slicing } from '../../manifest/build.js';
+import type { Batching } from '../../manifest/build.js';
 import { addUnits, DAY_MS, floorTo, type Unit } from '../../time/calendar.js';
 import { lastTickMs } from '../../time/cron.js';
 import { parseDuration, parseInstant } from '../../time/time-text.js';
 import type { Header } from './header.js';
 
-export type CronSlicing = Extract<Slicing, { style: 'cron' }>;
+export type CronSlicing = Extract<Batching, { style: 'cron' }>;
 
 const UNITS = ['year', 'month', 'day', 'hour', 'half_hour', 'quarter_hour', 'five_minute'] as const;
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');

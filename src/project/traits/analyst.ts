@@ -2,7 +2,12 @@ import type { InputName } from '../../manifest/build.js';
 import { addUnits } from '../../time/calendar.js';
 import type { Model } from '../../manifest/manifest.js';
 import { nodesOf } from '../../render/lookup.js';
-import type { Failure, LoadTimes, QueryAnalysis, QueryClaim } from '../../analysis/proofs/reach/claim.js';
+import type {
+  Failure,
+  LoadTimes,
+  QueryAnalysis,
+  QueryClaim,
+} from '../../analysis/proofs/reach/claim.js';
 import { modelNamed } from './lineage.js';
 import { Portable } from './portable.js';
 import {

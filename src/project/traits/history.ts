@@ -16,8 +16,8 @@ export interface Evidence {
 export function findOwnSetting(build: Build): string | undefined {
   if (build.kind === 'snapshot') return 'it is a snapshot';
   if (build.kind !== 'incremental') return undefined;
-  const { strategy, slicing } = build;
-  if (strategy.name === 'append' && slicing) return 'it appends each batch, so none can be redone';
+  const { strategy, slicing: batching } = build;
+  if (strategy.name === 'append' && batching) return 'it appends each batch, so none can be redone';
   if (strategy.name === 'merge' && strategy.whenMatched) return 'it has when_matched';
   if (!('predicates' in strategy) || strategy.predicates.length === 0) return undefined;
   if (strategy.name === 'window') return 'its predicates keep some rows of a batch that is redone';

@@ -5,7 +5,7 @@ import type { Interval } from '../../time/intervals.js';
 import type { Manifest, Model } from '../../manifest/manifest.js';
 import type { RenderContext, RenderOptions } from '../../render/contract.js';
 import { nodesOf } from '../../render/lookup.js';
-import { type Query, wholeQuery } from '../../render/query.js';
+import { type RenderedQuery, wholeQuery } from '../../render/query.js';
 import { subjectOfModel } from '../../render/scope.js';
 import { FIXED_MS, type Linked } from '../link/link.js';
 import type { Project } from '../project.js';
@@ -23,7 +23,7 @@ export interface Workshop {
 
 export interface Render {
   /** With its ephemeral parents inlined. */
-  readonly query: Query;
+  readonly query: RenderedQuery;
   readonly words: readonly Word[];
   /** More than its literals changes with the clock, or with the batch. */
   readonly shiftsWith?: 'clock' | 'batch' | undefined;
@@ -85,7 +85,7 @@ async function renderMarked(
   shop: Workshop,
   model: Model,
   base: Change,
-  known?: Query,
+  known?: RenderedQuery,
 ): Promise<Render | undefined> {
   const query = known ?? (await tryRender(shop, model, base));
   if (!query) return undefined;

@@ -31,8 +31,8 @@ export function findUnit(build: Build): Traits['unit'] {
 /** Only batches that replace their own range, and read no other, can run in any order. */
 export function findOrder(build: Build, readsItself: boolean): Traits['order'] {
   if (build.kind !== 'incremental' || !build.slicing) return 'any';
-  const { strategy, slicing } = build;
-  const buildsOnEarlier = readsItself || (slicing.style === 'cron' && slicing.readsItself);
+  const { strategy, slicing: batching } = build;
+  const buildsOnEarlier = readsItself || (batching.style === 'cron' && batching.readsItself);
   return strategy.name !== 'window' || buildsOnEarlier ? 'sequential' : 'any';
 }
 

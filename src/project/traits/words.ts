@@ -3,7 +3,7 @@ import type { InputName } from '../../manifest/build.js';
 import type { Manifest, Model } from '../../manifest/manifest.js';
 import { isCode, type Token, tokenize } from '../../sql-text/lexer.js';
 import { foldName, type Relation } from '../../sql-text/quoting.js';
-import type { Query } from '../../render/query.js';
+import type { RenderedQuery } from '../../render/query.js';
 import type { Literal } from '../../analysis/proofs/reach/claim.js';
 import { inputNamed, resolveSeed } from './lineage.js';
 
@@ -56,7 +56,11 @@ export const namesRelation = (parts: readonly string[], relation: Relation): boo
     .every((part, index) => part === parts[index]);
 
 /** Each name of an input, or of the model's own table, becomes one word. */
-export function readWords(manifest: Manifest, model: Model, { sql, reading }: Query): Word[] {
+export function readWords(
+  manifest: Manifest,
+  model: Model,
+  { sql, reading }: RenderedQuery,
+): Word[] {
   const known = [...new Set(reading.names.values())].flatMap((name) => {
     const input = name === 'this' ? model : inputNamed(manifest, name);
     const table = name === 'this' ? name : resolveSeed(manifest, name);

@@ -12,7 +12,7 @@ import {
 } from '../../template/index.js';
 import { own } from '../lookup.js';
 import { relationNamedBy, writtenExactly } from '../names.js';
-import type { Scope } from '../scope.js';
+import type { RenderScope } from '../scope.js';
 import { columnClass, columnValue } from './column.js';
 import { responseOf, runStatements, tableOf } from './queries.js';
 import { policyIn, RelationValue } from './relation.js';
@@ -25,13 +25,13 @@ export function asRelation(value: Value): RelationValue {
   return fail(`"${toText(value)}" is not a relation`, 'pass ref(), source() or this');
 }
 
-function inspect(scope: Scope, relation: RelationValue) {
+function inspect(scope: RenderScope, relation: RelationValue) {
   scope.reading.warehouse = scope.reading.deferred = true;
   if (relation.parts.type === 'cte') return undefined;
   return scope.answers?.inspect(relation.exact(scope.context.manifest.environment));
 }
 
-function columnsOf(scope: Scope, value: Value): readonly Column[] {
+function columnsOf(scope: RenderScope, value: Value): readonly Column[] {
   const relation = asRelation(value);
   const { model, insteadOf, subquery, type } = relation.parts;
   // A test is rendered before the rows that it judges are staged, so their columns are the query's.
@@ -45,12 +45,12 @@ function columnsOf(scope: Scope, value: Value): readonly Column[] {
   return insteadOf ? columnsOf(scope, insteadOf) : [];
 }
 
-function existing(scope: Scope, relation: RelationValue): Value {
+function existing(scope: RenderScope, relation: RelationValue): Value {
   const entry = inspect(scope, relation);
   return entry ? new RelationValue({ ...writtenExactly(entry.relation), type: entry.kind }) : null;
 }
 
-const relationFactory = ({ context }: Scope) =>
+const relationFactory = ({ context }: RenderScope) =>
   hostFunction(
     'create',
     ['database?', 'schema?', 'identifier?', 'type?', 'quote_policy?'],
@@ -64,7 +64,7 @@ const relationFactory = ({ context }: Scope) =>
       }),
   );
 
-export const api = (scope: Scope) =>
+export const api = (scope: RenderScope) =>
   hostObject('api', {
     Column: columnClass(),
     Relation: hostObject('type', {
@@ -75,17 +75,18 @@ export const api = (scope: Scope) =>
     }),
   });
 
-const sending = (name: string, sqlOf: (relation: RelationValue) => string) => (scope: Scope) =>
-  hostFunction(name, ['relation'], (relation) => {
-    runStatements(scope, sqlOf(asRelation(relation)));
-    return '';
-  });
+const sending =
+  (name: string, sqlOf: (relation: RelationValue) => string) => (scope: RenderScope) =>
+    hostFunction(name, ['relation'], (relation) => {
+      runStatements(scope, sqlOf(asRelation(relation)));
+      return '';
+    });
 
 const schemaOf = (relation: RelationValue) => relation.with({ identifier: undefined }).whole();
 const kindOf = ({ parts }: RelationValue) => (parts.type ?? 'table').replace('_', ' ');
 const exactText = (name: Value) => quoteText(foldName(toText(name)));
 
-function relationsIn(scope: Scope, database: string, schema: string): RelationValue[] {
+function relationsIn(scope: RenderScope, database: string, schema: string): RelationValue[] {
   const sql = `select table_name, table_type from ${database}.information_schema.tables where table_schema = ${exactText(schema)} order by 1`;
   const place = { database: foldName(database), schema: foldName(schema) };
   return (runStatements(scope, sql)?.rows ?? []).map(([name, type]) => {
@@ -94,7 +95,7 @@ function relationsIn(scope: Scope, database: string, schema: string): RelationVa
   });
 }
 
-export const ADAPTER_METHODS: Readonly<Record<string, (scope: Scope) => Value>> = {
+export const ADAPTER_METHODS: Readonly<Record<string, (scope: RenderScope) => Value>> = {
   type: () => constant('type', 'snowflake'),
   quote: () => hostFunction('quote', ['identifier'], (name) => quoteName(toText(name))),
   commit: () => constant('commit', ''),
@@ -164,7 +165,7 @@ export const ADAPTER_METHODS: Readonly<Record<string, (scope: Scope) => Value>> 
     }),
 };
 
-export const adapter = (scope: Scope, dispatch: Value): Value =>
+export const adapter = (scope: RenderScope, dispatch: Value): Value =>
   hostObject('adapter', (name) => {
     if (name === 'dispatch') return dispatch;
     return (

@@ -1,14 +1,14 @@
 // The macros of dbt's own package that projects call or override.
 import { asDict, callValue, hostFunction, toText, type Value } from '../../template/index.js';
 import { own } from '../lookup.js';
-import type { Scope } from '../scope.js';
+import type { RenderScope } from '../scope.js';
 import { ADAPTER_METHODS, asRelation } from './adapter.js';
 import { BUILTIN_TESTS } from './builtin-tests.js';
 import { CROSS_DATABASE } from './cross-database.js';
 import { loadResult, runQuery, runStatements, statement } from './queries.js';
 import { constant, dictOf, optionalText } from './templates.js';
 
-type Make = (scope: Scope) => Value;
+type Make = (scope: RenderScope) => Value;
 
 const custom = (value: Value | undefined) => optionalText(value)?.trim();
 const fromAdapter = (name: string): Make => own(ADAPTER_METHODS, name) ?? (() => null);

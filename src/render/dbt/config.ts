@@ -12,11 +12,11 @@ import {
   type Value,
 } from '../../template/index.js';
 import { own } from '../lookup.js';
-import type { Scope } from '../scope.js';
+import type { RenderScope } from '../scope.js';
 import { batchSetting } from './graph.js';
 
 /** `config(...)` declares settings, and `config.get(...)` reads them. */
-export function configValue(scope: Scope): Value {
+export function configValue(scope: RenderScope): Value {
   const { reading, subject } = scope;
   const declare = (values: Data): string => {
     reading.configs.push({ values, at: currentTrace()[0] ?? { file: subject.file } });

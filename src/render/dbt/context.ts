@@ -11,7 +11,7 @@ import {
   type Value,
 } from '../../template/index.js';
 import { own } from '../lookup.js';
-import type { Scope } from '../scope.js';
+import type { RenderScope } from '../scope.js';
 import { adapter } from './adapter.js';
 import { FILTERS } from './functions.js';
 import { GLOBALS } from './globals.js';
@@ -24,7 +24,7 @@ class Context {
   readonly macros: Macros;
   readonly #environments = new Map<string, Environment>();
 
-  constructor(private readonly scope: Scope) {
+  constructor(private readonly scope: RenderScope) {
     this.macros = new Macros(scope, (packageName) => this.environment(packageName));
   }
 
@@ -87,17 +87,17 @@ class Context {
   }
 }
 
-let latest: { readonly scope: Scope; readonly context: Context } | undefined;
+let latest: { readonly scope: RenderScope; readonly context: Context } | undefined;
 
 /** A context holds only caches, so remembering the latest is enough, and cheaper than a WeakMap. */
-export function contextOf(scope: Scope): Context {
+export function contextOf(scope: RenderScope): Context {
   if (latest?.scope !== scope) latest = { scope, context: new Context(scope) };
   return latest.context;
 }
 
-export const renderJinja = (scope: Scope, code: TemplateCode): string =>
+export const renderJinja = (scope: RenderScope, code: TemplateCode): string =>
   hasJinja(code.text) ? renderTemplate(parsed(code), contextOf(scope).environment()) : code.text;
 
 /** Like `renderJinja`, but a lone `{{ value }}` keeps its type. */
-export const evaluateJinja = (scope: Scope, code: TemplateCode): Value =>
+export const evaluateJinja = (scope: RenderScope, code: TemplateCode): Value =>
   hasJinja(code.text) ? evaluateTemplate(parsed(code), contextOf(scope).environment()) : code.text;

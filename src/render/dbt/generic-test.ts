@@ -12,7 +12,7 @@ import {
 } from '../../template/index.js';
 import { modelRelation } from '../inputs.js';
 import { nodesOf } from '../lookup.js';
-import type { Scope } from '../scope.js';
+import type { RenderScope } from '../scope.js';
 import { BUILTIN_TESTS } from './builtin-tests.js';
 import { contextOf, evaluateJinja } from './context.js';
 import { sourceNamed } from './refs.js';
@@ -21,7 +21,7 @@ import { parsed } from './templates.js';
 
 const BARE_CALL = /^\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*$/s;
 
-export function renderGenericTest(scope: Scope, test: GenericTest): string {
+export function renderGenericTest(scope: RenderScope, test: GenericTest): string {
   const place = { file: scope.subject.file, line: test.line };
   const argument = (value: unknown): Value => {
     if (Array.isArray(value)) return value.map(argument);
@@ -44,7 +44,7 @@ export function renderGenericTest(scope: Scope, test: GenericTest): string {
   return renderTemplate(parsed({ ...place, text: '{{ test() }}' }), { lookup: () => run });
 }
 
-function tested(scope: Scope, { target, where }: GenericTest): RelationValue {
+function tested(scope: RenderScope, { target, where }: GenericTest): RelationValue {
   const name = target.slice(target.indexOf(':') + 1);
   const model = target.startsWith('model:')
     ? nodesOf(scope.context.manifest).models.get(name)
@@ -55,7 +55,7 @@ function tested(scope: Scope, { target, where }: GenericTest): RelationValue {
     : relation.with({ filter: `${where}\n`, alias: 'dbt_subquery' });
 }
 
-function macroOfTest(scope: Scope, test: string): Value {
+function macroOfTest(scope: RenderScope, test: string): Value {
   const { macros } = contextOf(scope);
   const [, from, bare = test] = /^(.+)\.([^.]+)$/.exec(test) ?? [];
   const name = `test_${bare}`;

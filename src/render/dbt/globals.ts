@@ -12,7 +12,7 @@ import {
   type Value,
 } from '../../template/index.js';
 import { selfRelation } from '../inputs.js';
-import type { Scope } from '../scope.js';
+import type { RenderScope } from '../scope.js';
 import { api } from './adapter.js';
 import { configValue } from './config.js';
 import { FUNCTIONS } from './functions.js';
@@ -25,7 +25,7 @@ import { YAML_FUNCTIONS } from './yaml-functions.js';
 /** The dbt release whose behaviour templates should assume. */
 const DBT_VERSION = '1.11.0';
 
-function target({ context }: Scope): Value {
+function target({ context }: RenderScope): Value {
   const { environment, code } = context.manifest;
   const { account = 'local', user = 'local', role, warehouse } = environment.snowflake ?? {};
   return fromJs({
@@ -48,7 +48,7 @@ const raise = (name: string) =>
     fail(toText(message).trim(), 'the project raised this error itself'),
   );
 
-const exceptions = ({ context }: Scope): Value =>
+const exceptions = ({ context }: RenderScope): Value =>
   hostObject('exceptions', (name) => {
     if (name !== 'warn') return raise(name);
     return hostFunction(name, ['msg', 'node?'], (message) => {
@@ -57,18 +57,18 @@ const exceptions = ({ context }: Scope): Value =>
     });
   });
 
-const logger = (name: string, always: boolean) => (scope: Scope) =>
+const logger = (name: string, always: boolean) => (scope: RenderScope) =>
   hostFunction(name, ['msg', 'info?'], (message, info = always) => {
     if (isTruthy(info)) scope.context.say('info', toText(message));
     return '';
   });
 
-const ofTheRun = (make: (scope: Scope) => Value) => (scope: Scope) => {
+const ofTheRun = (make: (scope: RenderScope) => Value) => (scope: RenderScope) => {
   scope.reading.clock = true;
   return make(scope);
 };
 
-function flags({ context, reading }: Scope): Value {
+function flags({ context, reading }: RenderScope): Value {
   const fixed = fromJs({ WHICH: 'build', STORE_FAILURES: false, EMPTY: false, FAIL_FAST: false });
   return hostObject('flags', (name) => {
     if (name.toUpperCase() !== 'FULL_REFRESH') return asDict(fixed)?.get(name.toUpperCase());
@@ -77,7 +77,7 @@ function flags({ context, reading }: Scope): Value {
   });
 }
 
-function modules({ context, reading }: Scope): Value {
+function modules({ context, reading }: RenderScope): Value {
   const all = pythonModules({ nowMs: context.nowMs });
   return hostObject('modules', (name) => {
     // Any use of these might ask for the time.
@@ -87,7 +87,7 @@ function modules({ context, reading }: Scope): Value {
 }
 
 /** A test has no table, but dbt gives it a name. */
-function self(scope: Scope): Value {
+function self(scope: RenderScope): Value {
   const { database, schema } = scope.context.manifest.environment;
   const { written, name } = scope.subject;
   return written
@@ -95,7 +95,7 @@ function self(scope: Scope): Value {
     : new RelationValue({ database, schema, identifier: name });
 }
 
-type Make = (scope: Scope) => Value | undefined;
+type Make = (scope: RenderScope) => Value | undefined;
 
 /** What dbt calls `builtins`: the names that a project's macros may override. */
 export const GLOBALS: ReadonlyMap<string, Make> = new Map<string, Make>([

@@ -13,7 +13,7 @@ import {
 } from '../../template/index.js';
 import { memoized, nodesOf } from '../lookup.js';
 import { printName } from '../names.js';
-import { ANY_WINDOW, type Scope, type Subject, subjectOfModel } from '../scope.js';
+import { ANY_WINDOW, type RenderScope, type Subject, subjectOfModel } from '../scope.js';
 
 const idOfModel = ({ type, code, name }: Model) => `${type}.${code.package}.${name}`;
 const idOfSource = ({ code, name }: Source) => `source.${code.package}.${name}`;
@@ -83,7 +83,7 @@ const wholeGraph = memoized((manifest: Manifest) => ({
 }));
 
 /** As in dbt, it is empty until `execute` is true. */
-export function graph({ context, reading, answers }: Scope): Value {
+export function graph({ context, reading, answers }: RenderScope): Value {
   reading.deferred = true;
   const empty = { nodes: {}, sources: {}, exposures: {}, metrics: {}, groups: {} };
   return fromJs(answers ? { ...empty, ...wholeGraph(context.manifest) } : empty);
@@ -91,7 +91,7 @@ export function graph({ context, reading, answers }: Scope): Value {
 
 const BATCH_ID_LENGTHS: Readonly<Record<string, number>> = { year: 4, month: 6, hour: 11 };
 
-function batchOf({ options, subject, reading, unlinked }: Scope): Value {
+function batchOf({ options, subject, reading, unlinked }: RenderScope): Value {
   reading.batch = true;
   const build = subject.model?.build;
   const sliced = build?.kind === 'incremental' ? build.slicing?.unit : undefined;
@@ -107,7 +107,7 @@ function batchOf({ options, subject, reading, unlinked }: Scope): Value {
 }
 
 /** The older spelling of the batch's bounds, as settings. */
-export function batchSetting(scope: Scope, name: string): Value | undefined {
+export function batchSetting(scope: RenderScope, name: string): Value | undefined {
   const bound = /^__dbt_internal_microbatch_(event_time_(?:start|end))$/.exec(name)?.[1];
   return bound === undefined ? undefined : asDict(batchOf(scope))?.get(bound);
 }
@@ -125,7 +125,7 @@ function watched(name: string, dict: Dict, special: (key: string) => Value | und
   return hostObject(name, find, { asDict: () => dict, text: () => toText(dict) });
 }
 
-export function modelValue(scope: Scope): Value {
+export function modelValue(scope: RenderScope): Value {
   const node = asDict(fromJs(describeSubject(scope.context.manifest, scope.subject))) ?? new Dict();
   return watched('model', node, (key) => {
     if (key === 'batch') return batchOf(scope);

@@ -10,7 +10,7 @@ import {
   type Value,
 } from '../../template/index.js';
 import { macrosOf, memoized, own } from '../lookup.js';
-import type { Scope } from '../scope.js';
+import type { RenderScope } from '../scope.js';
 import { BUILTIN_MACROS } from './builtin-macros.js';
 import { optionalText, parsed } from './templates.js';
 
@@ -51,7 +51,7 @@ export class Macros {
   readonly #code: ProjectCode;
 
   constructor(
-    private readonly scope: Scope,
+    private readonly scope: RenderScope,
     private readonly environmentOf: (packageName: string) => Environment,
   ) {
     this.#code = scope.context.manifest.code;

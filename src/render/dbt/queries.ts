@@ -13,14 +13,14 @@ import {
 import { memoized, nodesOf } from '../lookup.js';
 import { relationNamedBy } from '../names.js';
 import type { Answers } from '../contract.js';
-import type { Scope } from '../scope.js';
+import type { RenderScope } from '../scope.js';
 import { cellsOf, resultTable } from './result-table.js';
 import { dictOf } from './templates.js';
 
 const NOTHING: QueryResult = { columns: [], rows: [] };
 
 /** The last statement's result, or `undefined` when `execute` is false. */
-export function runStatements(scope: Scope, sql: string): QueryResult | undefined {
+export function runStatements(scope: RenderScope, sql: string): QueryResult | undefined {
   const { answers, reading } = scope;
   reading.warehouse = reading.deferred = true;
   if (!answers) return undefined;
@@ -29,7 +29,11 @@ export function runStatements(scope: Scope, sql: string): QueryResult | undefine
 }
 
 /** A test is rendered before its model's rows are staged, so its questions go to the model's query. */
-function withUnstagedModels({ subject, options, context }: Scope, answers: Answers, sql: string) {
+function withUnstagedModels(
+  { subject, options, context }: RenderScope,
+  answers: Answers,
+  sql: string,
+) {
   let text = sql;
   for (const [input, instead] of subject.kind === 'test'
     ? Object.entries(options.inputs ?? {})
@@ -42,7 +46,7 @@ function withUnstagedModels({ subject, options, context }: Scope, answers: Answe
   return text;
 }
 
-export const tableOf = (scope: Scope, result = NOTHING): Value =>
+export const tableOf = (scope: RenderScope, result = NOTHING): Value =>
   resultTable(result, (text) => {
     scope.context.say('info', text);
   });
@@ -50,15 +54,15 @@ export const tableOf = (scope: Scope, result = NOTHING): Value =>
 export const responseOf = (result = NOTHING): Value =>
   fromJs({ _message: 'SUCCESS', code: 'SUCCESS', rows_affected: result.rows.length });
 
-const storedResults = memoized<Scope, Map<string, Value>>(() => new Map());
+const storedResults = memoized<RenderScope, Map<string, Value>>(() => new Map());
 
-export const runQuery = (scope: Scope): Value =>
+export const runQuery = (scope: RenderScope): Value =>
   hostFunction('run_query', ['sql'], (sql) => {
     const result = runStatements(scope, toText(sql));
     return result ? tableOf(scope, result) : null;
   });
 
-export const statement = (scope: Scope): Value =>
+export const statement = (scope: RenderScope): Value =>
   hostFunction(
     'statement',
     ['name?', 'fetch_result?', 'auto_begin?', 'language?', 'caller'],
@@ -77,5 +81,5 @@ export const statement = (scope: Scope): Value =>
     },
   );
 
-export const loadResult = (scope: Scope): Value =>
+export const loadResult = (scope: RenderScope): Value =>
   hostFunction('load_result', ['name'], (name) => storedResults(scope).get(toText(name)) ?? null);

@@ -4,16 +4,21 @@ import type { Model } from '../../manifest/manifest.js';
 import { fail, hostFunction, toText, type Value } from '../../template/index.js';
 import { modelRelation, sourceRelation } from '../inputs.js';
 import { nodesOf } from '../lookup.js';
-import type { Scope } from '../scope.js';
+import type { RenderScope } from '../scope.js';
 import { RelationValue } from './relation.js';
 import { optionalText } from './templates.js';
 
-function standIn({ context }: Scope, identifier: string): RelationValue {
+function standIn({ context }: RenderScope, identifier: string): RelationValue {
   const { database, schema } = context.manifest.environment;
   return new RelationValue({ database, schema, identifier });
 }
 
-function missing(scope: Scope, input: InputName, known: Iterable<string>, fix: string): never {
+function missing(
+  scope: RenderScope,
+  input: InputName,
+  known: Iterable<string>,
+  fix: string,
+): never {
   const [kind = '', name = ''] = input.split(/:(.*)/s);
   const disabled = scope.context.manifest.code.disabled.includes(input);
   scope.reading.missing = disabled ? 'disabled' : 'unknown';
@@ -22,7 +27,7 @@ function missing(scope: Scope, input: InputName, known: Iterable<string>, fix: s
     : fail(`no ${kind} is named "${name}"`, didYouMean(name, known, fix));
 }
 
-function findModel(scope: Scope, name: string, from?: string, version?: string): Model {
+function findModel(scope: RenderScope, name: string, from?: string, version?: string): Model {
   const { manifest } = scope.context;
   const { referable } = nodesOf(manifest);
   const found = (referable.get(name) ?? []).filter(({ code }) => {
@@ -46,7 +51,7 @@ function findModel(scope: Scope, name: string, from?: string, version?: string):
   return fail(`"${name}" could mean any of ${names}`, 'use the full name');
 }
 
-export const ref = (scope: Scope): Value =>
+export const ref = (scope: RenderScope): Value =>
   hostFunction('ref', ['name', 'model?', 'v?', 'version?'], (first, second, v, version) => {
     const name = toText(second ?? first);
     if (scope.unlinked) return standIn(scope, name);
@@ -54,14 +59,14 @@ export const ref = (scope: Scope): Value =>
     return modelRelation(scope, findModel(scope, name, from, optionalText(version ?? v)));
   });
 
-export function sourceNamed(scope: Scope, name: string): RelationValue {
+export function sourceNamed(scope: RenderScope, name: string): RelationValue {
   const { sources } = nodesOf(scope.context.manifest);
   const fix = 'declare it under "sources:" in a YAML file in models/';
   const found = sources.get(name) ?? missing(scope, `source:${name}`, sources.keys(), fix);
   return sourceRelation(scope, found);
 }
 
-export const source = (scope: Scope): Value =>
+export const source = (scope: RenderScope): Value =>
   hostFunction('source', ['source_name', 'table_name'], (group, table) =>
     scope.unlinked
       ? standIn(scope, toText(table))

@@ -9,11 +9,11 @@ import {
   type Value,
 } from '../../template/index.js';
 import { memoized, own } from '../lookup.js';
-import { readVar, type Scope } from '../scope.js';
+import { readVar, type RenderScope } from '../scope.js';
 import { hasJinja } from './templates.js';
 
 /** `render` evaluates a var whose text is itself a template. */
-export function variable(scope: Scope, render: (text: string) => Value): Value {
+export function variable(scope: RenderScope, render: (text: string) => Value): Value {
   const vars = own(scope.context.manifest.code.vars, scope.subject.package) ?? {};
   const get = hostFunction('var', ['var_name', 'default?'], (key, otherwise) => {
     const name = toText(key);
@@ -38,7 +38,7 @@ export const processVariablesRead = memoized<ProjectCode['vars'], Set<string>>((
  * A deployed environment sees only its `env` settings. So nothing of the shell that ran the synth
  * reaches the bundle, and no template can read a Lambda's credentials.
  */
-export const environmentVariable = ({ context }: Scope): Value =>
+export const environmentVariable = ({ context }: RenderScope): Value =>
   hostFunction('env_var', ['var', 'default?'], (key, otherwise) => {
     const name = toText(key);
     const { environment, code } = context.manifest;

@@ -2,7 +2,7 @@ import type { Model } from '../../manifest/manifest.js';
 import { isCode, tokenize } from '../../sql-text/lexer.js';
 import { foldName } from '../../sql-text/quoting.js';
 import { memoized, nodesOf } from '../lookup.js';
-import type { Scope } from '../scope.js';
+import type { RenderScope } from '../scope.js';
 
 const UP_TO_END_DATE =
   /(?<!:: )(?<![^ ])([a-z_][\w$]*|"[^"]+") (?:between @ \w+ (?::: \w+ )?and|<=|<) @ (end_ds|end_date)\b(?! (?::: \w+ )?[+|])/gi;
@@ -14,7 +14,7 @@ const checkedRuns = memoized<Model, { runId?: string }>(() => ({}));
  * Only the warehouse knows the column's type, so this is checked once in each run.
  */
 export async function warnOfDateFilters(
-  { context, reading }: Scope,
+  { context, reading }: RenderScope,
   model: Model,
   sql: string,
 ): Promise<void> {

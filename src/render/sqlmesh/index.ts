@@ -3,7 +3,7 @@ import type { Model } from '../../manifest/manifest.js';
 import { renderJinja } from '../dbt/context.js';
 import { nodesOf } from '../lookup.js';
 import { oneQuery } from '../one-query.js';
-import { Reading, type Scope } from '../scope.js';
+import { Reading, type RenderScope } from '../scope.js';
 import { warnOfDateFilters } from './date-filter.js';
 import { expandText, startExpansion } from './expand.js';
 import type { Expansion } from './expansion.js';
@@ -16,14 +16,14 @@ import { withColumns } from './typed-rows.js';
 export type Preamble = Partial<Pick<MacroSql, 'variables' | 'definitions' | 'model'>>;
 
 export function openExpansion(
-  scope: Scope,
+  scope: RenderScope,
   preamble: Preamble,
   stage: string,
-): { expansion: Expansion; jinja: () => Scope } {
+): { expansion: Expansion; jinja: () => RenderScope } {
   const model =
     scope.subject.model ?? nodesOf(scope.context.manifest).models.get(preamble.model ?? '');
-  let made: Scope | undefined;
-  const jinja = (): Scope => (made ??= jinjaScope(scope, model, stage, expansion.locals));
+  let made: RenderScope | undefined;
+  const jinja = (): RenderScope => (made ??= jinjaScope(scope, model, stage, expansion.locals));
   const expansion = startExpansion(surroundingsOf(scope, model, stage, jinja));
   for (const [name, sql] of Object.entries(preamble.variables ?? {})) {
     expansion.locals.set(name, expandText(sql, { file: scope.subject.file, line: 1 }, expansion));
@@ -33,7 +33,12 @@ export function openExpansion(
   return { expansion, jinja };
 }
 
-function expanded(scope: Scope, preamble: Preamble, statement: Statement, stage: string): string {
+function expanded(
+  scope: RenderScope,
+  preamble: Preamble,
+  statement: Statement,
+  stage: string,
+): string {
   const { expansion, jinja } = openExpansion(scope, preamble, stage);
   return expandText(
     statement.jinja ? renderJinja(jinja(), statement) : statement.text,
@@ -43,7 +48,7 @@ function expanded(scope: Scope, preamble: Preamble, statement: Statement, stage:
 }
 
 /** A query with its macros expanded and its tables spliced. */
-export const renderQuery = (scope: Scope, preamble: Preamble, query: Statement): string =>
+export const renderQuery = (scope: RenderScope, preamble: Preamble, query: Statement): string =>
   spliceQuery(
     scope,
     oneQuery(
@@ -54,7 +59,7 @@ export const renderQuery = (scope: Scope, preamble: Preamble, query: Statement):
   );
 
 /** A MODEL-style model's query, or an audit's. */
-export async function renderMacroSql(scope: Scope, body: MacroSql): Promise<string> {
+export async function renderMacroSql(scope: RenderScope, body: MacroSql): Promise<string> {
   const sql = renderQuery(scope, body, body.template);
   if (scope.subject.model) await warnOfDateFilters(scope, scope.subject.model, body.template.text);
   return body.columns ? withColumns(body.columns, sql) : sql;
@@ -64,7 +69,11 @@ const preambleOf = (model: Model | undefined): Preamble =>
   model?.code.body.style === 'sqlmesh' ? model.code.body : {};
 
 /** A statement before or after a query. One that is meant for a table's creation runs on a first build. */
-export function renderMacroStatement(outer: Scope, statement: Statement, stage: string): string {
+export function renderMacroStatement(
+  outer: RenderScope,
+  statement: Statement,
+  stage: string,
+): string {
   const scope = { ...outer, reading: new Reading() };
   const stages =
     stage === 'evaluating' && !scope.options.incremental ? ['creating', stage] : [stage];

@@ -1,7 +1,7 @@
 import type { Model } from '../../manifest/manifest.js';
 import { fromJs, hostFunction, toText, type Value } from '../../template/index.js';
 import { printName } from '../names.js';
-import { readVar, type Scope } from '../scope.js';
+import { readVar, type RenderScope } from '../scope.js';
 import { boundMsOf } from './batch.js';
 import { plainText } from './nodes.js';
 import { projectVariables, TIME_VARIABLES, timeValue } from './variables.js';
@@ -11,11 +11,11 @@ import { projectVariables, TIME_VARIABLES, timeValue } from './variables.js';
  * usual names, since the SQL is spliced afterwards.
  */
 export function jinjaScope(
-  scope: Scope,
+  scope: RenderScope,
   model: Model | undefined,
   stage: string,
   locals: ReadonlyMap<string, string>,
-): Scope {
+): RenderScope {
   const variables = projectVariables(scope.context.manifest.code);
   const local = (name: string): Value | undefined => {
     const sql = locals.get(name);

@@ -2,7 +2,7 @@ import type { Model } from '../../manifest/manifest.js';
 import { foldName } from '../../sql-text/quoting.js';
 import { modelRelation, selfRelation, sourceRelation } from '../inputs.js';
 import { printName } from '../names.js';
-import { Reading, type Scope } from '../scope.js';
+import { Reading, type RenderScope } from '../scope.js';
 import { type At, type Edit, parseNodes, withEdits } from './nodes.js';
 import { castAliases } from './projections.js';
 import { resolveTable } from './resolve.js';
@@ -10,7 +10,7 @@ import { dottedNames, type TableReference, tableReferences } from './tables.js';
 import { rowsQuery } from './typed-rows.js';
 
 /** A model that reads itself finds no rows there until its first batch has made the table. */
-function ownTable(scope: Scope, model: Model): string {
+function ownTable(scope: RenderScope, model: Model): string {
   const { options, answers } = scope;
   const { body, written } = model.code;
   const table = selfRelation(scope, written).text();
@@ -25,7 +25,7 @@ function ownTable(scope: Scope, model: Model): string {
 
 /** What to read for a table, and its usual name. `undefined` leaves the text as it is. */
 function standIn(
-  scope: Scope,
+  scope: RenderScope,
   { parts }: TableReference,
 ): [sql: string, usual: string] | undefined {
   const { model, source } = resolveTable(scope.context.manifest, parts);
@@ -43,7 +43,7 @@ function standIn(
 }
 
 /** Points each table of a query at what this render must read, and records it as an input. */
-export function spliceQuery(scope: Scope, sql: string, at: At): string {
+export function spliceQuery(scope: RenderScope, sql: string, at: At): string {
   const nodes = parseNodes(sql, at);
   const edits: Edit[] = /::|cast/i.test(sql) ? castAliases(nodes) : [];
   const renamed = new Set<string>();
@@ -67,7 +67,7 @@ export function spliceQuery(scope: Scope, sql: string, at: At): string {
 }
 
 /** The same for any statement. What a statement names is not an input of its model. */
-export function spliceStatement(outer: Scope, sql: string, at: At): string {
+export function spliceStatement(outer: RenderScope, sql: string, at: At): string {
   const scope = { ...outer, reading: new Reading() };
   const edits = dottedNames(parseNodes(sql, at)).flatMap(({ parts, start, end }) => {
     const { model } =

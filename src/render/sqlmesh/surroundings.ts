@@ -3,7 +3,7 @@ import { foldName, quoteText } from '../../sql-text/quoting.js';
 import { callValue, toText } from '../../template/index.js';
 import { contextOf } from '../dbt/context.js';
 import { printName } from '../names.js';
-import { readVar, type Scope } from '../scope.js';
+import { readVar, type RenderScope } from '../scope.js';
 import { scriptMacro } from '../typescript/macros.js';
 import { boundMsOf } from './batch.js';
 import type { Surroundings } from './expansion.js';
@@ -12,7 +12,7 @@ import { resolveTable } from './resolve.js';
 import { dottedNameAt } from './tables.js';
 import { literalOf, projectVariables, TIME_VARIABLES, timeSql } from './variables.js';
 
-function timeVariable(scope: Scope, name: string, at: At): string {
+function timeVariable(scope: RenderScope, name: string, at: At): string {
   const kind = scope.subject.model?.build.kind;
   if (
     /^(start|end)_/.test(name) &&
@@ -28,7 +28,7 @@ function timeVariable(scope: Scope, name: string, at: At): string {
 }
 
 function columnsOf(
-  { context, answers, reading }: Scope,
+  { context, answers, reading }: RenderScope,
   table: string,
   at: At,
 ): readonly string[] | undefined {
@@ -50,10 +50,10 @@ function columnsOf(
 
 /** `model` is what `@this_model` names. `jinja` makes the scope in which Jinja macros run. */
 export function surroundingsOf(
-  scope: Scope,
+  scope: RenderScope,
   model: Model | undefined,
   stage: string,
-  jinja: () => Scope,
+  jinja: () => RenderScope,
 ): Surroundings {
   const { code, environment } = scope.context.manifest;
   const variables = projectVariables(code);

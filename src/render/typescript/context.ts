@@ -1,10 +1,10 @@
 import type { BatchContext } from '../../define-model.js';
-import { readVar, type Scope } from '../scope.js';
+import { readVar, type RenderScope } from '../scope.js';
 import { executionMs, windowOf } from '../sqlmesh/batch.js';
 import { projectVariables } from '../sqlmesh/variables.js';
 
 /** The times are getters: reading one marks the SQL as depending on the batch or the clock. */
-export const batchContext = (scope: Scope): BatchContext => ({
+export const batchContext = (scope: RenderScope): BatchContext => ({
   get start() {
     return new Date(windowOf(scope).startMs);
   },

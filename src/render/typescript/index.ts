@@ -4,7 +4,7 @@ import { quoteText } from '../../sql-text/quoting.js';
 import type { ModelDefinition, RowsContext, RowsModel } from '../../define-model.js';
 import type { Questions } from '../contract.js';
 import { nodesOf, own } from '../lookup.js';
-import { Reading, type Scope } from '../scope.js';
+import { Reading, type RenderScope } from '../scope.js';
 import { renderQuery } from '../sqlmesh/index.js';
 import { type At, plainText, refuse } from '../sqlmesh/nodes.js';
 import { rowsQuery, withColumns } from '../sqlmesh/typed-rows.js';
@@ -34,7 +34,7 @@ function cellOf(value: unknown, { name, type }: TypedColumn, at: At): string | n
   );
 }
 
-function queryWith(scope: Scope, warehouse: Questions, at: At): RowsContext['query'] {
+function queryWith(scope: RenderScope, warehouse: Questions, at: At): RowsContext['query'] {
   return async (text) => {
     const reading = new Reading();
     const sql = renderQuery({ ...scope, reading, answers: undefined }, {}, { ...at, text });
@@ -61,7 +61,7 @@ function queryWith(scope: Scope, warehouse: Questions, at: At): RowsContext['que
 }
 
 async function renderRows(
-  scope: Scope,
+  scope: RenderScope,
   body: ScriptBody,
   definition: RowsModel,
   at: At,
@@ -97,7 +97,7 @@ async function renderRows(
 }
 
 /** The query of a `defineModel` file: the SQL that it returns, or its rows as literals. */
-export async function renderScript(scope: Scope, body: ScriptBody): Promise<string> {
+export async function renderScript(scope: RenderScope, body: ScriptBody): Promise<string> {
   const at = { file: body.bundle.file, line: 1 };
   // Compiling checked the shape of this same bundle's export.
   const definition = exportsOf(body.bundle).default as ModelDefinition;

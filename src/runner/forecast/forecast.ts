@@ -3,15 +3,15 @@ import { intersect } from '../../time/intervals.js';
 import type { Model } from '../../manifest/manifest.js';
 import { countBatches } from '../../planning/batch-ranges.js';
 import { describeRanges } from '../../time/time-text.js';
-import { slicingOf } from '../../manifest/manifest.js';
+import { findBatching } from '../../manifest/manifest.js';
 import { doubtLine, reportDoubt } from '../../changes/doubt-report.js';
 import { owedRanges } from '../../changes/owed.js';
-import { dueTime, type Job, type Planned } from '../records/build-plan.js';
-import { isVerdict } from '../model/permanent-error.js';
-import { planJob } from '../model/plan/plan-build.js';
+import { dueTime, type BuildPlan, type ExplainedPlan } from '../records/build-plan.js';
+import { isPermanentError } from '../model/permanent-error.js';
+import { planBuild } from '../model/plan/plan-build.js';
 import { survey } from '../model/survey.js';
 import { isUnchanged, signatureOf, skipsUnchanged } from '../model/unchanged.js';
-import { type Work, workOn } from '../model/context.js';
+import { type BuildContext, createBuildContext } from '../model/context.js';
 import { describeChangedRows } from '../records/followed.js';
 import { newProgress } from '../records/records.js';
 import { keys } from '../records/keys.js';
@@ -28,7 +28,7 @@ import { StandIns } from './stand-ins.js';
 import { type PlannedScript, scriptsOf } from './statements.js';
 import { noteWrites, type Writers } from './writers.js';
 
-export interface ModelPlan {
+export interface ModelForecast {
   readonly name: string;
   /** Of a model that runs by batches. */
   readonly batches: number | null;
@@ -50,14 +50,14 @@ export interface ModelPlan {
   readonly scripts?: readonly PlannedScript[];
 }
 
-export interface Plan {
+export interface Forecast {
   readonly kind: RunRequest['kind'];
-  readonly models: readonly ModelPlan[];
+  readonly models: readonly ModelForecast[];
   readonly warnings: readonly string[];
 }
 
 /** What is known so far of the models that come earlier in the run. */
-interface Forecast extends Rehearsal {
+interface Foreseen extends Rehearsal {
   readonly session: Session;
   readonly standIns: StandIns;
   readonly writers: Writers;
@@ -71,10 +71,10 @@ export function forecast(
   request: RunRequest,
   selected: Selected,
   { sql }: { readonly sql: boolean },
-): Promise<Plan> {
+): Promise<Forecast> {
   const options = { tag: { kind: 'plan' }, warehouse: request.warehouse };
   return withSession(parts.warehouse, options, async (session) => {
-    const known: Forecast = {
+    const known: Foreseen = {
       ...rehearse(parts, request, selected),
       session,
       standIns: new StandIns(),
@@ -82,20 +82,20 @@ export function forecast(
       redone: new Map(),
       sql,
     };
-    const models: ModelPlan[] = [];
+    const models: ModelForecast[] = [];
     for (const model of selected.models) models.push(await planModel(known, model));
     return { kind: request.kind, models, warnings: selected.warnings };
   });
 }
 
-async function planModel(known: Forecast, model: Model): Promise<ModelPlan> {
+async function planModel(known: Foreseen, model: Model): Promise<ModelForecast> {
   const { ports, run, standIns } = known;
   const { value: record = {}, settled } = await ports.store.readLeased(keys.model(model.relation));
   const session = readOnly(standIns.within(known.session), (sql) =>
-    work.warnings.add(`it also sends this, which a plan does not: ${sql}`),
+    context.warnings.add(`it also sends this, which a plan does not: ${sql}`),
   );
-  const work: Work = {
-    ...workOn(ports, run, model, session, record.built?.grants),
+  const context: BuildContext = {
+    ...createBuildContext(ports, run, model, session, record.built?.grants),
     isPreview: true,
   };
   const blank = { name: model.name, batches: null, ranges: [], reasons: [], mayFollow: [] };
@@ -103,53 +103,55 @@ async function planModel(known: Forecast, model: Model): Promise<ModelPlan> {
   if (skips && isUnchanged(record, await signatureOf(ports, model, run.startedAtMs)))
     return { ...blank, unchanged: true, warnings: [], error: null };
   try {
-    const stored = await survey(work, settled ? record.state : undefined, undefined);
-    const found = owingRedoneTime(known.redone, work, stored);
+    const stored = await survey(context, settled ? record.state : undefined, undefined);
+    const found = owingRedoneTime(known.redone, context, stored);
     const isCurrent = found.state.version === record.state?.version;
-    const planned = await planJob(
-      work,
+    const planned = await planBuild(
+      context,
       found,
       isCurrent ? record : {},
       newProgress(model.name, run.startedAtMs),
     );
-    const { job } = planned;
-    await checkSources(work, job);
-    noteRedoneTime(known.redone, work, job);
-    const mayFollow = noteWrites(known.writers, work, job);
-    const follows = describeChangedRows(await countChangedRows(work, job));
-    if (job.tasks.length > 0) known.pretend(model, stateAfter(work, found.state, job));
+    const { plan } = planned;
+    await checkSources(context, plan);
+    noteRedoneTime(known.redone, context, plan);
+    const mayFollow = noteWrites(known.writers, context, plan);
+    const follows = describeChangedRows(await countChangedRows(context, plan));
+    if (plan.tasks.length > 0) known.pretend(model, stateAfter(context, found.state, plan));
     const readsStandIns = standIns.precede(model);
-    const written = known.sql ? await scriptsOf(work, found.state, job) : undefined;
-    if (!found.target || (job.mode !== 'extend' && !job.hasRows) || model.build.kind === 'view')
-      await standIns.add(work, { exists: found.target !== undefined, describe: known.sql });
+    const written = known.sql ? await scriptsOf(context, found.state, plan) : undefined;
+    if (!found.target || (plan.mode !== 'extend' && !plan.hasRows) || model.build.kind === 'view')
+      await standIns.add(context, { exists: found.target !== undefined, describe: known.sql });
     if (written?.error !== undefined && readsStandIns)
-      work.warnings.add(`its statements are not known until its parents exist: ${written.error}`);
+      context.warnings.add(
+        `its statements are not known until its parents exist: ${written.error}`,
+      );
     return {
       ...blank,
       ...describePlanned(model, planned),
       mayFollow,
       ...(follows !== '' && { follows }),
-      warnings: [...work.warnings, ...suspicions(work, job)],
+      warnings: [...context.warnings, ...suspicions(context, plan)],
       error: readsStandIns ? null : (written?.error ?? null),
       ...(written && { scripts: written.scripts }),
     };
   } catch (error) {
-    if (!isVerdict(error)) throw error;
-    return { ...blank, warnings: [...work.warnings], error: explain(error) };
+    if (!isPermanentError(error)) throw error;
+    return { ...blank, warnings: [...context.warnings], error: explain(error) };
   }
 }
 
-const restatedBy = ({ tasks }: Job) =>
+const restatedBy = ({ tasks }: BuildPlan) =>
   owedRanges(
-    tasks.flatMap((task) =>
-      'follow' in task && task.kind !== 'observe' ? (task.follow?.plan.ranges ?? []) : [],
+    tasks.flatMap((action) =>
+      'follow' in action && action.kind !== 'observe' ? (action.follow?.plan.ranges ?? []) : [],
     ),
   );
 
 /** What the run would warn of, as far as that is known before any row is compared. */
-function suspicions({ ports, model }: Work, { coverage, tasks }: Job): string[] {
-  const [{ doubts } = coverage] = tasks.flatMap((task) =>
-    'follow' in task ? (task.follow?.coverage ?? []) : [],
+function suspicions({ ports, model }: BuildContext, { coverage, tasks }: BuildPlan): string[] {
+  const [{ doubts } = coverage] = tasks.flatMap((action) =>
+    'follow' in action ? (action.follow?.coverage ?? []) : [],
   );
   const { name } = ports.manifest.environment;
   return doubts
@@ -160,22 +162,22 @@ function suspicions({ ports, model }: Work, { coverage, tasks }: Job): string[] 
 
 function describePlanned(
   model: Model,
-  { job, reasons, parts = [{ reason: 'requested', ranges: restatedBy(job) }] }: Planned,
-): Pick<ModelPlan, 'batches' | 'ranges' | 'reasons'> {
-  const slicing = slicingOf(model);
-  const todo = slicing ? dueTime(job) : restatedBy(job);
+  { plan, reasons, parts = [{ reason: 'requested', ranges: restatedBy(plan) }] }: ExplainedPlan,
+): Pick<ModelForecast, 'batches' | 'ranges' | 'reasons'> {
+  const batching = findBatching(model);
+  const todo = batching ? dueTime(plan) : restatedBy(plan);
   const ranges = parts
     .flatMap(({ reason, ranges: own }) => intersect(own, todo).map((range) => ({ range, reason })))
     .sort((a, b) => a.range.startMs - b.range.startMs)
     .map(({ range, reason }) => ({
       ...isoRange(range),
-      reason: slicing ? reason : 'restated',
-      batches: slicing ? countBatches(slicing, [range]) : null,
+      reason: batching ? reason : 'restated',
+      batches: batching ? countBatches(batching, [range]) : null,
     }));
   const ranged = parts.map(({ ranges: own }) => `${describeRanges(own)}: `);
-  const finishing = job.tasks.some(({ kind }) => kind === 'publish');
+  const finishing = plan.tasks.some(({ kind }) => kind === 'publish');
   return {
-    batches: slicing ? countBatches(slicing, todo) : null,
+    batches: batching ? countBatches(batching, todo) : null,
     ranges,
     reasons: finishing
       ? ['a finished rebuild is published first, and then it is planned again']

@@ -4,7 +4,7 @@ import type { Ports } from '../ports/ports.js';
 import { type Run } from '../records/records.js';
 import { keys } from '../records/keys.js';
 import type { RunRequest } from '../records/run-request.js';
-import { newBoard } from '../records/board.js';
+import { newNodeStates } from '../records/node-states.js';
 import type { Selected } from '../records/run-request.js';
 import type { Leased } from '../ports/store.js';
 import type { Key } from '../records/key.js';
@@ -56,7 +56,7 @@ export function rehearse(parts: PlanParts, request: RunRequest, selected: Select
       status: 'running',
       startedAtMs: clock.nowMs(),
       order: id,
-      board: newBoard(manifest, new Set(selected.models.map(({ name }) => name))),
+      board: newNodeStates(manifest, new Set(selected.models.map(({ name }) => name))),
       active: [],
       roots: selected.roots,
       warnings: selected.warnings,

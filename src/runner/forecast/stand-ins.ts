@@ -3,10 +3,10 @@ import type { Manifest, Model } from '../../manifest/manifest.js';
 import { takeUnits, wantedRange } from '../../planning/batch-ranges.js';
 import { foldName, qualified, quoteName } from '../../sql-text/quoting.js';
 import { withTableName } from '../../sql-text/subquery-alias.js';
-import { slicingOf } from '../../manifest/manifest.js';
+import { findBatching } from '../../manifest/manifest.js';
 import { renderModel } from '../../render/index.js';
-import { isVerdict } from '../model/permanent-error.js';
-import type { Work } from '../model/context.js';
+import { isPermanentError } from '../model/permanent-error.js';
+import type { BuildContext } from '../model/context.js';
 import type { Session } from '../ports/warehouse.js';
 
 const PART = String.raw`("(?:[^"\n]|"")+"|[\w$]+)`;
@@ -21,21 +21,21 @@ export class StandIns {
   private readonly queries = new Map<string, string>();
   private manifest: Manifest | undefined;
 
-  async add(work: Work, { exists, describe }: { exists: boolean; describe: boolean }) {
-    const { model, order, render, session, ports } = work;
+  async add(context: BuildContext, { exists, describe }: { exists: boolean; describe: boolean }) {
+    const { model, request, render, session, ports } = context;
     this.manifest = ports.manifest;
     if (!exists) this.absent.add(model.name);
     // A snapshot has columns that its query does not.
     if (!describe || model.build.kind === 'snapshot') return;
-    const slicing = slicingOf(model);
-    const window = slicing && takeUnits(slicing, wantedRange(slicing, order.nowMs), 1)[0];
+    const batching = findBatching(model);
+    const window = batching && takeUnits(batching, wantedRange(batching, request.nowMs), 1)[0];
     try {
       const { sql } = await renderModel(render, model, { incremental: false, window });
       const columns = await session.describe(sql);
       const nulls = columns.map(({ name, type }) => `null::${type} as ${quoteName(name)}`);
       this.queries.set(qualified(model.relation), `(select ${nulls.join(', ')} limit 0)`);
     } catch (error) {
-      if (!isVerdict(error)) throw error;
+      if (!isPermanentError(error)) throw error;
     }
   }
 

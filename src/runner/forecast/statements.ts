@@ -1,21 +1,19 @@
-import { blockStatement } from '../../adapters/snowflake/block.js';
 import { explain } from '../../base/errors.js';
 import type { ModelState } from '../../planning/model-state.js';
 import type { Script } from '../../sql-text/script.js';
 import { describeRange } from '../../time/time-text.js';
-import { isVerdict } from '../model/permanent-error.js';
-import { type Job, writesRows } from '../records/build-plan.js';
+import { isPermanentError } from '../model/permanent-error.js';
+import { type BuildPlan, writesRows } from '../records/build-plan.js';
 import { prepare } from '../model/scripts/prepare.js';
-import type { Work } from '../model/context.js';
+import type { BuildContext } from '../model/context.js';
 
 export const SCRIPTS_MAX = 50;
 
 export interface PlannedScript {
-  /** The batch, or the kind of task. */
+  /** The batch, or the kind of action. */
   readonly label: string;
   readonly statements: readonly string[];
-  /** On Snowflake: the one statement that carries them all. */
-  readonly block?: string;
+  readonly script: Script;
 }
 
 const statementsIn = ({ steps, cleanup }: Script): string[] => [
@@ -23,36 +21,34 @@ const statementsIn = ({ steps, cleanup }: Script): string[] => [
   ...cleanup,
 ];
 
-/** The job's scripts, each prepared as if those before it had committed rows. */
-export async function scriptsOf(work: Work, from: ModelState, planned: Job) {
+/** The plan's scripts, each prepared as if those before it had committed rows. */
+export async function scriptsOf(context: BuildContext, from: ModelState, planned: BuildPlan) {
   const scripts: PlannedScript[] = [];
-  let [job, state] = [planned, from];
-  for (let task = job.tasks[0]; task; task = job.tasks[0]) {
+  let [plan, state] = [planned, from];
+  for (let action = plan.tasks[0]; action; action = plan.tasks[0]) {
     if (scripts.length === SCRIPTS_MAX) {
-      work.warnings.add(
+      context.warnings.add(
         `only its first ${SCRIPTS_MAX} scripts are shown: --event-time-start and --event-time-end choose others`,
       );
       break;
     }
     try {
-      const at = { job, state, attempt: work.ports.newId(), baseVersion: from.version };
-      const { script, attempt } = await prepare(work, at, task);
+      const at = { plan, state, attempt: context.ports.newId(), baseVersion: from.version };
+      const { script, attempt } = await prepare(context, at, action);
       if (script.steps.length > 0) {
         scripts.push({
-          label: attempt.window ? describeRange(attempt.window) : task.kind,
+          label: attempt.window ? describeRange(attempt.window) : action.kind,
           statements: statementsIn(script),
-          ...(!work.ports.warehouse.capabilities.inProcess && {
-            block: blockStatement(script, work.ports.manifest.environment),
-          }),
+          script,
         });
       }
-      const wrote = writesRows(task) && attempt.state !== undefined;
-      job = wrote ? { ...attempt.job, hasRows: true } : attempt.job;
+      const wrote = writesRows(action) && attempt.state !== undefined;
+      plan = wrote ? { ...attempt.job, hasRows: true } : attempt.job;
       state = attempt.state ?? state;
     } catch (error) {
-      if (!isVerdict(error)) throw error;
-      return { scripts, job, error: explain(error) };
+      if (!isPermanentError(error)) throw error;
+      return { scripts, plan, error: explain(error) };
     }
   }
-  return { scripts, job, error: undefined };
+  return { scripts, plan, error: undefined };
 }

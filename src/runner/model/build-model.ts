@@ -4,14 +4,14 @@ import { reportDoubt } from '../../changes/doubt-report.js';
 import { isUnwrittenSince, type ModelState, NO_STATE } from '../../planning/model-state.js';
 import { assetUpdatedEvent } from '../triggers/events/index.js';
 import type { Ports } from '../ports/ports.js';
-import type { ProgressFile } from './progress-item.js';
-import { type ModelRecord, type Progress, type Run } from '../records/records.js';
+import type { ProgressItem } from './progress-item.js';
+import { type ModelRecord, type ModelProgress, type Run } from '../records/records.js';
 import { keys } from '../records/keys.js';
 import type { StepStatus } from '../records/records.js';
 import { drive, type Driven } from './drive.js';
-import type { Standing } from './settle.js';
+import type { Checkpoint } from './settle.js';
 import { isUnchanged, signatureOf, skipsUnchanged } from './unchanged.js';
-import { openSessionFor, workOn } from './context.js';
+import { openSessionFor, createBuildContext } from './context.js';
 
 /** Longer than a worker can live, and renewed by each one. */
 export const LEASE_MS = 15 * 60_000;
@@ -22,7 +22,7 @@ export async function buildModel(
   ports: Ports,
   run: Run,
   model: Model,
-  file: ProgressFile,
+  file: ProgressItem,
 ): Promise<StepStatus> {
   const { store, clock } = ports;
   const key = keys.model(model.relation);
@@ -61,13 +61,20 @@ export async function buildModel(
   }
 
   const session = await openSessionFor(ports, run, model);
-  const work = workOn(ports, run, model, session, record.built?.grants, file.progress);
-  const warned = (progress: Progress): Progress => ({
+  const context = createBuildContext(
+    ports,
+    run,
+    model,
+    session,
+    record.built?.grants,
+    file.progress,
+  );
+  const warned = (progress: ModelProgress): ModelProgress => ({
     ...progress,
-    warnings: [...new Set([...progress.warnings, ...work.warnings])].slice(0, WARNINGS_MAX),
+    warnings: [...new Set([...progress.warnings, ...context.warnings])].slice(0, WARNINGS_MAX),
   });
   try {
-    const driven = await drive(work, record, start, (progress) => file.save(warned(progress)));
+    const driven = await drive(context, record, start, (progress) => file.save(warned(progress)));
     const progress = warned(driven.progress);
     const next = recordAfter(record, driven);
     if (driven.status !== 'finished') {
@@ -95,7 +102,7 @@ export async function buildModel(
         }
       : record.built;
     // Settling doubts builds nothing, so it leaves the last build's record alone and tells no one.
-    const builds = work.order.kind !== 'settle';
+    const builds = context.request.kind !== 'settle';
     const released = await store.record(key, lease, builds ? { ...next, last, built } : next, {
       release: true,
       settled: driven.state !== undefined,
@@ -113,14 +120,14 @@ export async function buildModel(
   }
 }
 
-/** A stored job goes on only if the lease has been this run's all along, and the working copy is the job's. */
+/** A stored plan goes on only if the lease has been this run's all along, and the working copy is the plan's. */
 async function startOf(
   ports: Ports,
   run: Run,
   model: Model,
-  progress: Progress,
+  progress: ModelProgress,
   { record, settled, kept }: { record: ModelRecord; settled: boolean; kept: boolean },
-): Promise<Standing> {
+): Promise<Checkpoint> {
   const state = record.state ?? NO_STATE;
   if (kept && progress.job?.version === state.version) return { progress, state };
   const isFirstStep = progress.baseVersion === undefined;
@@ -134,10 +141,10 @@ async function startOf(
 
 function recordAfter(record: ModelRecord, { state, progress }: Driven): ModelRecord {
   if (!state) return record;
-  // A job that has committed nothing has not made the table what its plan says.
+  // A plan that has committed nothing has not made the table what its plan says.
   if (state.version === record.state?.version) return { ...record, state };
-  const { job, halted } = progress;
-  if (!job && isUnwrittenSince(record.state, state)) return { ...record, state };
-  const wroteNone = job?.hasRows === false && (job.hasBegun || record.rowless === true);
+  const { job: plan, halted } = progress;
+  if (!plan && isUnwrittenSince(record.state, state)) return { ...record, state };
+  const wroteNone = plan?.hasRows === false && (plan.hasBegun || record.rowless === true);
   return { ...record, state, rowless: wroteNone && !halted && !state.aside };
 }

@@ -1,17 +1,17 @@
 import { type Ledger, ledgerOf } from '../../statements/ledger/ledger.js';
 import type { Model, Storage } from '../../manifest/manifest.js';
-import type { Goal, Order } from '../../planning/build-request.js';
+import type { Goal, BuildRequest } from '../../planning/build-request.js';
 import type { RenderContext } from '../../render/contract.js';
 import type { Ports } from '../ports/ports.js';
-import type { Progress, Run } from '../records/records.js';
+import type { ModelProgress, Run } from '../records/records.js';
 import type { Session } from '../ports/warehouse.js';
 
 /** One invocation's work on one model. */
-export interface Work {
+export interface BuildContext {
   readonly ports: Ports;
   readonly run: Run;
   readonly model: Model;
-  readonly order: Order;
+  readonly request: BuildRequest;
   readonly ledger: Ledger;
   readonly session: Session;
   readonly render: RenderContext;
@@ -24,7 +24,7 @@ export interface Work {
 }
 
 /** What a comparison earlier in the run has found. */
-type Compared = Pick<Progress, 'repair' | 'verifiedVersion'>;
+type Compared = Pick<ModelProgress, 'repair' | 'verifiedVersion'>;
 
 function findGoal(
   { request, roots }: Run,
@@ -43,14 +43,14 @@ function findGoal(
   return { kind, isRoot, ranges: isRedone ? [range] : [] };
 }
 
-export function workOn(
+export function createBuildContext(
   ports: Ports,
   run: Run,
   model: Model,
   session: Session,
   grantedBefore: Storage['grants'] = {},
   compared: Compared = {},
-): Work {
+): BuildContext {
   const { request, workId, startedAtMs: nowMs } = run;
   const warnings = new Set<string>();
   return {
@@ -60,7 +60,7 @@ export function workOn(
     session,
     grantedBefore,
     warnings,
-    order: {
+    request: {
       workId,
       nowMs,
       allowRemoval: request.allowRemoval ?? false,

@@ -1,5 +1,5 @@
 import { InputError, ModelError, QueryError } from '../../base/errors.js';
 
 /** An error that another try would only repeat. */
-export const isVerdict = (error: unknown): error is Error =>
+export const isPermanentError = (error: unknown): error is Error =>
   error instanceof QueryError || error instanceof ModelError || error instanceof InputError;

@@ -1,23 +1,23 @@
 import type { Ports } from '../ports/ports.js';
-import { newProgress, type Progress, type Run, RUN_RETENTION_MS } from '../records/records.js';
+import { newProgress, type ModelProgress, type Run, RUN_RETENTION_MS } from '../records/records.js';
 import { keys } from '../records/keys.js';
 import type { StepStatus } from '../records/records.js';
 
 /** One node's progress in one run. A write fails once anyone else has written since it was read. */
-export interface ProgressFile {
-  readonly progress: Progress;
-  save(progress: Progress): Promise<boolean>;
+export interface ProgressItem {
+  readonly progress: ModelProgress;
+  save(progress: ModelProgress): Promise<boolean>;
   /** Or is lost with the table, which ends it for this invocation too. */
   hasEnded(): Promise<boolean>;
   /** Stores the verdict. If someone came between, the next step will find out what they left. */
-  finish(progress: Progress): Promise<StepStatus>;
+  finish(progress: ModelProgress): Promise<StepStatus>;
 }
 
 export async function openProgress(
   { store, clock, log }: Ports,
   run: Run,
   model: string,
-): Promise<ProgressFile> {
+): Promise<ProgressItem> {
   const key = keys.progress(run.id, model);
   const openedAtMs = clock.elapsedMs();
   const stored = await store.read(key);
@@ -26,7 +26,7 @@ export async function openProgress(
   let revision = stored?.revision;
   // No item means no work so far only if the table has not been emptied since the run was read.
   let isRunKept: boolean | undefined = own && true;
-  const timed = (next: Progress): Progress => ({
+  const timed = (next: ModelProgress): ModelProgress => ({
     ...next,
     // A clock that is held still shows no waiting, but the time at work always counts.
     durationMs: Math.round(
@@ -36,7 +36,7 @@ export async function openProgress(
       ),
     ),
   });
-  const save = async (next: Progress) => {
+  const save = async (next: ModelProgress) => {
     const written = await store.write(key, timed(next), revision, clock.nowMs() + RUN_RETENTION_MS);
     if (written === undefined) return false;
     revision = written;
@@ -56,7 +56,7 @@ export async function openProgress(
   };
 }
 
-export const stepStatusOf = ({ status }: Progress): StepStatus =>
+export const stepStatusOf = ({ status }: ModelProgress): StepStatus =>
   status === 'running'
     ? 'working'
     : status === 'succeeded' || status === 'unchanged'

@@ -3,7 +3,7 @@ import type { Test } from '../../manifest/manifest.js';
 import { storeFailuresSteps, testSteps } from '../../statements/tests/test-steps.js';
 import type { RenderContext } from '../../render/contract.js';
 import { renderTest } from '../../render/index.js';
-import { isVerdict } from './permanent-error.js';
+import { isPermanentError } from './permanent-error.js';
 import type { Session } from '../ports/warehouse.js';
 
 export interface TestResult {
@@ -29,7 +29,7 @@ export async function runTest(
     }
     return { name, status: 'passed', detail: null };
   } catch (error) {
-    if (!isVerdict(error)) throw error;
+    if (!isPermanentError(error)) throw error;
     return { name, status: 'error', detail: explain(error) };
   }
 }

@@ -11,30 +11,30 @@ import { isKeyed } from '../../statements/write/incremental.js';
 import { PREDICATE_MISS } from '../../statements/write/keyed.js';
 import { TEST_LABEL } from '../../statements/tests/test-steps.js';
 import { takeUnits } from '../../planning/batch-ranges.js';
-import { slicingOf } from '../../manifest/manifest.js';
-import type { Failure, Progress } from '../records/records.js';
+import { findBatching } from '../../manifest/manifest.js';
+import type { Failure, ModelProgress } from '../records/records.js';
 import { describeFinding, isTestFailure, noteWarnings } from './warnings.js';
 import { prepare } from './scripts/prepare.js';
 import {
-  advanced,
-  type Flight,
+  dropFirstAction,
+  type PendingQuery,
   isBatched,
-  type Job,
-  type Position,
-  type Task,
+  type BuildPlan,
+  type ScriptInput,
+  type Action,
   writesRows,
 } from '../records/build-plan.js';
 import { readFence, readReceipts } from './survey.js';
-import type { Work } from './context.js';
+import type { BuildContext } from './context.js';
 
 /** A model gives up after this many failed batches in one run. */
 export const FAILED_BATCHES_MAX = 100;
 const SETBACKS_MAX = 8;
 const MESSAGE_LENGTH_MAX = 1500;
 
-/** Where a model's work stands. Without a job it is planned again, and without a state the fence is read. */
-export interface Standing {
-  readonly progress: Progress;
+/** Where a model's work stands. Without a plan it is planned again, and without a state the fence is read. */
+export interface Checkpoint {
+  readonly progress: ModelProgress;
   readonly state: ModelState | undefined;
   /** A script may still be running in this session, so the work goes on only in another. */
   readonly needsNewSession?: boolean;
@@ -42,19 +42,19 @@ export interface Standing {
 
 /** What a script's outcome means for the work. Nothing is taken as undone until the fence says so. */
 export async function settle(
-  work: Work,
-  standing: Standing,
-  job: Job,
-  flight: Required<Flight>,
+  context: BuildContext,
+  checkpoint: Checkpoint,
+  plan: BuildPlan,
+  flight: Required<PendingQuery>,
   outcome: Outcome,
-): Promise<Standing> {
+): Promise<Checkpoint> {
   const { attempt, queryId } = flight;
-  const progress = { ...standing.progress, flight: undefined };
+  const progress = { ...checkpoint.progress, flight: undefined };
   if (outcome.status === 'done') {
-    const state = attempt.state ? applyNotes(attempt.state, outcome.notes) : standing.state;
-    noteWarnings(work, outcome.notes);
+    const state = attempt.state ? applyNotes(attempt.state, outcome.notes) : checkpoint.state;
+    noteWarnings(context, outcome.notes);
     const findings = readFindings(outcome.notes.findings ?? '');
-    const toppedUp = widenTo(slicingOf(work.model)?.unit ?? 'day', findings.toppedUpTime);
+    const toppedUp = widenTo(findBatching(context.model)?.unit ?? 'day', findings.toppedUpTime);
     const next = {
       ...attempt.job,
       coverage: applyFindings(attempt.job.coverage, findings),
@@ -64,7 +64,7 @@ export async function settle(
       state,
       progress: {
         ...progress,
-        job: ['publish', 'observe'].includes(job.tasks[0]?.kind ?? '') ? undefined : next,
+        job: ['publish', 'observe'].includes(plan.tasks[0]?.kind ?? '') ? undefined : next,
         followed: addFollowed(progress.followed, findings),
         setbacks: attempt.state ? 0 : progress.setbacks,
         rows: progress.rows + outcome.rows,
@@ -81,7 +81,7 @@ export async function settle(
       ...setBack(progress, 'its query was cancelled or lost', queryId),
       needsNewSession: true,
     };
-  if (outcome.status === 'failed' && (outcome.transient || job.tasks[0]?.kind === 'publish')) {
+  if (outcome.status === 'failed' && (outcome.transient || plan.tasks[0]?.kind === 'publish')) {
     return setBack(progress, outcome.message, queryId);
   }
   const message =
@@ -89,7 +89,7 @@ export async function settle(
       ? outcome.message
       : describeFinding(outcome.label, outcome.detail, 'refused');
   if (attempt.state && outcome.status === 'failed') {
-    const moved = await movedBy(work, job, attempt.id);
+    const moved = await movedBy(context, plan, attempt.id);
     if (moved === 'another') return setBack(progress, message, queryId);
     if (moved === 'this') {
       const failure = { message: `after its rows were committed: ${message}`, queryId };
@@ -99,27 +99,30 @@ export async function settle(
       };
     }
   }
-  const untraced = outcome.status === 'failed' ? withoutTracing(job) : undefined;
-  if (untraced) return { ...standing, progress: { ...progress, job: untraced } };
-  if (outcome.status === 'refused' && outcome.label === PREDICATE_MISS && widens(work)) {
-    work.warnings.add(
+  const untraced = outcome.status === 'failed' ? withoutTracing(plan) : undefined;
+  if (untraced) return { ...checkpoint, progress: { ...progress, job: untraced } };
+  if (outcome.status === 'refused' && outcome.label === PREDICATE_MISS && widens(context)) {
+    context.warnings.add(
       `${describeFinding(outcome.label, outcome.detail, 'noted')}, so this run merged without the predicates`,
     );
-    return { ...standing, progress: { ...progress, job: { ...job, tasks: job.tasks.map(widen) } } };
+    return {
+      ...checkpoint,
+      progress: { ...progress, job: { ...plan, tasks: plan.tasks.map(widen) } },
+    };
   }
   const isTested = outcome.status === 'refused' && outcome.label.startsWith(TEST_LABEL);
   // Batches that are split come here again, one by one.
-  const stores = isTested && attempt.storesFailures && !isShared(work, attempt.window);
-  const needsNewSession = stores && !(await storeFailures(work, standing, job, attempt.id));
-  const asides = [...new Set([...job.existing.asides, ...(attempt.aside ? [attempt.aside] : [])])];
+  const stores = isTested && attempt.storesFailures && !isShared(context, attempt.window);
+  const needsNewSession = stores && !(await storeFailures(context, checkpoint, plan, attempt.id));
+  const asides = [...new Set([...plan.existing.asides, ...(attempt.aside ? [attempt.aside] : [])])];
   const described = attempt.job.described;
   return {
-    ...standing,
+    ...checkpoint,
     needsNewSession,
     progress: afterFailure(
-      work,
+      context,
       progress,
-      { ...job, existing: { ...job.existing, asides }, described },
+      { ...plan, existing: { ...plan.existing, asides }, described },
       { message, queryId, range: attempt.window },
     ),
   };
@@ -130,19 +133,19 @@ export async function settle(
  * False if that may still be running.
  */
 async function storeFailures(
-  work: Work,
-  { progress, state }: Standing,
-  job: Job,
+  context: BuildContext,
+  { progress, state }: Checkpoint,
+  plan: BuildPlan,
   attempt: string,
 ): Promise<boolean> {
-  const { session, ledger, ports } = work;
-  const [task] = job.tasks;
-  if (!task || !state) return true;
+  const { session, ledger, ports } = context;
+  const [action] = plan.tasks;
+  if (!action || !state) return true;
   const at = {
-    ...scriptInput(progress, job, state, attempt),
+    ...scriptInput(progress, plan, state, attempt),
     copy: stageOf(ledger, attempt, 'COPY'),
   };
-  const { script } = await prepare(work, at, task);
+  const { script } = await prepare(context, at, action);
   const stored = await session.outcome(
     await session.submit(script, 'store-failures'),
     ports.pace.workMs,
@@ -151,12 +154,12 @@ async function storeFailures(
 }
 
 export const scriptInput = (
-  progress: Progress,
-  job: Job,
+  progress: ModelProgress,
+  plan: BuildPlan,
   state: ModelState,
   attempt: string,
-): Position => ({
-  job,
+): ScriptInput => ({
+  plan,
   state,
   attempt,
   baseVersion: progress.baseVersion ?? state.version,
@@ -165,55 +168,58 @@ export const scriptInput = (
 });
 
 /** Tracing a change can fail on a row that the model filters out, so the whole table is tried before giving up. */
-function withoutTracing(job: Job): Job | undefined {
-  const [task] = job.tasks;
-  const follow = task && 'follow' in task ? task.follow : undefined;
-  if (!task || !follow?.plan.isAffordable || !follow.plan.reads.some((read) => read.isReachSound))
+function withoutTracing(plan: BuildPlan): BuildPlan | undefined {
+  const [action] = plan.tasks;
+  const follow = action && 'follow' in action ? action.follow : undefined;
+  if (!action || !follow?.plan.isAffordable || !follow.plan.reads.some((read) => read.isReachSound))
     return undefined;
-  return advanced(job, { ...task, follow: { ...follow, plan: withoutReach(follow.plan) } } as Task);
+  return dropFirstAction(plan, {
+    ...action,
+    follow: { ...follow, plan: withoutReach(follow.plan) },
+  } as Action);
 }
 
-function isShared({ model }: Work, window: Interval | undefined): boolean {
-  const slicing = slicingOf(model);
-  return slicing?.style === 'microbatch' && !!window && countUnits(slicing.unit, [window]) > 1;
+function isShared({ model }: BuildContext, window: Interval | undefined): boolean {
+  const batching = findBatching(model);
+  return batching?.style === 'microbatch' && !!window && countUnits(batching.unit, [window]) > 1;
 }
 
-const widen = (task: Task): Task =>
-  task.kind === 'increment' || task.kind === 'slice' ? { ...task, isWidened: true } : task;
+const widen = (action: Action): Action =>
+  action.kind === 'increment' || action.kind === 'slice' ? { ...action, isWidened: true } : action;
 
-const widens = ({ model: { build } }: Work): boolean =>
+const widens = ({ model: { build } }: BuildContext): boolean =>
   build.kind === 'incremental' &&
   isKeyed(build.strategy) &&
   build.strategy.onPredicateMiss === 'widen';
 
-/** Who, if anyone, has moved the fence last since the job was planned. */
+/** Who, if anyone, has moved the fence last since the plan was planned. */
 async function movedBy(
-  work: Work,
-  job: Job,
+  context: BuildContext,
+  plan: BuildPlan,
   attempt: string,
 ): Promise<'nobody' | 'this' | 'another'> {
-  const { session, ledger } = work;
+  const { session, ledger } = context;
   if (
-    !job.existing.hasLedger &&
+    !plan.existing.hasLedger &&
     (await session.inspect([ledger.fence, ledger.receipts])).length < 2
   )
     return 'nobody';
   const { version } = await readFence(session, ledger);
-  if (version === job.version) return 'nobody';
-  const last = (await readReceipts(work, job.version)).at(-1);
+  if (version === plan.version) return 'nobody';
+  const last = (await readReceipts(context, plan.version)).at(-1);
   return last?.version === version && last.attempt === attempt ? 'this' : 'another';
 }
 
-function setBack(progress: Progress, reason: string, queryId: string): Standing {
+function setBack(progress: ModelProgress, reason: string, queryId: string): Checkpoint {
   const next = { ...progress, job: undefined, setbacks: progress.setbacks + 1 };
   if (next.setbacks <= SETBACKS_MAX) return { state: undefined, progress: next };
   return {
     state: undefined,
-    progress: givenUp(next, { message: `after ${SETBACKS_MAX} more tries: ${reason}`, queryId }),
+    progress: giveUp(next, { message: `after ${SETBACKS_MAX} more tries: ${reason}`, queryId }),
   };
 }
 
-export const withFailure = (progress: Progress, failure: Failure): Progress => ({
+export const withFailure = (progress: ModelProgress, failure: Failure): ModelProgress => ({
   ...progress,
   failures: [
     ...progress.failures,
@@ -222,7 +228,7 @@ export const withFailure = (progress: Progress, failure: Failure): Progress => (
 });
 
 /** Ends the work without another statement. */
-export const givenUp = (progress: Progress, failure: Failure): Progress => ({
+export const giveUp = (progress: ModelProgress, failure: Failure): ModelProgress => ({
   ...withFailure(progress, failure),
   status: 'failed',
   job: undefined,
@@ -230,45 +236,55 @@ export const givenUp = (progress: Progress, failure: Failure): Progress => ({
 });
 
 /** Splits a shared statement, goes on past a batch that stands alone, or stops. */
-export function afterFailure(work: Work, progress: Progress, job: Job, failure: Failure): Progress {
-  const { build } = work.model;
-  const [task] = job.tasks;
+export function afterFailure(
+  context: BuildContext,
+  progress: ModelProgress,
+  plan: BuildPlan,
+  failure: Failure,
+): ModelProgress {
+  const { build } = context.model;
+  const [action] = plan.tasks;
   const { range } = failure;
   if (build.kind !== 'incremental' || !build.slicing)
-    return halt(withFailure(progress, failure), job, false);
-  if (!isBatched(task) || !range)
-    return halt(withFailure(progress, failure), job, job.mode !== 'replace' && isBatched(task));
-  const { slicing } = build;
-  const rest: Interval = { ...task.range, startMs: range.endMs };
-  const tasksFor = (ranges: readonly (Interval | undefined)[]): Task[] =>
-    ranges.flatMap((part) => (part && part.startMs < part.endMs ? [{ ...task, range: part }] : []));
-  if (isShared(work, range)) {
-    const units = countUnits(slicing.unit, [range]);
+    return halt(withFailure(progress, failure), plan, false);
+  if (!isBatched(action) || !range)
+    return halt(withFailure(progress, failure), plan, plan.mode !== 'replace' && isBatched(action));
+  const { slicing: batching } = build;
+  const rest: Interval = { ...action.range, startMs: range.endMs };
+  const tasksFor = (ranges: readonly (Interval | undefined)[]): Action[] =>
+    ranges.flatMap((part) =>
+      part && part.startMs < part.endMs ? [{ ...action, range: part }] : [],
+    );
+  if (isShared(context, range)) {
+    const units = countUnits(batching.unit, [range]);
     return {
       ...progress,
-      job: advanced(job, ...tasksFor([...takeUnits(slicing, range, Math.ceil(units / 2)), rest])),
+      job: dropFirstAction(
+        plan,
+        ...tasksFor([...takeUnits(batching, range, Math.ceil(units / 2)), rest]),
+      ),
     };
   }
   const failed = withFailure(progress, failure);
-  if (job.mode === 'replace' || work.model.traits.order === 'sequential')
-    return halt(failed, job, job.mode !== 'replace');
-  const next = advanced(job, ...tasksFor([rest]));
+  if (plan.mode === 'replace' || context.model.traits.order === 'sequential')
+    return halt(failed, plan, plan.mode !== 'replace');
+  const next = dropFirstAction(plan, ...tasksFor([rest]));
   if (failed.failures.length >= FAILED_BATCHES_MAX) {
-    work.warnings.add(`it stopped after ${FAILED_BATCHES_MAX} failed batches`);
-    return halt(failed, job, true);
+    context.warnings.add(`it stopped after ${FAILED_BATCHES_MAX} failed batches`);
+    return halt(failed, plan, true);
   }
-  if (!next.tasks.some(writesRows)) return halt(failed, job, true);
+  if (!next.tasks.some(writesRows)) return halt(failed, plan, true);
   return { ...failed, job: { ...next, tasks: next.tasks.filter(writesRows) } };
 }
 
 /** One last commit drops what was built aside, and with `news` stores what is still owed. */
-function halt(progress: Progress, job: Job, news: boolean): Progress {
+function halt(progress: ModelProgress, plan: BuildPlan, news: boolean): ModelProgress {
   const tidies =
-    job.tasks[0]?.kind !== 'remember' &&
-    ((news && job.columns !== undefined) || job.existing.asides.length > 0);
+    plan.tasks[0]?.kind !== 'remember' &&
+    ((news && plan.columns !== undefined) || plan.existing.asides.length > 0);
   return {
     ...progress,
     halted: true,
-    job: { ...job, tasks: tidies ? [{ kind: 'remember', news }] : [] },
+    job: { ...plan, tasks: tidies ? [{ kind: 'remember', news }] : [] },
   };
 }

@@ -16,9 +16,9 @@ import { type ModelState, NO_STATE } from '../../planning/model-state.js';
 import { qualified, type Relation } from '../../sql-text/quoting.js';
 import type { Ports } from '../ports/ports.js';
 import { keys } from '../records/keys.js';
-import { isLostIn } from '../records/board.js';
+import { isLostIn } from '../records/node-states.js';
 import type { Session } from '../ports/warehouse.js';
-import type { Work } from './context.js';
+import type { BuildContext } from './context.js';
 
 /** How a model stands in the warehouse. */
 export interface Survey {
@@ -55,18 +55,18 @@ export const readFence = async (session: Session, ledger: Ledger): Promise<Model
   stateIn(ledger, await session.query(readFenceSql(ledger)));
 
 export const readReceipts = async (
-  { session, ledger, order }: Work,
+  { session, ledger, request }: BuildContext,
   afterVersion: number,
 ): Promise<StoredReceipt[]> =>
-  receiptsIn(await session.query(readReceiptsSql(ledger, order.workId, afterVersion)));
+  receiptsIn(await session.query(readReceiptsSql(ledger, request.workId, afterVersion)));
 
 /** One statement when the working copy is `known` to be current, and this work has not begun. */
 export async function survey(
-  work: Work,
+  context: BuildContext,
   known: ModelState | undefined,
   baseVersion: number | undefined,
 ): Promise<Survey> {
-  const { ports, run, model, ledger, session } = work;
+  const { ports, run, model, ledger, session } = context;
   const tested = modelsNamed(graphOf(ports.manifest), model.after);
   const probed = tested.filter(
     ({ relation, build }) =>
@@ -109,7 +109,7 @@ export async function survey(
           (probed.includes(other) && !entryOf(entries, other.relation)),
       )
       .map(({ name }) => name),
-    receipts: hasLedger && state.version > base ? await readReceipts(work, base) : [],
+    receipts: hasLedger && state.version > base ? await readReceipts(context, base) : [],
     baseVersion: base,
   };
 }

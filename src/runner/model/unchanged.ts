@@ -3,7 +3,7 @@ import { graphOf, isTransparent, modelsNamed, reach } from '../../manifest/graph
 import { hash } from '../../base/hash.js';
 import type { Model } from '../../manifest/manifest.js';
 import { wantedRange } from '../../planning/batch-ranges.js';
-import { slicingOf } from '../../manifest/manifest.js';
+import { findBatching } from '../../manifest/manifest.js';
 import type { Ports } from '../ports/ports.js';
 import { type ModelRecord, type Run } from '../records/records.js';
 import { keys } from '../records/keys.js';
@@ -63,7 +63,7 @@ export async function signatureOf(
       .filter((other) => other !== model)
       .map(({ relation }) => store.readLeased(keys.model(relation))),
   );
-  const slicing = slicingOf(model);
+  const batching = findBatching(model);
   return hash(
     JSON.stringify([
       readers.map(({ fingerprint, build, storage }) => [fingerprint, build, storage]),
@@ -74,7 +74,7 @@ export async function signatureOf(
         value?.state?.version,
         value?.state?.definition && value.built?.runId,
       ]),
-      slicing && wantedRange(slicing, nowMs).endMs,
+      batching && wantedRange(batching, nowMs).endMs,
     ]),
   );
 }

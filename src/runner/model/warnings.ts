@@ -10,7 +10,7 @@ import { latestCredibleMs } from '../../statements/write/watermark.js';
 import { WINDOW_WIDENED } from '../../statements/write/window.js';
 import { parseInstant } from '../../time/time-text.js';
 import type { Failure } from '../records/records.js';
-import type { Work } from './context.js';
+import type { BuildContext } from './context.js';
 
 /** What a check that refused a script, or a note that it left, means. */
 export function describeFinding(label: string, detail: string, as: 'refused' | 'noted'): string {
@@ -37,7 +37,7 @@ export const isTestFailure = ({ message }: Failure): boolean =>
 
 /** Rows are read when they are past the mark, and a later row of the same date never is. */
 export function warnOfDateMark(
-  { warnings }: Work,
+  { warnings }: BuildContext,
   { watermark, strategy }: Incremental,
   columns: readonly Column[],
 ): void {
@@ -48,7 +48,7 @@ export function warnOfDateMark(
 }
 
 export function noteWarnings(
-  { warnings, order, model }: Work,
+  { warnings, request, model }: BuildContext,
   notes: Readonly<Record<string, string>>,
 ): void {
   for (const [label, detail] of Object.entries(notes)) {
@@ -64,7 +64,7 @@ export function noteWarnings(
         describeFinding(label, detail, 'noted') +
           (label === PREDICATE_MISS ? ', and each got a second row' : ''),
       );
-    } else if ((parseInstant(detail) ?? 0) > latestCredibleMs(order.nowMs)) {
+    } else if ((parseInstant(detail) ?? 0) > latestCredibleMs(request.nowMs)) {
       warnings.add(
         `its watermark is ${detail}, in the future, and rows loaded before then will be skipped. Correct the load time, then ${howToRebuild(model)}`,
       );

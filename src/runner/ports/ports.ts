@@ -2,7 +2,7 @@ import type { Interval } from '../../time/intervals.js';
 import type { Manifest } from '../../manifest/manifest.js';
 import type { BusEvent } from '../triggers/events/index.js';
 import type { Metrics } from './metrics.js';
-import type { Progress, Run } from '../records/records.js';
+import type { ModelProgress, Run } from '../records/records.js';
 import type { Store } from './store.js';
 import type { Clock } from './clock.js';
 import type { Warehouse } from './warehouse.js';
@@ -79,5 +79,5 @@ export type LogEntry =
       /** Units of a sliced model, this batch's included. */
       readonly unitsLeft: number;
     }
-  | { readonly event: 'model-finished'; readonly runId: string; readonly progress: Progress }
+  | { readonly event: 'model-finished'; readonly runId: string; readonly progress: ModelProgress }
   | { readonly event: 'notice'; readonly level: 'info' | 'warn' | 'error'; readonly text: string };

@@ -7,10 +7,10 @@ import { intersect, type Interval, union } from '../../time/intervals.js';
 import type { Storage } from '../../manifest/manifest.js';
 import type { Script, Step } from '../../sql-text/script.js';
 import type { FollowPlan } from '../../planning/follow.js';
-import type { Coverage, Marks, ModelState } from '../../planning/model-state.js';
+import type { Coverage, ChangedTime, ModelState } from '../../planning/model-state.js';
 
 /** One script's worth of work, or for `slice` as many as its range needs. */
-export type Task =
+export type Action =
   /** Hooks that cannot be inside a transaction. */
   | { readonly kind: 'before' }
   | { readonly kind: 'view' }
@@ -19,11 +19,12 @@ export type Task =
   /** The whole table, built aside and published. */
   | { readonly kind: 'rebuild' }
   /** The model's own query, and in the same transaction what follows from its inputs' changes. */
-  | ({ readonly kind: 'increment'; readonly follow?: Following | undefined } & Marked & Widened)
+  | ({ readonly kind: 'increment'; readonly follow?: ChangesToFollow | undefined } & Marked &
+      Widened)
   /** Only what follows from its inputs' changes. */
-  | ({ readonly kind: 'top-up'; readonly follow: Following } & Marked)
+  | ({ readonly kind: 'top-up'; readonly follow: ChangesToFollow } & Marked)
   /** Finds the batches that changed rows reach, and stores them as owed. The model is then planned again. */
-  | { readonly kind: 'observe'; readonly follow: Following }
+  | { readonly kind: 'observe'; readonly follow: ChangesToFollow }
   /** The model's own batches. In `requested`, they correct the past at a person's request. */
   | ({ readonly kind: 'slice'; readonly requested: readonly Interval[] } & Batches & Widened)
   /** Compares the owed batches of the range. `isEmptying` says that a driving input has no rows. */
@@ -40,7 +41,7 @@ export type Task =
       readonly storage: Storage | undefined;
       readonly columns?: readonly Column[];
     }
-  /** A commit with no rows. With `news`, it stores the job's coverage. */
+  /** A commit with no rows. With `news`, it stores the plan's coverage. */
   | { readonly kind: 'remember'; readonly news: boolean }
   /** What follows the last commit, when that commit's script may not have got so far. */
   | { readonly kind: 'after' };
@@ -61,24 +62,24 @@ interface Widened {
   readonly isWidened?: boolean | undefined;
 }
 
-export const isBatched = (task: Task | undefined): task is TaskOf<'slice' | 'owed'> =>
+export const isBatched = (task: Action | undefined): task is ActionOf<'slice' | 'owed'> =>
   task?.kind === 'slice' || task?.kind === 'owed';
 
-export type TaskOf<Kind extends Task['kind']> = Extract<Task, { kind: Kind }>;
+export type ActionOf<Kind extends Action['kind']> = Extract<Action, { kind: Kind }>;
 
 /** Changes to take in, and the coverage that may be stored only together with that. */
-export interface Following {
+export interface ChangesToFollow {
   readonly plan: FollowPlan;
   readonly coverage: Coverage;
   /** DDL for the new shadows that it names. */
   readonly shadows: readonly string[];
 }
 
-export const writesRows = ({ kind }: Task): boolean =>
+export const writesRows = ({ kind }: Action): boolean =>
   ['rebuild', 'increment', 'top-up', 'slice', 'owed'].includes(kind);
 
-/** The time that a job's batches have still to write or compare. */
-export const dueTime = ({ tasks }: Job): Interval[] =>
+/** The time that a plan's batches have still to write or compare. */
+export const dueTime = ({ tasks }: BuildPlan): Interval[] =>
   union(
     ...tasks.map((task) => {
       if (task.kind === 'owed') return intersect(owedRanges(task.owed), [task.range]);
@@ -87,15 +88,15 @@ export const dueTime = ({ tasks }: Job): Interval[] =>
   );
 
 /** A model's plan, and how far it has come. It holds only while the fence is at `version`. */
-export interface Job {
+export interface BuildPlan {
   readonly version: number;
-  readonly tasks: readonly Task[];
+  readonly tasks: readonly Action[];
   /** With all that planning found. The next commit stores it. */
   readonly coverage: Coverage;
   /** DDL for the new shadows that it names, which that commit's script runs first. */
   readonly shadows: readonly string[];
   /** For the children, with the next commit. */
-  readonly marks: Marks;
+  readonly marks: ChangedTime;
   /**
    * - `extend` adds to the rows that are there.
    * - `start` takes all rows from the next commit on to be of the model's present SQL.
@@ -125,17 +126,17 @@ export interface Existing {
   readonly unreadable: readonly string[];
 }
 
-/** What planning gives: the job, and why. */
-export interface Planned {
-  readonly job: Job;
+/** What planning gives: the plan, and why. */
+export interface ExplainedPlan {
+  readonly plan: BuildPlan;
   readonly reasons: readonly string[];
   /** For a model that runs by batches: the ranges behind `reasons`. */
   readonly parts?: RangePlan['parts'] | undefined;
 }
 
 /** What the next script is planned from. */
-export interface Position {
-  readonly job: Job;
+export interface ScriptInput {
+  readonly plan: BuildPlan;
   readonly state: ModelState;
   /** The id that the attempt will have. */
   readonly attempt: string;
@@ -151,12 +152,12 @@ export interface Position {
 }
 
 /** What follows from a script, all fixed before it is sent. */
-export interface Attempt {
+export interface ScriptAttempt {
   readonly id: string;
   /** Absent when the script commits nothing through the fence. */
   readonly state?: ModelState | undefined;
-  /** The job once the script is done. */
-  readonly job: Job;
+  /** The plan once the script is done. */
+  readonly job: BuildPlan;
   readonly window?: Interval | undefined;
   readonly written: readonly Interval[];
   /** A replacement that it creates. */
@@ -165,19 +166,19 @@ export interface Attempt {
   readonly storesFailures?: boolean | undefined;
 }
 
-export interface Flight {
+export interface PendingQuery {
   readonly queryId: string;
   /** Absent for a run's own hooks. */
-  readonly attempt?: Attempt;
+  readonly attempt?: ScriptAttempt;
 }
 
-export interface Prepared {
+export interface PreparedScript {
   readonly script: Script;
-  readonly attempt: Attempt;
+  readonly attempt: ScriptAttempt;
 }
 
-/** The job without its first task. */
-export const advanced = (job: Job, ...inItsPlace: Task[]): Job => ({
+/** The plan without its first action. */
+export const dropFirstAction = (job: BuildPlan, ...inItsPlace: Action[]): BuildPlan => ({
   ...job,
   tasks: [...inItsPlace, ...job.tasks.slice(1)],
 });

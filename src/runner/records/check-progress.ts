@@ -1,8 +1,6 @@
 import type { Unit } from '../../time/calendar.js';
 import type { Interval } from '../../time/intervals.js';
 import type { Drift } from '../../statements/compare/drift.js';
-import type { Obstacle } from '../verify/check.js';
-
 
 /** One model's comparison, as far as it has come. It is stored between steps. */
 
@@ -10,7 +8,7 @@ export interface Check {
   /** Event time that is not compared yet. */
   readonly left: readonly Interval[];
   /** The script that is running, with the range of each of its queries. */
-  readonly sent?: { readonly queryId: string; readonly ranges: readonly Interval[]; } | undefined;
+  readonly sent?: { readonly queryId: string; readonly ranges: readonly Interval[] } | undefined;
   readonly setbacks: number;
   readonly by?: 'batch' | 'key' | 'row' | undefined;
   /** Present when differences can be placed in event time. */
@@ -26,3 +24,6 @@ export interface Check {
   readonly unrepairable?: string | undefined;
   readonly obstacle?: Obstacle | undefined;
 }
+/** What stands in the way of a plain repair of the time that was compared. */
+
+export type Obstacle = 'no-event-time' | 'no-repair' | 'removal-guard';

@@ -1,5 +1,5 @@
 import { type OldState, upgradeState } from '../../planning/format-1.js';
-import type { ModelRecord, Progress } from './records.js';
+import type { ModelRecord, ModelProgress } from './records.js';
 
 // Taking a lease stamps an item with the newest format and leaves its body, so these go by shape.
 
@@ -9,9 +9,9 @@ export function upgradeRecord(stored: unknown): ModelRecord {
   return state && 'seen' in state.coverage ? { ...record, state: upgradeState(state) } : record;
 }
 
-/** An old job is dropped. Its query is still waited for, and the fence and the receipts then say what is left. */
-export function upgradeProgress(stored: unknown): Progress {
-  const progress = stored as Progress;
+/** An old plan is dropped. Its query is still waited for, and the fence and the receipts then say what is left. */
+export function upgradeProgress(stored: unknown): ModelProgress {
+  const progress = stored as ModelProgress;
   const { job, flight } = progress;
   const old = job ?? flight?.attempt?.job;
   if (!old || !('seen' in old.coverage)) return progress;

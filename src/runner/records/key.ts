@@ -1,4 +1,3 @@
-
 /** Names an item, and says what it holds. */
 
 export interface Key<T> {

@@ -3,8 +3,7 @@ import { type Relation, qualified } from '../../sql-text/quoting.js';
 import type { AssetState, PipelineState } from '../../triggers/conditions.js';
 import { upgradeRecord, upgradeProgress } from './format-1.js';
 import type { Key } from './key.js';
-import type { ModelRecord, Run, Progress, RunPointer } from './records.js';
-
+import type { ModelRecord, Run, ModelProgress, RunPointer } from './records.js';
 
 export const keys = {
   asset: (asset: string): Key<AssetState> => ({
@@ -27,7 +26,7 @@ export const keys = {
     upgrade: upgradeRecord,
   }),
   run: (id: string): Key<Run> => ({ partition: `run#${id}`, sort: 'run' }),
-  progress: (runId: string, model = ''): Key<Progress> => ({
+  progress: (runId: string, model = ''): Key<ModelProgress> => ({
     partition: `run#${runId}`,
     sort: `model#${model}`,
     upgrade: upgradeProgress,

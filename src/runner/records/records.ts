@@ -7,7 +7,7 @@ import type { DoubtReport } from '../../changes/doubt-report.js';
 import type { Repair } from '../../planning/build-request.js';
 import type { Followed } from './followed.js';
 import { type Relation } from '../../sql-text/quoting.js';
-import type { Flight, Job } from './build-plan.js';
+import type { PendingQuery, BuildPlan } from './build-plan.js';
 import type { RunRequest } from './run-request.js';
 import type { Check } from './check-progress.js';
 
@@ -55,7 +55,7 @@ export interface Failure {
 }
 
 /** One model's part in one run. */
-export interface Progress {
+export interface ModelProgress {
   readonly model: string;
   /** Its run's `order`, which differs once the run has been lost and made again. */
   readonly runOrder?: string | undefined;
@@ -78,8 +78,8 @@ export interface Progress {
   readonly setbacks: number;
   /** A failure ended its work, and only tidying is left. */
   readonly halted?: boolean | undefined;
-  readonly job?: Job | undefined;
-  readonly flight?: Flight | undefined;
+  readonly job?: BuildPlan | undefined;
+  readonly flight?: PendingQuery | undefined;
   /** In a run that verifies or repairs: its comparison, and what is built because of it. */
   readonly check?: Check | undefined;
   readonly repair?: Repair | undefined;
@@ -122,7 +122,7 @@ export interface RunPointer {
   readonly startedAtMs: number;
 }
 
-export const newProgress = (model: string, startedAtMs: number): Progress => ({
+export const newProgress = (model: string, startedAtMs: number): ModelProgress => ({
   model,
   status: 'running',
   startedAtMs,

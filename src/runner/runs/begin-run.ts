@@ -5,7 +5,7 @@ import type { Ports } from '../ports/ports.js';
 import { type Run, RUN_RETENTION_MS } from '../records/records.js';
 import { keys } from '../records/keys.js';
 import { parseRequest, type RunRequest } from '../records/run-request.js';
-import { END_HOOKS, newBoard, START_HOOKS } from '../records/board.js';
+import { END_HOOKS, newNodeStates, START_HOOKS } from '../records/node-states.js';
 import { selectFor } from './selection.js';
 import { update } from '../ports/store.js';
 import { asItsPipelineMeans } from './selection.js';
@@ -72,7 +72,7 @@ export async function beginRun(
     status: 'running',
     startedAtMs: clock.nowMs(),
     order: ports.newId(),
-    board: newBoard(manifest, new Set([...names, ...hooks])),
+    board: newNodeStates(manifest, new Set([...names, ...hooks])),
     active: [],
     roots,
     warnings,

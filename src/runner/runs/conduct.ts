@@ -11,7 +11,7 @@ import type { Ports } from '../ports/ports.js';
 import { stepStatusOf } from '../model/progress-item.js';
 import { newProgress, type Run, RUN_RETENTION_MS } from '../records/records.js';
 import { keys } from '../records/keys.js';
-import { hasFailures, takeTurn } from '../records/board.js';
+import { hasFailures, takeTurn } from '../records/node-states.js';
 import { type StepStatus } from '../records/records.js';
 import { CONCURRENCY_MAX } from './state-machine.js';
 import { describeFailure } from './summary.js';

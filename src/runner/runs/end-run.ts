@@ -7,7 +7,7 @@ import { NO_PIPELINE } from '../ports/metrics.js';
 import type { Ports } from '../ports/ports.js';
 import {
   newProgress,
-  type Progress,
+  type ModelProgress,
   type Run,
   RUN_RETENTION_MS,
   type RunStatus,
@@ -110,7 +110,7 @@ export async function abandon(
   run: Run,
   node: string,
   message: string,
-): Promise<Progress | undefined> {
+): Promise<ModelProgress | undefined> {
   const nowMs = ports.clock.nowMs();
   const progress = await update(
     ports,

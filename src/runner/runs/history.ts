@@ -2,7 +2,7 @@ import { InputError } from '../../base/errors.js';
 import type { Ports } from '../ports/ports.js';
 import { type Run, RUN_RETENTION_MS } from '../records/records.js';
 import { keys } from '../records/keys.js';
-import { nodeNames } from '../records/board.js';
+import { nodeNames } from '../records/node-states.js';
 import { type RunSummary, runSummary } from './summary.js';
 
 export async function summarize(

@@ -1,19 +1,19 @@
 import { explain } from '../../base/errors.js';
-import { run as runStep } from '../../statements/write/write.js';
+import { run as runStep } from '../../sql-text/script.js';
 import type { ModelResult } from '../../render/contract.js';
 import { renderRunHooks } from '../../render/index.js';
-import { isVerdict } from '../model/permanent-error.js';
+import { isPermanentError } from '../model/permanent-error.js';
 import { withFailure } from '../model/settle.js';
 import { openSessionFor, renderContextFor } from '../model/context.js';
 import type { Ports } from '../ports/ports.js';
-import type { ProgressFile } from '../model/progress-item.js';
-import { type Progress, type Run } from '../records/records.js';
+import type { ProgressItem } from '../model/progress-item.js';
+import { type ModelProgress, type Run } from '../records/records.js';
 import { keys } from '../records/keys.js';
-import { START_HOOKS } from '../records/board.js';
+import { START_HOOKS } from '../records/node-states.js';
 import { type StepStatus } from '../records/records.js';
 
 /** `on-run-start` or `on-run-end`. They are outside every transaction, so they run at least once. */
-export async function runHooks(ports: Ports, run: Run, file: ProgressFile): Promise<StepStatus> {
+export async function runHooks(ports: Ports, run: Run, file: ProgressItem): Promise<StepStatus> {
   const { progress } = file;
   const session = await openSessionFor(ports, run);
   const warnings = new Set(progress.warnings);
@@ -55,14 +55,14 @@ export async function runHooks(ports: Ports, run: Run, file: ProgressFile): Prom
     });
     return 'polling';
   } catch (error) {
-    if (!isVerdict(error)) throw error;
+    if (!isPermanentError(error)) throw error;
     return await fail(explain(error));
   } finally {
     await session.close();
   }
 }
 
-const resultOf = ({ model, status, rows, durationMs, failures }: Progress): ModelResult => ({
+const resultOf = ({ model, status, rows, durationMs, failures }: ModelProgress): ModelResult => ({
   model,
   status: status === 'succeeded' ? 'success' : status === 'failed' ? 'error' : 'skipped',
   rows,

@@ -1,6 +1,12 @@
 import { rebuildAdvice } from '../../changes/doubt-report.js';
 import { InputError } from '../../base/errors.js';
-import { graphOf, isTransparent, modelsNamed, reach, withDescendants } from '../../manifest/graph.js';
+import {
+  graphOf,
+  isTransparent,
+  modelsNamed,
+  reach,
+  withDescendants,
+} from '../../manifest/graph.js';
 import type { Manifest, Model } from '../../manifest/manifest.js';
 import { pipelineNamed } from '../../triggers/pipelines.js';
 import { selectModels } from '../../manifest/selectors.js';
@@ -76,7 +82,7 @@ function backfillOf(manifest: Manifest, named: readonly Model[], request: RunReq
 export function asItsPipelineMeans(
   manifest: Manifest,
   request: RunRequest,
-  nowMs: number
+  nowMs: number,
 ): RunRequest {
   const verify = request.pipeline !== undefined && pipelineNamed(manifest, request.pipeline).verify;
   if (!verify) return request;

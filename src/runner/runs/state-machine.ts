@@ -14,7 +14,7 @@ export const CONCURRENCY_MAX = 40;
 /** The state that each task runs, for the local runner. */
 export const TASKS = { Begin: 'conductor', Advance: 'conductor', Work: 'worker' } as const;
 
-const task = (resource: string, lambdaTimeoutSeconds: number) => ({
+const action = (resource: string, lambdaTimeoutSeconds: number) => ({
   Type: 'Task',
   Resource: resource,
   TimeoutSeconds: lambdaTimeoutSeconds + 30,
@@ -43,7 +43,7 @@ const when = (next: string, state: string) => ({
  * task, where it can be redriven.
  */
 export function stateMachineDefinition(settings: MachineSettings) {
-  const conductor = task(settings.conductorArn, TIMEOUT_SECONDS.conductor);
+  const conductor = action(settings.conductorArn, TIMEOUT_SECONDS.conductor);
   return {
     Comment:
       'Runs Tidemark models. Input: {"select": "orders", "start": "2026-03-01", "end": "2026-04-01"}',
@@ -68,7 +68,7 @@ export function stateMachineDefinition(settings: MachineSettings) {
           StartAt: 'Work',
           States: {
             Work: {
-              ...task(settings.workerArn, TIMEOUT_SECONDS.worker),
+              ...action(settings.workerArn, TIMEOUT_SECONDS.worker),
               Catch: [{ ErrorEquals: ['States.ALL'], ResultPath: '$.error', Next: 'Crashed' }],
               End: true,
             },

@@ -3,7 +3,7 @@ import { checkFormat } from '../../base/formats.js';
 import { graphOf } from '../../manifest/graph.js';
 import { buildModel } from '../model/build-model.js';
 import { previewModel } from '../model/preview.js';
-import { givenUp } from '../model/settle.js';
+import { giveUp } from '../model/settle.js';
 import type { Ports } from '../ports/ports.js';
 import { openProgress, stepStatusOf } from '../model/progress-item.js';
 import { keys } from '../records/keys.js';
@@ -58,6 +58,6 @@ async function stepOn(
   };
   return step().catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
-    return file.finish(givenUp(file.progress, { message: explain(error) }));
+    return file.finish(giveUp(file.progress, { message: explain(error) }));
   });
 }

@@ -3,7 +3,7 @@ import { type Interval, union } from '../../time/intervals.js';
 import { shellWord } from '../../base/shell-word.js';
 import { isoInstant } from '../../time/time-text.js';
 import { describeFollowed } from '../records/followed.js';
-import type { Progress, Run, RunStatus } from '../records/records.js';
+import type { ModelProgress, Run, RunStatus } from '../records/records.js';
 import { type Verdict, verdictOf } from '../verify/check.js';
 import { adviseRepairs } from '../verify/repair-advice.js';
 
@@ -14,7 +14,7 @@ export interface IsoRange {
 
 export interface ModelSummary {
   readonly name: string;
-  readonly status: Progress['status'];
+  readonly status: ModelProgress['status'];
   readonly rows: number;
   readonly durationMs: number;
   readonly written: readonly IsoRange[];
@@ -69,7 +69,7 @@ const modelSummary = ({
   check,
   followed,
   doubts = [],
-}: Progress): ModelSummary => ({
+}: ModelProgress): ModelSummary => ({
   name: model,
   status,
   rows,
@@ -89,7 +89,7 @@ const modelSummary = ({
   ...(check?.left.length === 0 && { verdict: verdictOf(check) }),
 });
 
-export const runSummary = (run: Run, progress: readonly Progress[]): RunSummary => ({
+export const runSummary = (run: Run, progress: readonly ModelProgress[]): RunSummary => ({
   id: run.id,
   pipeline: run.request.pipeline ?? null,
   kind: run.request.kind,
@@ -106,7 +106,7 @@ export const runSummary = (run: Run, progress: readonly Progress[]): RunSummary 
   ...summarizeModels(run, progress),
 });
 
-function summarizeModels(run: Run, progress: readonly Progress[]) {
+function summarizeModels(run: Run, progress: readonly ModelProgress[]) {
   const models = progress.map(modelSummary);
   const failed = models.filter(({ status }) => status === 'failed');
   const repairs = adviseRepairs(run.request, failed);

@@ -12,7 +12,7 @@ import { keys } from '../records/keys.js';
 
 /** How often a run whose execution died is carried on in a new one. */
 const RESUMES_MAX = 3;
-/** Longer than a first task can take, with its retries, from the run's pointer to its item. */
+/** Longer than a first action can take, with its retries, from the run's pointer to its item. */
 const BEGIN_MS_MAX = 15 * 60_000;
 
 /**
@@ -125,7 +125,7 @@ async function reapClaim(ports: Ports, pipeline: string): Promise<void> {
       status === 'stopped' ? 'cancelled' : 'lost',
     );
   if (status === 'missing') return workflow.start(claim.runId, claim.input);
-  // Its first task may outlive the execution and still begin the run. Were the pipeline freed
+  // Its first action may outlive the execution and still begin the run. Were the pipeline freed
   // instead, that run and the next would overlap.
   await beginRun(ports, claim.runId, JSON.parse(claim.input), 'unbegun');
   await reapRun(ports, claim.runId);

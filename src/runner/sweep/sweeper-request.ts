@@ -5,13 +5,13 @@ import type { Ports } from '../ports/ports.js';
 import { reap, sweep } from './sweep.js';
 
 /** What a schedule or an operator asks of the sweeper. */
-export type Chore =
+export type SweeperRequest =
   | { readonly chore: 'sweep' | 'reap' }
   /** `cron` is one pipeline's own schedule, which need not wait for the next sweep. */
   | { readonly chore: 'pause' | 'resume' | 'cron'; readonly pipeline: string }
   | { readonly chore: 'cancel'; readonly runId: string };
 
-export async function doChore(ports: Ports, request: Chore): Promise<void> {
+export async function handleSweeperRequest(ports: Ports, request: SweeperRequest): Promise<void> {
   switch (request.chore) {
     case 'sweep':
       return sweep(ports);

@@ -1,6 +1,6 @@
 import { pipelineNamed } from '../../triggers/pipelines.js';
 import type { PipelineState, Updates } from '../../triggers/conditions.js';
-import { claimed, evaluate, newPipelineState, readAssets, updatesOf } from './evaluate.js';
+import { withClaim, evaluate, newPipelineState, readAssets, updatesOf } from './evaluate.js';
 import type { Ports } from '../ports/ports.js';
 import { type Run, type RunStatus } from '../records/records.js';
 import { keys } from '../records/keys.js';
@@ -13,7 +13,7 @@ export async function claimPipeline(ports: Ports, { id, request }: Run): Promise
     const current = stored ?? newPipelineState(ports);
     if (current.claim) return undefined;
     if (request.retryOf === undefined) {
-      return claimed(
+      return withClaim(
         current,
         { runId: id, updates: updatesOf(await readAssets(ports, pipeline)) },
         ports.clock.nowMs(),

@@ -38,7 +38,7 @@ export const updatesOf = (assets: ReadonlyMap<string, AssetState>): Updates =>
   Object.fromEntries([...assets].map(([asset, { birth, version }]) => [asset, { birth, version }]));
 
 /** The pipeline with a run that takes every update so far. */
-export const claimed = (state: PipelineState, claim: Claim, nowMs: number): PipelineState => ({
+export const withClaim = (state: PipelineState, claim: Claim, nowMs: number): PipelineState => ({
   ...state,
   claim,
   tried: claim.updates,
@@ -78,7 +78,7 @@ export async function evaluate(
     if (reasons.length > 0) return stored || !onSchedule ? undefined : current;
     const runId = `${pipeline.name.replace(/[^\w-]/g, '_').slice(0, 48)}-${current.runCount + 1}-${current.nonce}`;
     const input = JSON.stringify({ format: FORMATS.payload, pipeline: pipeline.name });
-    return claimed(current, { runId, input, updates: updatesOf(assets) }, nowMs);
+    return withClaim(current, { runId, input, updates: updatesOf(assets) }, nowMs);
   });
   if (reasons.length > 0 && cause !== 'run-ended')
     ports.log({ event: 'pipeline-waits', pipeline: pipeline.name, reasons });

@@ -1,4 +1,4 @@
-import type { Slicing } from '../../manifest/build.js';
+import type { Batching } from '../../manifest/build.js';
 import type { Model } from '../../manifest/manifest.js';
 import { shortInstant } from '../../time/time-text.js';
 import {
@@ -8,11 +8,8 @@ import {
   hasDrift,
   NO_DRIFT,
 } from '../../statements/compare/drift.js';
-import type { Check } from '../records/check-progress.js';
+import type { Check, Obstacle } from '../records/check-progress.js';
 import { isRepairedWhole } from './selection.js';
-
-/** What stands in the way of a plain repair of the time that was compared. */
-export type Obstacle = 'no-event-time' | 'no-repair' | 'removal-guard';
 
 export const NO_CHECK: Check = {
   left: [],
@@ -23,11 +20,11 @@ export const NO_CHECK: Check = {
 };
 
 /** Of a model whose batches replace their windows, and so can be compared one by one. */
-export const windowedSlicing = ({ build }: Model): Slicing | undefined =>
+export const findComparableBatching = ({ build }: Model): Batching | undefined =>
   build.kind === 'incremental' && build.strategy.name === 'window' ? build.slicing : undefined;
 
 /** A finished check, with the likely causes of what it found among its notes. */
-export function explained(model: Model, check: Check): Check {
+export function explainDrift(model: Model, check: Check): Check {
   const { volatile, traits, build } = model;
   if (!hasDrift(check.drift)) return check;
   const isAllowedFor = traits.clockColumns.length + traits.chanceColumns.length > 0;

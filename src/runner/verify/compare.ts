@@ -11,19 +11,25 @@ import { adoptedRanges } from '../model/plan/plan-batched.js';
 import { readFence } from '../model/survey.js';
 import type { Ports } from '../ports/ports.js';
 import { allowForHooks, readHookEffects, whyUnrepairable } from './allow-for-hooks.js';
-import { NO_CHECK, windowedSlicing } from './check.js';
+import { NO_CHECK, findComparableBatching } from './check.js';
 import { type Check } from '../records/check-progress.js';
-import { batchSides, type Reader, type Subject, Unverifiable, wholeSides } from './recompute.js';
+import {
+  batchSides,
+  type Reader,
+  type ComparedModel,
+  Unverifiable,
+  wholeSides,
+} from './recompute.js';
 
 const QUERIES_PER_SCRIPT = 16;
 const SCRIPT_BYTES_MAX = 300_000;
 const SETBACKS_MAX = 5;
 
-export interface Scope {
+export interface ComparedPart {
   readonly hasDynamicTables: boolean;
   readonly range: Interval | undefined;
   /** Batches to leave out, asked for once the table's state is known. */
-  readonly excused?: ((subject: Subject) => Promise<readonly Interval[]>) | undefined;
+  readonly excused?: ((subject: ComparedModel) => Promise<readonly Interval[]>) | undefined;
 }
 
 /**
@@ -33,13 +39,13 @@ export interface Scope {
 export async function compare(
   reader: Reader,
   { clock, pace }: Pick<Ports, 'clock' | 'pace'>,
-  scope: Scope,
+  scope: ComparedPart,
   from: Check | undefined,
 ): Promise<Check> {
   const { session } = reader;
   const deadlineMs = clock.elapsedMs() + pace.workMs;
   const leftMs = () => Math.max(0, deadlineMs - clock.elapsedMs());
-  let subject: Subject | undefined;
+  let subject: ComparedModel | undefined;
   let sender: Awaited<ReturnType<typeof senderFor>> | undefined;
   try {
     const reason = whyUnverifiable(reader.model, scope.hasDynamicTables);
@@ -70,7 +76,7 @@ export async function compare(
 }
 
 /** The fence is read, not its working copy, so that a command needs only the warehouse. */
-async function subjectOf({ session, ledger }: Reader): Promise<Subject> {
+async function subjectOf({ session, ledger }: Reader): Promise<ComparedModel> {
   const entries = await session.inspect([ledger.target, ledger.fence]);
   const [target, fence] = [ledger.target, ledger.fence].map((wanted) =>
     entries.find(({ relation }) => qualified(relation) === qualified(wanted)),
@@ -79,18 +85,22 @@ async function subjectOf({ session, ledger }: Reader): Promise<Subject> {
   return { columns: target.columns, state: fence ? await readFence(session, ledger) : NO_STATE };
 }
 
-async function begin(reader: Reader, { range, excused }: Scope, subject: Subject): Promise<Check> {
+async function begin(
+  reader: Reader,
+  { range, excused }: ComparedPart,
+  subject: ComparedModel,
+): Promise<Check> {
   const { model, render } = reader;
   const { state } = subject;
   const isOutdated = state.fingerprint !== undefined && state.fingerprint !== model.fingerprint;
   const check = { ...NO_CHECK, isOutdated };
-  const slicing = windowedSlicing(model);
-  if (!slicing) return { ...check, left: [range ?? ALL_TIME] };
+  const batching = findComparableBatching(model);
+  if (!batching) return { ...check, left: [range ?? ALL_TIME] };
   const done =
     state.coverage.done.length > 0
       ? state.coverage.done
-      : await adoptedRanges({ ...reader, order: render }, slicing, { target: subject });
-  const asked = widenTo(slicing.unit, intersect(done, [range ?? ALL_TIME]));
+      : await adoptedRanges({ ...reader, request: render }, batching, { target: subject });
+  const asked = widenTo(batching.unit, intersect(done, [range ?? ALL_TIME]));
   const left = subtract(asked, (await excused?.(subject)) ?? []);
   if (left.length > 0) return { ...check, by: 'batch', left };
   throw new Unverifiable(
@@ -100,9 +110,9 @@ async function begin(reader: Reader, { range, excused }: Scope, subject: Subject
   );
 }
 
-async function senderFor(reader: Reader, { range }: Scope, subject: Subject) {
-  const slicing = windowedSlicing(reader.model);
-  const next = slicing && (await batchSides(reader, slicing, subject));
+async function senderFor(reader: Reader, { range }: ComparedPart, subject: ComparedModel) {
+  const batching = findComparableBatching(reader.model);
+  const next = batching && (await batchSides(reader, batching, subject));
   const hooks = await readHookEffects(reader);
   return async (check: Check): Promise<Check> => {
     const queries: { sides: Sides; own: Interval; sql: string }[] = [];

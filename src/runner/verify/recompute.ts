@@ -1,4 +1,4 @@
-import type { Incremental, Slicing } from '../../manifest/build.js';
+import type { Incremental, Batching } from '../../manifest/build.js';
 import { countUnits, isShorterThanDay } from '../../time/calendar.js';
 import type { CatalogEntry, Column } from '../../sql-text/catalog.js';
 import { ModelError } from '../../base/errors.js';
@@ -8,8 +8,8 @@ import { qualified } from '../../sql-text/quoting.js';
 import type { Manifest } from '../../manifest/manifest.js';
 import { isKeyed } from '../../statements/write/incremental.js';
 import { newestOnly } from '../../statements/write/keyed.js';
-import { isPastMark, upToMark } from '../../statements/write/watermark.js';
-import { slicingOf } from '../../manifest/manifest.js';
+import { isPastWatermark, upToWatermark } from '../../statements/write/watermark.js';
+import { findBatching } from '../../manifest/manifest.js';
 import { asStored, basisOf, READS_ITSELF } from '../../statements/compare/basis.js';
 import type { Sides } from '../../statements/compare/differences.js';
 import { namesTable } from '../../statements/compare/own-table.js';
@@ -23,17 +23,17 @@ import {
 import type { Questions, Rendered } from '../../render/contract.js';
 import { renderModel } from '../../render/index.js';
 import { prepareSession } from '../model/queries/hooks.js';
-import type { Job } from '../records/build-plan.js';
+import type { BuildPlan } from '../records/build-plan.js';
 import { lastWriteWinsSql, replayBatches } from '../model/queries/full-query.js';
 import { columnsKey } from '../model/queries/query.js';
 import { renderCombined } from '../model/queries/batch-query.js';
-import type { Work } from '../model/context.js';
+import type { BuildContext } from '../model/context.js';
 
 /** What a comparison needs of a model's work. It takes no lease. */
-export type Reader = Pick<Work, 'model' | 'ledger' | 'session' | 'render' | 'prepared'>;
+export type Reader = Pick<BuildContext, 'model' | 'ledger' | 'session' | 'render' | 'prepared'>;
 
 /** A table as it stands. */
-export interface Subject {
+export interface ComparedModel {
   readonly columns: CatalogEntry['columns'];
   readonly state: ModelState;
 }
@@ -64,7 +64,7 @@ async function recomputed(reader: Reader, window?: Interval): Promise<Rendered> 
 
 /** The unit in which differences of a model without batches are placed. */
 const finestUnit = ({ models }: Manifest): 'hour' | 'day' =>
-  models.some((model) => isShorterThanDay(slicingOf(model)?.unit ?? 'day')) ? 'hour' : 'day';
+  models.some((model) => isShorterThanDay(findBatching(model)?.unit ?? 'day')) ? 'hour' : 'day';
 
 function sidesOf(
   { model, ledger, render }: Reader,
@@ -77,26 +77,26 @@ function sidesOf(
   return { basis, table: qualified(ledger.target), expected: asStored(basis, selected, query) };
 }
 
-async function windowsBuilt(reader: Reader, slicing: Slicing, { state }: Subject) {
+async function windowsBuilt(reader: Reader, batching: Batching, { state }: ComparedModel) {
   return state.version > 0
-    ? builtWindows(slicing, await reader.session.query(builtWindowsSql(reader.ledger)))
+    ? builtWindows(batching, await reader.session.query(builtWindowsSql(reader.ledger)))
     : [];
 }
 
 /** For a model that replaces windows: gives the sides for as much of a range's start as one query may cover. */
 export async function batchSides(
   reader: Reader,
-  slicing: Slicing,
-  subject: Subject,
+  batching: Batching,
+  subject: ComparedModel,
 ): Promise<(range: Interval) => Promise<Sides & { readonly within: Interval }>> {
-  const built = dependsOnWindows(slicing) ? await windowsBuilt(reader, slicing, subject) : [];
-  let unitsMax = unitsPerQuery(slicing);
-  let described: Job['described'];
+  const built = dependsOnWindows(batching) ? await windowsBuilt(reader, batching, subject) : [];
+  let unitsMax = unitsPerQuery(batching);
+  let described: BuildPlan['described'];
   return async function next(range) {
-    const { window, own } = firstPiece(slicing, range, built, unitsMax);
+    const { window, own } = firstPiece(batching, range, built, unitsMax);
     const rendered =
-      slicing.style === 'microbatch' && countUnits(slicing.unit, [window]) > 1
-        ? await renderCombined(reader, slicing.combine?.shape, { incremental: true, window })
+      batching.style === 'microbatch' && countUnits(batching.unit, [window]) > 1
+        ? await renderCombined(reader, batching.combine?.shape, { incremental: true, window })
         : await recomputed(reader, window);
     if (!rendered) {
       unitsMax = 1;
@@ -113,14 +113,14 @@ export async function batchSides(
 /** For any other model: all of it, or with an event time the rows in `range`. */
 export async function wholeSides(
   reader: Reader,
-  subject: Subject,
+  subject: ComparedModel,
   range: Interval | undefined,
 ): Promise<Sides> {
   const { model, session } = reader;
   const build = model.build.kind === 'incremental' ? model.build : undefined;
-  const slicing = slicingOf(model);
-  const queries = slicing
-    ? await replayed(reader, slicing, subject)
+  const batching = findBatching(model);
+  const queries = batching
+    ? await replayed(reader, batching, subject)
     : [(await recomputed(reader)).sql];
   const selected = await session.describe(queries[0] ?? '');
   const query = build ? merged(build, selected, queries) : (queries[0] ?? '');
@@ -131,23 +131,27 @@ export async function wholeSides(
     reader,
     subject.columns,
     selected,
-    watermark && !hasKey ? upToMark(watermark, selected, query, mark) : query,
+    watermark && !hasKey ? upToWatermark(watermark, selected, query, mark) : query,
   );
   return {
     ...sides,
     within: sides.basis.unit && range,
     unread:
       watermark && hasKey && mark !== undefined
-        ? isPastMark(watermark, sides.basis.shared, mark)
+        ? isPastWatermark(watermark, sides.basis.shared, mark)
         : undefined,
   };
 }
 
-async function replayed(reader: Reader, slicing: Slicing, { state }: Subject): Promise<string[]> {
+async function replayed(
+  reader: Reader,
+  batching: Batching,
+  { state }: ComparedModel,
+): Promise<string[]> {
   if (state.coverage.done.length === 0) throw new Unverifiable('no batch of it has run yet');
   const queries = await replayBatches(
     reader,
-    slicing,
+    batching,
     state,
     async (window) => (await recomputed(reader, window)).sql,
   );

@@ -10,8 +10,8 @@ import { describeDrift, type Drift, hasDrift } from '../../statements/compare/dr
 import { buildModel } from '../model/build-model.js';
 import { withFailure } from '../model/settle.js';
 import type { Ports } from '../ports/ports.js';
-import type { ProgressFile } from '../model/progress-item.js';
-import { type Progress, type Run } from '../records/records.js';
+import type { ProgressItem } from '../model/progress-item.js';
+import { type ModelProgress, type Run } from '../records/records.js';
 import { keys } from '../records/keys.js';
 import type { StepStatus } from '../records/records.js';
 import { AGREES, concludeSame, isSettling, stepCheck } from './verify-model.js';
@@ -24,19 +24,19 @@ export async function repairModel(
   ports: Ports,
   run: Run,
   model: Model,
-  file: ProgressFile,
+  file: ProgressItem,
 ): Promise<StepStatus> {
   if (file.progress.repair || isSettling(file.progress)) return buildModel(ports, run, model, file);
   const { name, build, traits } = model;
   const follows = await hasRepairedParent(ports, run, model);
-  const start = async (progress: Progress, repair: Repair): Promise<StepStatus> => {
+  const start = async (progress: ModelProgress, repair: Repair): Promise<StepStatus> => {
     await file.save({ ...progress, repair, verifiedVersion: undefined });
     return 'working';
   };
-  const fail = (progress: Progress, message: string) =>
+  const fail = (progress: ModelProgress, message: string) =>
     file.finish({ ...withFailure(progress, { message }), status: 'failed' });
   const refuses = build.kind === 'incremental' && build.refusesBackfill === true;
-  const follow = (progress: Progress) => {
+  const follow = (progress: ModelProgress) => {
     if (traits.history.value !== 'own' && !refuses)
       return start(progress, { follows, differs: false, times: [] });
     const why = refuses ? 'it has disable_restatement' : 'it runs only its own query';

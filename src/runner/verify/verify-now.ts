@@ -3,10 +3,10 @@ import type { Interval } from '../../time/intervals.js';
 import { ledgerOf } from '../../statements/ledger/ledger.js';
 import type { Model } from '../../manifest/manifest.js';
 import type { RenderContext } from '../../render/contract.js';
-import { isVerdict } from '../model/permanent-error.js';
+import { isPermanentError } from '../model/permanent-error.js';
 import type { Ports } from '../ports/ports.js';
 import { withSession } from '../ports/warehouse.js';
-import { explained, NO_CHECK, type Verdict, verdictOf } from './check.js';
+import { explainDrift, NO_CHECK, type Verdict, verdictOf } from './check.js';
 import { type Check } from '../records/check-progress.js';
 import { compare } from './compare.js';
 
@@ -43,9 +43,9 @@ export async function verifyNow(
           let check = await compare(reader, { clock, pace: PACE }, scope, from);
           while (check.left.length > 0 && (check.sent ?? check.setbacks === 0))
             check = await compare(reader, { clock, pace: PACE }, scope, check);
-          return check.left.length > 0 ? check : verdictOf(explained(model, check));
+          return check.left.length > 0 ? check : verdictOf(explainDrift(model, check));
         } catch (error) {
-          if (!isVerdict(error)) throw error;
+          if (!isPermanentError(error)) throw error;
           return { ...verdictOf(NO_CHECK), status: 'error', reason: explain(error) };
         }
       },

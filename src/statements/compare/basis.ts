@@ -1,6 +1,6 @@
 import type { Unit } from '../../time/calendar.js';
 import type { Column } from '../../sql-text/catalog.js';
-import { type Manifest, type Model, slicingOf } from '../../manifest/manifest.js';
+import { type Manifest, type Model, findBatching } from '../../manifest/manifest.js';
 import { isCode, tokenize } from '../../sql-text/lexer.js';
 import { parenthesized, quoteName } from '../../sql-text/quoting.js';
 import { familyOf, findColumn, requireColumn } from '../../sql-text/columns.js';
@@ -30,13 +30,13 @@ export function whyUnverifiable(model: Model, hasDynamicTables: boolean): string
   if (build.kind === 'dynamic_table' && build.targetLag !== undefined && hasDynamicTables)
     return 'Snowflake refreshes it, and it may trail its inputs by its target lag';
   if (build.kind !== 'incremental') return undefined;
-  const { strategy, slicing } = build;
-  if (slicing?.style === 'cron' && slicing.readsItself) return READS_ITSELF;
+  const { strategy, slicing: batching } = build;
+  if (batching?.style === 'cron' && batching.readsItself) return READS_ITSELF;
   if (strategy.name === 'merge' && strategy.whenMatched !== undefined)
     return 'its when_matched clause makes each row depend on the one before it';
   if ('uniqueKey' in strategy && namesAny(strategy.uniqueKey, unrepeatableColumns(model)))
     return 'its unique_key reads the clock or chance, so a recomputation gives other keys';
-  return slicing && strategy.name !== 'window' && !('uniqueKey' in strategy)
+  return batching && strategy.name !== 'window' && !('uniqueKey' in strategy)
     ? 'its rows do not say which batch wrote them'
     : undefined;
 }
@@ -100,7 +100,7 @@ export function basisOf(
     exact,
     floats: compared.filter(isLoose),
     key,
-    unit: isTimed ? (slicingOf(model)?.unit ?? finestUnit) : undefined,
+    unit: isTimed ? (findBatching(model)?.unit ?? finestUnit) : undefined,
     notes: [
       ...notCompared(clock, 'since they read the clock'),
       ...notCompared(chance, 'since they differ by chance'),

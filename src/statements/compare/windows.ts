@@ -1,4 +1,4 @@
-import type { Slicing } from '../../manifest/build.js';
+import type { Batching } from '../../manifest/build.js';
 import type { QueryResult } from '../../sql-text/catalog.js';
 import { type Interval, subtract, union } from '../../time/intervals.js';
 import type { Ledger } from '../ledger/ledger.js';
@@ -12,35 +12,35 @@ export interface Piece {
 }
 
 /** A MODEL-style query sees its bounds, so its rows can depend on how time was cut into batches. */
-export const dependsOnWindows = (slicing: Slicing): boolean =>
-  slicing.style === 'cron' && slicing.unitsPerBatchMax !== 1;
+export const dependsOnWindows = (batching: Batching): boolean =>
+  batching.style === 'cron' && batching.unitsPerBatchMax !== 1;
 
 export const builtWindowsSql = ({ receipts, target }: Ledger): string =>
   `select task, start_ms, end_ms from ${qualified(receipts)} where relation = ${quoteText(qualified(target))} ` +
   `and task in ('slice', 'rebuild') and start_ms < end_ms order by version desc`;
 
 /** The windows that wrote the table, newest first, as far back as its last full refresh. */
-export function builtWindows(slicing: Slicing, { rows }: QueryResult): Interval[] {
+export function builtWindows(batching: Batching, { rows }: QueryResult): Interval[] {
   const windows: Interval[] = [];
   for (const [task, startMs, endMs] of rows) {
     const range = { startMs: Number(startMs), endMs: Number(endMs) };
-    if (task === 'rebuild') return [...windows, ...cut(slicing, [range]).reverse()];
+    if (task === 'rebuild') return [...windows, ...cut(batching, [range]).reverse()];
     windows.push(range);
   }
   return windows;
 }
 
 /** The most units that one query may be rendered for. */
-export const unitsPerQuery = (slicing: Slicing): number =>
-  slicing.style === 'cron'
-    ? (slicing.unitsPerBatchMax ?? Number.MAX_SAFE_INTEGER)
-    : (slicing.combine?.batchesMax ?? 1);
+export const unitsPerQuery = (batching: Batching): number =>
+  batching.style === 'cron'
+    ? (batching.unitsPerBatchMax ?? Number.MAX_SAFE_INTEGER)
+    : (batching.combine?.batchesMax ?? 1);
 
-function cut(slicing: Slicing, ranges: readonly Interval[]): Interval[] {
+function cut(batching: Batching, ranges: readonly Interval[]): Interval[] {
   const windows: Interval[] = [];
   for (const range of ranges) {
     for (let rest: Interval | undefined = range; rest;) {
-      const [window, after] = takeUnits(slicing, rest, unitsPerQuery(slicing));
+      const [window, after] = takeUnits(batching, rest, unitsPerQuery(batching));
       windows.push(window);
       rest = after;
     }
@@ -50,7 +50,7 @@ function cut(slicing: Slicing, ranges: readonly Interval[]): Interval[] {
 
 /** The start of `range`, in the window that last wrote it, or else as a first build would cut it. */
 export function firstPiece(
-  slicing: Slicing,
+  batching: Batching,
   range: Interval,
   built: readonly Interval[],
   unitsMax: number,
@@ -62,13 +62,13 @@ export function firstPiece(
     else if (window.endMs > startMs)
       return { window, own: { startMs, endMs: Math.min(endMs, window.endMs) } };
   }
-  const [window] = takeUnits(slicing, { startMs, endMs }, unitsMax);
+  const [window] = takeUnits(batching, { startMs, endMs }, unitsMax);
   return { window, own: window };
 }
 
 /** For a model that merges its batches by key: those that still count, in the order that they ran. */
 export function replayedWindows(
-  slicing: Slicing,
+  batching: Batching,
   done: readonly Interval[],
   built: readonly Interval[],
 ): Interval[] {
@@ -78,5 +78,5 @@ export function replayedWindows(
     covered = union(covered, [window]);
     return counts;
   });
-  return [...cut(slicing, subtract(done, covered)), ...counting.reverse()];
+  return [...cut(batching, subtract(done, covered)), ...counting.reverse()];
 }

@@ -5,9 +5,15 @@ import { hash } from '../../base/hash.js';
 import type { Model } from '../../manifest/manifest.js';
 import type { Step } from '../../sql-text/script.js';
 import { withoutLayout } from '../../sql-text/lexer.js';
-import { foldName, parenthesized, qualified, quoteName, quoteText } from '../../sql-text/quoting.js';
+import {
+  foldName,
+  parenthesized,
+  qualified,
+  quoteName,
+  quoteText,
+} from '../../sql-text/quoting.js';
 import { makeRoomSql } from './tables.js';
-import { run } from '../write/write.js';
+import { run } from '../../sql-text/script.js';
 
 const NEEDS_REPLACING = ['query', 'refreshMode', 'transient'] as const;
 const ALTERABLE = ['targetLag', 'warehouse', 'clusterBy'] as const;

@@ -9,7 +9,7 @@ import {
   quoteText,
   type Relation,
 } from '../../sql-text/quoting.js';
-import { selectFrom } from '../write/write.js';
+import { selectFrom } from '../../sql-text/quoting.js';
 
 const tableKind = ({ iceberg, transient }: Storage): string =>
   iceberg ? 'iceberg table' : transient ? 'transient table' : 'table';
@@ -114,4 +114,5 @@ function grantPairs(grants: Storage['grants']): { privilege: string; role: strin
     }));
   });
 }
-export const createSchemaSql = ({ database, schema }: Relation): string => `create schema if not exists ${quoteName(database)}.${quoteName(schema)}`;
+export const createSchemaSql = ({ database, schema }: Relation): string =>
+  `create schema if not exists ${quoteName(database)}.${quoteName(schema)}`;

@@ -57,7 +57,7 @@ export const stageOf = ({ stages }: Ledger, attempt: string, part?: string): Rel
 });
 
 /** Unique to the attempt, and says which version it was planned from. */
-export const asideName = (ledger: Ledger, version: number, attempt: string): string =>
+export const replacementName = (ledger: Ledger, version: number, attempt: string): string =>
   `${ledger.asides.name}${version}_${attempt.toUpperCase()}`;
 
 export const sideTableName = (

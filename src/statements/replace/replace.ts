@@ -1,13 +1,9 @@
 import type { Step } from '../../sql-text/script.js';
 import { parenthesized, quoteName } from '../../sql-text/quoting.js';
 import { columnList, roomyType } from '../../sql-text/columns.js';
-import {
-  allowsRepeats,
-  duplicateKeySteps,
-  mergeSql,
-  newestOnly,
-} from '../write/keyed.js';
-import { DEST, run, type Write } from '../write/write.js';
+import { allowsRepeats, duplicateKeySteps, mergeSql, newestOnly } from '../write/keyed.js';
+import { DEST, type Write } from '../write/write.js';
+import { run } from '../../sql-text/script.js';
 import type { Column } from '../../sql-text/catalog.js';
 import { type Comparison, groupHashSql, rowHashSql } from './comparison.js';
 import { createDifferencesSql, findDifferencesSql, mergeOf } from './differences.js';
@@ -20,7 +16,7 @@ import {
 import { deleteInScopeSql, scopedRowsSql } from './scope.js';
 
 /** The model's query as it is rendered for a rebuild, and its columns. */
-export interface FullQuery {
+export interface FullQuerySql {
   readonly sql: string;
   readonly selected: readonly Column[];
 }
@@ -33,7 +29,7 @@ const ROW = 'tidemark_row';
  */
 export function replace(
   comparison: Comparison,
-  query: FullQuery,
+  query: FullQuerySql,
   guard: RemovalGuard | undefined,
 ): Write {
   const { model, expected, differences, held, columns, isAsked } = comparison;
@@ -58,7 +54,7 @@ export function replace(
 /** The query's rows in the scope, as the table would store them: an insert rounds, and cuts a time to a date. */
 function expectedRowsSql(
   { model, scope, columns }: Comparison,
-  { sql, selected }: FullQuery,
+  { sql, selected }: FullQuerySql,
 ): string {
   const merge = mergeOf(model);
   const from = parenthesized(merge ? newestOnly(merge, selected, sql) : sql);

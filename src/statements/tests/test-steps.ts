@@ -2,7 +2,8 @@ import { createSchemaSql } from '../ddl/tables.js';
 import type { Test } from '../../manifest/manifest.js';
 import type { Step } from '../../sql-text/script.js';
 import { parenthesized, qualified } from '../../sql-text/quoting.js';
-import { run, selectFrom } from '../write/write.js';
+import { selectFrom } from '../../sql-text/quoting.js';
+import { run } from '../../sql-text/script.js';
 
 /** A test, and its query for the rows that fail it. */
 export interface RenderedTest {

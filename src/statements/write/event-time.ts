@@ -103,4 +103,3 @@ export function bucketSql(time: string, unit: Unit): string {
   const ms = `date_part(epoch_millisecond, date_trunc('${part}', (${time})::timestamp_ltz))`;
   return minutes === undefined ? ms : `${ms} - mod(${ms}, ${minutes * 60_000})`;
 }
-

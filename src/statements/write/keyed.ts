@@ -18,13 +18,13 @@ import {
   allOf,
   DEST,
   insertStep,
-  run,
-  selectFrom,
-  type Site,
+  type Destination,
   SOURCE,
-  staged,
+  stageQuery,
   type Write,
 } from './write.js';
+import { selectFrom } from '../../sql-text/quoting.js';
+import { run } from '../../sql-text/script.js';
 
 export const DUPLICATE_KEY = 'duplicate-key';
 export const PREDICATE_MISS = 'predicate-miss';
@@ -79,40 +79,40 @@ const examplesSql = (query: string): string =>
  * Finds keys whose stored row the predicates hide. The new row alone cannot tell: its date may
  * have moved into the range while the stored one is outside it.
  */
-function predicateMissSteps(site: Site, strategy: Keyed): Step[] {
+function predicateMissSteps(destination: Destination, strategy: Keyed): Step[] {
   if (strategy.predicates.length === 0) return [];
-  const key = keyOf(strategy.uniqueKey, site.selected, SOURCE);
+  const key = keyOf(strategy.uniqueKey, destination.selected, SOURCE);
   const pairs =
-    `select ${namedKey(key)}, iff(${allOf(strategy.predicates)}, 1, 0) as visible from ${site.stage} as ${SOURCE} ` +
-    `join ${site.table} as ${DEST} on ${sameKey(keyOf(strategy.uniqueKey, site.selected, DEST), key)}`;
+    `select ${namedKey(key)}, iff(${allOf(strategy.predicates)}, 1, 0) as visible from ${destination.stage} as ${SOURCE} ` +
+    `join ${destination.table} as ${DEST} on ${sameKey(keyOf(strategy.uniqueKey, destination.selected, DEST), key)}`;
   const hidden =
     `select ${keyText(keyNames(key))} as example from (${pairs}) as pairs ` +
     `group by ${keyNames(key).join(', ')} having max(visible) = 0`;
   return [missStep(strategy, hidden)];
 }
 
-type Target = Pick<Site, 'table' | 'selected' | 'written'>;
+type Target = Pick<Destination, 'table' | 'selected' | 'written'>;
 
 const matching = ({ selected }: Target, { uniqueKey, predicates }: Keyed): string =>
   sameKey(keyOf(uniqueKey, selected, DEST), keyOf(uniqueKey, selected, SOURCE)) +
   (predicates.length > 0 ? ` and ${allOf(predicates)}` : '');
 
-const stagedKeysSql = ({ stage, selected }: Site, { uniqueKey }: Keyed): string =>
+const stagedKeysSql = ({ stage, selected }: Destination, { uniqueKey }: Keyed): string =>
   `(select distinct ${namedKey(keyOf(uniqueKey, selected))} from ${stage}) as tidemark_keys`;
 
-const hasStagedKeySql = ({ selected }: Site, { uniqueKey }: Keyed): string =>
+const hasStagedKeySql = ({ selected }: Destination, { uniqueKey }: Keyed): string =>
   sameKey(keyOf(uniqueKey, selected, DEST), keyNames(uniqueKey, 'tidemark_keys'));
 
 /** The stored rows of the staged keys. */
-const touchedRowsSql = (site: Site, strategy: Keyed): string =>
-  `(select ${DEST}.* from ${site.table} as ${DEST} join ${stagedKeysSql(site, strategy)} on ${hasStagedKeySql(site, strategy)})`;
+const touchedRowsSql = (destination: Destination, strategy: Keyed): string =>
+  `(select ${DEST}.* from ${destination.table} as ${DEST} join ${stagedKeysSql(destination, strategy)} on ${hasStagedKeySql(destination, strategy)})`;
 
 /** A merge that only warns of a repeated key may store several rows of it. */
 export const allowsRepeats = (merge: Merge): boolean =>
   merge.onDuplicateKey === 'warn' && merge.versionColumn === undefined;
 
-export function merge(site: Site, strategy: Merge, query: string): Write {
-  const { stage, selected } = site;
+export function merge(destination: Destination, strategy: Merge, query: string): Write {
+  const { stage, selected } = destination;
   // When repeats are only warned of, one of them updates the stored row, and all are inserted if it is new.
   const key = keyOf(strategy.uniqueKey, selected).join(', ');
   const source = allowsRepeats(strategy)
@@ -120,10 +120,15 @@ export function merge(site: Site, strategy: Merge, query: string): Write {
     : stage;
   const steps: Step[] = [
     ...duplicateKeySteps(strategy, selected, stage),
-    ...predicateMissSteps(site, strategy),
-    { kind: 'write', sql: mergeSql(site, strategy, { source, obeysVersions: true }) },
+    ...predicateMissSteps(destination, strategy),
+    { kind: 'write', sql: mergeSql(destination, strategy, { source, obeysVersions: true }) },
   ];
-  return staged(site, newestOnly(strategy, selected, query), steps, touchedRowsSql(site, strategy));
+  return stageQuery(
+    destination,
+    newestOnly(strategy, selected, query),
+    steps,
+    touchedRowsSql(destination, strategy),
+  );
 }
 
 /** Unless it `obeysVersions`, the rows of `source` win whatever their `version_column` says. */
@@ -182,22 +187,25 @@ export function frozenColumns({ build }: Model, columns: readonly Column[]): Col
   );
 }
 
-export function deleteInsert(site: Site, strategy: Keyed, query: string): Write {
-  const { table, stage, selected } = site;
+export function deleteInsert(destination: Destination, strategy: Keyed, query: string): Write {
+  const { table, stage, selected } = destination;
   const key = keyOf(strategy.uniqueKey, selected);
-  const [keys, matches] = [stagedKeysSql(site, strategy), hasStagedKeySql(site, strategy)];
-  const touched = touchedRowsSql(site, strategy);
+  const [keys, matches] = [
+    stagedKeysSql(destination, strategy),
+    hasStagedKeySql(destination, strategy),
+  ];
+  const touched = touchedRowsSql(destination, strategy);
   const where =
     strategy.predicates.length > 0 ? `${matches} and ${allOf(strategy.predicates)}` : matches;
   const steps = [
     run(`delete from ${table} as ${DEST} using ${keys} where ${where}`),
-    insertStep(site, stage),
+    insertStep(destination, stage),
   ];
-  if (strategy.predicates.length === 0) return staged(site, query, steps, touched);
+  if (strategy.predicates.length === 0) return stageQuery(destination, query, steps, touched);
   // These predicates may name the table's columns bare, so only the keys are joined to it.
   const pairs = `select ${keyNames(key).join(', ')} from ${keys} join ${table} as ${DEST} on ${matches} where not coalesce(${allOf(strategy.predicates)}, false)`;
-  return staged(
-    site,
+  return stageQuery(
+    destination,
     query,
     [
       missStep(

@@ -4,7 +4,8 @@ import type { Step } from '../../sql-text/script.js';
 import { foldName, parenthesized, quoteName, timestampLiteral } from '../../sql-text/quoting.js';
 import { columnList, expression, keyOf, sameKey } from '../../sql-text/columns.js';
 import { duplicateKeyStep } from './keyed.js';
-import { DEST, run, type Site, SOURCE, staged, type Write } from './write.js';
+import { DEST, type Destination, SOURCE, stageQuery, type Write } from './write.js';
+import { run } from '../../sql-text/script.js';
 
 const metaName = (build: Snapshot, role: keyof Snapshot['columns']): string =>
   quoteName(foldName(build.columns[role]));
@@ -58,8 +59,13 @@ export function firstVersions(
 }
 
 /** Closes the versions that changed or vanished, and opens one for each key that then has none. */
-export function snapshot(site: Site, build: Snapshot, query: string, nowMs: number): Write {
-  const { table, stage, selected, written } = site;
+export function snapshot(
+  destination: Destination,
+  build: Snapshot,
+  query: string,
+  nowMs: number,
+): Write {
+  const { table, stage, selected, written } = destination;
   const [storedKey, newKey] = [
     keyOf(build.uniqueKey, selected, DEST),
     keyOf(build.uniqueKey, selected, SOURCE),
@@ -80,8 +86,8 @@ export function snapshot(site: Site, build: Snapshot, query: string, nowMs: numb
       `select ${columnList(written, alias)}, ${[...meta.values()].join(', ')} from ${rest}`,
   });
   const differs = `(${changedSql(build, selected, time)} or ${marksDeletion})`;
-  return staged(
-    site,
+  return stageQuery(
+    destination,
     query,
     [
       duplicateKeyStep(build.uniqueKey, selected, stage),

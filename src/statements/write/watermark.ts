@@ -4,7 +4,7 @@ import type { Column } from '../../sql-text/catalog.js';
 import { ModelError } from '../../base/errors.js';
 import { quoteName, quoteText, timestampLiteral } from '../../sql-text/quoting.js';
 import { familyOf, requireColumn } from '../../sql-text/columns.js';
-import { selectFrom } from './write.js';
+import { selectFrom } from '../../sql-text/quoting.js';
 
 type Watermark = NonNullable<Incremental['watermark']>;
 
@@ -20,7 +20,7 @@ function columnOf({ column }: Watermark, columns: readonly Column[]): string {
 const literal = (mark: string): string => `${quoteText(mark)}::timestamp_ntz`;
 
 /** The rows loaded after the mark, less the overlap. */
-export function pastMark(
+export function pastWatermark(
   watermark: Watermark,
   columns: readonly Column[],
   query: string,
@@ -34,21 +34,21 @@ export function pastMark(
 }
 
 /** A condition for the rows that no run has read yet. */
-export const isPastMark = (
+export const isPastWatermark = (
   watermark: Watermark,
   columns: readonly Column[],
   mark: string,
-): string => isPastMarkSql(watermark, columns, quoteText(mark));
+): string => isPastWatermarkSql(watermark, columns, quoteText(mark));
 
 /** The same, for an expression that gives the mark. */
-export const isPastMarkSql = (
+export const isPastWatermarkSql = (
   watermark: Watermark,
   columns: readonly Column[],
   mark: string,
 ): string => `${columnOf(watermark, columns)} > ${mark}::timestamp_ntz`;
 
 /** The rows that the mark has passed. Later ones are left to the run that will read them. */
-export function upToMark(
+export function upToWatermark(
   watermark: Watermark,
   columns: readonly Column[],
   query: string,
@@ -68,7 +68,7 @@ export const latestCredibleMs = (nowMs: number): number => nowMs + DAY_MS;
  * A query for the mark once the rows of `from` are in. Where reading a row twice is harmless, a
  * stamp from the future does not move it: every later load would be skipped.
  */
-export function nextMarkSql(
+export function nextWatermarkSql(
   { strategy, watermark }: Incremental & { readonly watermark: Watermark },
   columns: readonly Column[],
   from: string,

@@ -1,8 +1,10 @@
-import type { Window } from '../../manifest/build.js';
+import type { ReplaceBatch } from '../../manifest/build.js';
 import type { Interval } from '../../time/intervals.js';
 import { parenthesized } from '../../sql-text/quoting.js';
 import { withinSql } from './event-time.js';
-import { allOf, insertStep, run, selectFrom, type Site, staged, type Write } from './write.js';
+import { allOf, insertStep, type Destination, stageQuery, type Write } from './write.js';
+import { selectFrom } from '../../sql-text/quoting.js';
+import { run } from '../../sql-text/script.js';
 
 const TARGET = 'DBT_INTERNAL_TARGET';
 export const WINDOW_WIDENED = 'window-widened';
@@ -12,13 +14,13 @@ export const WINDOW_WIDENED = 'window-widened';
  * delete would remove it. A stage costs a second write, so there is one only when asked for.
  */
 export function replaceWindow(
-  site: Site,
-  { predicates }: Pick<Window, 'predicates'>,
+  destination: Destination,
+  { predicates }: Pick<ReplaceBatch, 'predicates'>,
   query: string,
   ranges: readonly Interval[],
   stageFirst: boolean,
 ): Write {
-  const { model, table, stage, selected } = site;
+  const { model, table, stage, selected } = destination;
   const within = withinSql(model, selected, ranges);
   const rows = selectFrom(query, `where ${within}`);
   const remove = `delete from ${table} as ${TARGET} where ${withinSql(model, selected, ranges, TARGET)}`;
@@ -26,8 +28,8 @@ export function replaceWindow(
   if (predicates.length > 0) {
     // A new row that the predicates would spare next time would then be there twice.
     const strays = `from ${stage} as ${TARGET} where not coalesce(${allOf(predicates)}, false)`;
-    return staged(
-      site,
+    return stageQuery(
+      destination,
       rows,
       [
         {
@@ -36,17 +38,18 @@ export function replaceWindow(
           sql: `select to_varchar(nullif(count(*), 0)) ${strays}`,
         },
         run(`${remove} and (${allOf(predicates)} or (select count(*) ${strays}) > 0)`),
-        insertStep(site, stage),
+        insertStep(destination, stage),
       ],
       stored,
     );
   }
-  if (stageFirst) return staged(site, rows, [run(remove), insertStep(site, stage)], stored);
+  if (stageFirst)
+    return stageQuery(destination, rows, [run(remove), insertStep(destination, stage)], stored);
   return {
     stages: [],
     steps: [
       run(remove),
-      insertStep(site, `${parenthesized(query)} as tidemark_model where ${within}`),
+      insertStep(destination, `${parenthesized(query)} as tidemark_model where ${within}`),
     ],
     touched: { rows: stored },
     newRows: stored,

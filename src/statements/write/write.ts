@@ -1,11 +1,11 @@
 import type { Column } from '../../sql-text/catalog.js';
 import type { Model } from '../../manifest/manifest.js';
-import type { Step } from '../../sql-text/script.js';
-import { parenthesized } from '../../sql-text/quoting.js';
+import { run, type Step } from '../../sql-text/script.js';
+import { parenthesized, selectFrom } from '../../sql-text/quoting.js';
 import { columnList } from '../../sql-text/columns.js';
 
 /** Where a batch's rows go. Names are quoted. */
-export interface Site {
+export interface Destination {
   readonly model: Model;
   readonly table: string;
   readonly stage: string;
@@ -37,12 +37,7 @@ export interface Write {
 export const DEST = 'DBT_INTERNAL_DEST';
 export const SOURCE = 'DBT_INTERNAL_SOURCE';
 
-export const run = (sql: string): Step => ({ kind: 'run', sql });
-
-export const selectFrom = (query: string, rest = ''): string =>
-  `select * from ${parenthesized(query)} as tidemark_model ${rest}`.trimEnd();
-
-export const insertStep = ({ table, written }: Site, from: string): Step => ({
+export const insertStep = ({ table, written }: Destination, from: string): Step => ({
   kind: 'write',
   sql: `insert into ${table} (${columnList(written)}) select ${columnList(written)} from ${from}`,
 });
@@ -51,23 +46,28 @@ export const insertStep = ({ table, written }: Site, from: string): Step => ({
 export const allOf = (predicates: readonly string[]): string =>
   predicates.map(parenthesized).join(' and ');
 
-export const staged = (
-  site: Site,
+export const stageQuery = (
+  destination: Destination,
   query: string,
   steps: readonly Step[],
   touched: string | undefined,
 ): Write => ({
-  stages: [{ name: site.stage, query }],
+  stages: [{ name: destination.stage, query }],
   steps,
   touched: touched === undefined ? undefined : { rows: touched },
-  newRows: site.stage,
+  newRows: destination.stage,
 });
 
-export const append = (site: Site, query: string): Write =>
-  staged(site, query, [insertStep(site, site.stage)], undefined);
+export const append = (destination: Destination, query: string): Write =>
+  stageQuery(destination, query, [insertStep(destination, destination.stage)], undefined);
 
-export const overwrite = (site: Site, query: string): Write =>
-  staged(site, query, [run(`delete from ${site.table}`), insertStep(site, site.stage)], site.table);
+export const overwrite = (destination: Destination, query: string): Write =>
+  stageQuery(
+    destination,
+    query,
+    [run(`delete from ${destination.table}`), insertStep(destination, destination.stage)],
+    destination.table,
+  );
 
 /**
  * Creating a table commits, so it comes before the transaction. When hooks inside the transaction

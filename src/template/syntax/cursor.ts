@@ -7,7 +7,7 @@ const END: Token = { type: 'end', text: '', line: 1, start: 0, end: 0 };
 const IMPLICIT = new Set(['varargs', 'kwargs', 'caller']);
 
 /** The parser's position, and what it must remember about the blocks around it. */
-export class Cursor {
+export class TokenReader {
   token: Token;
   inLoop = false;
   /** For each open macro, whether each implicit name first appeared as a read. */
@@ -65,7 +65,7 @@ export class Cursor {
     throw new TemplateError(problem, hint, [{ file: this.options.file, line }]);
   }
 
-  nested<T>(parse: (cursor: Cursor) => T): T {
+  nested<T>(parse: (cursor: TokenReader) => T): T {
     if (++this.depth > LIMITS.nesting) {
       this.fail(
         `the template passed the limit of ${LIMITS.nesting} levels of nesting`,

@@ -1,6 +1,6 @@
 import type { ArithmeticOperator } from '../values.js';
 import type { Application, Arguments, Comparison, Expression } from './ast.js';
-import type { Cursor } from './cursor.js';
+import type { TokenReader } from './cursor.js';
 import { parseNumber, parseString } from './literals.js';
 
 const CONSTANTS = new Map(
@@ -12,9 +12,9 @@ const NONE: Expression = { kind: 'constant', value: null };
 
 export const isConstantName = (name: string): boolean => CONSTANTS.has(name);
 
-export const parseExpression = (cursor: Cursor): Expression => cursor.nested(parseConditional);
+export const parseExpression = (cursor: TokenReader): Expression => cursor.nested(parseConditional);
 
-function parseConditional(cursor: Cursor): Expression {
+function parseConditional(cursor: TokenReader): Expression {
   let then = parseOr(cursor);
   while (cursor.accept('if')) {
     const test = parseOr(cursor);
@@ -25,7 +25,7 @@ function parseConditional(cursor: Cursor): Expression {
 }
 
 /** One expression, or a tuple written without parentheses. */
-export function parseTuple(cursor: Cursor, parseItem = parseExpression): Expression {
+export function parseTuple(cursor: TokenReader, parseItem = parseExpression): Expression {
   const first = parseItem(cursor);
   if (!cursor.is(',')) return first;
   const items = [first];
@@ -35,19 +35,19 @@ export function parseTuple(cursor: Cursor, parseItem = parseExpression): Express
   return { kind: 'tuple', items };
 }
 
-export function parseOr(cursor: Cursor): Expression {
+export function parseOr(cursor: TokenReader): Expression {
   let left = parseAnd(cursor);
   while (cursor.accept('or')) left = { kind: 'or', left, right: parseAnd(cursor) };
   return left;
 }
 
-function parseAnd(cursor: Cursor): Expression {
+function parseAnd(cursor: TokenReader): Expression {
   let left = parseNot(cursor);
   while (cursor.accept('and')) left = { kind: 'and', left, right: parseNot(cursor) };
   return left;
 }
 
-function parseNot(cursor: Cursor): Expression {
+function parseNot(cursor: TokenReader): Expression {
   if (cursor.accept('not')) return { kind: 'not', of: cursor.nested(parseNot) };
   const left = parseSum(cursor);
   const rest: [Comparison, Expression][] = [];
@@ -60,8 +60,8 @@ function parseNot(cursor: Cursor): Expression {
 }
 
 const leftAssociative =
-  (operators: readonly ArithmeticOperator[], parseOperand: (cursor: Cursor) => Expression) =>
-  (cursor: Cursor): Expression => {
+  (operators: readonly ArithmeticOperator[], parseOperand: (cursor: TokenReader) => Expression) =>
+  (cursor: TokenReader): Expression => {
     let left = parseOperand(cursor);
     for (;;) {
       const operator = operators.find((each) => cursor.accept(each));
@@ -81,14 +81,18 @@ const parseSum = leftAssociative(['+', '-'], (cursor) => {
   return { kind: 'concat', items };
 });
 
-function parseSigned(cursor: Cursor): Expression {
+function parseSigned(cursor: TokenReader): Expression {
   if (cursor.accept('-')) return { kind: 'negative', of: cursor.nested(parseSigned) };
   if (cursor.accept('+')) return { kind: 'positive', of: cursor.nested(parseSigned) };
   return parsePostfix(cursor);
 }
 
 /** Comma-separated items up to `close`, which may follow a last comma. */
-export function parseList<T>(cursor: Cursor, close: string, parseItem: (cursor: Cursor) => T): T[] {
+export function parseList<T>(
+  cursor: TokenReader,
+  close: string,
+  parseItem: (cursor: TokenReader) => T,
+): T[] {
   const items: T[] = [];
   while (!cursor.accept(close)) {
     items.push(parseItem(cursor));
@@ -97,7 +101,7 @@ export function parseList<T>(cursor: Cursor, close: string, parseItem: (cursor: 
   return items;
 }
 
-function parsePrimary(cursor: Cursor): Expression {
+function parsePrimary(cursor: TokenReader): Expression {
   const { type, text } = cursor.token;
   if (type === 'name') {
     cursor.next();
@@ -117,13 +121,13 @@ function parsePrimary(cursor: Cursor): Expression {
   return inner;
 }
 
-function parseEntry(cursor: Cursor): [Expression, Expression] {
+function parseEntry(cursor: TokenReader): [Expression, Expression] {
   const key = parseExpression(cursor);
   cursor.expect(':');
   return [key, parseExpression(cursor)];
 }
 
-function parsePostfix(cursor: Cursor): Expression {
+function parsePostfix(cursor: TokenReader): Expression {
   let of = parsePrimary(cursor);
   for (;;) {
     const { line } = cursor.token;
@@ -136,7 +140,7 @@ function parsePostfix(cursor: Cursor): Expression {
   }
 }
 
-function parseSubscript(cursor: Cursor, of: Expression, line: number): Expression {
+function parseSubscript(cursor: TokenReader, of: Expression, line: number): Expression {
   const first = cursor.is(':') ? NONE : parseTuple(cursor);
   const bounds = [first];
   while (bounds.length < 3 && cursor.accept(':')) {
@@ -148,7 +152,7 @@ function parseSubscript(cursor: Cursor, of: Expression, line: number): Expressio
     : { kind: 'item', of, key: first, line };
 }
 
-function parseArguments(cursor: Cursor): Arguments {
+function parseArguments(cursor: TokenReader): Arguments {
   if (!cursor.accept('(')) return NO_ARGUMENTS;
   const positional: Expression[] = [];
   const named: [string, Expression][] = [];
@@ -170,14 +174,14 @@ function parseArguments(cursor: Cursor): Arguments {
   return { positional, named, star, doubleStar };
 }
 
-export function parseApplication(cursor: Cursor): Application {
+export function parseApplication(cursor: TokenReader): Application {
   const { line } = cursor.token;
   let name = cursor.name();
   while (cursor.accept('.')) name += `.${cursor.name()}`;
   return { name, args: parseArguments(cursor), line };
 }
 
-function parseTest(cursor: Cursor, of: Expression): Expression {
+function parseTest(cursor: TokenReader, of: Expression): Expression {
   const negated = cursor.accept('not');
   let apply = parseApplication(cursor);
   const startsValue = cursor.token.type === 'mark' ? cursor.is('[') || cursor.is('{') : true;
@@ -190,7 +194,7 @@ function parseTest(cursor: Cursor, of: Expression): Expression {
   return negated ? { kind: 'not', of: test } : test;
 }
 
-function parseFilters(cursor: Cursor, subject: Expression): Expression {
+function parseFilters(cursor: TokenReader, subject: Expression): Expression {
   for (let of = subject; ;) {
     const { line } = cursor.token;
     if (cursor.accept('|')) of = { kind: 'filter', of, apply: parseApplication(cursor) };

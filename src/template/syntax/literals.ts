@@ -1,6 +1,6 @@
 import { LIMITS } from '../run.js';
 import { float, type Value } from '../values.js';
-import type { Cursor } from './cursor.js';
+import type { TokenReader } from './cursor.js';
 
 const ESCAPE = /\\(?:([0-7]{1,3})|x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8})|([^]))/g;
 const SIMPLE = new Map(
@@ -20,7 +20,7 @@ const SIMPLE = new Map(
 );
 
 /** Adjacent strings are one string. An unknown escape keeps its backslash, as in Python. */
-export function parseString(cursor: Cursor): string {
+export function parseString(cursor: TokenReader): string {
   let text = '';
   const refuse = (escape: string): never =>
     cursor.fail(`the escape ${escape} is malformed`, 'write a backslash as \\\\');
@@ -46,7 +46,7 @@ export function parseString(cursor: Cursor): string {
   return text;
 }
 
-export function parseNumber(cursor: Cursor): Value {
+export function parseNumber(cursor: TokenReader): Value {
   const { type, text } = cursor.token;
   if (/_(?![\da-f])/i.test(text) || text.length > LIMITS.integerBits / 4) {
     cursor.fail(`the number ${text.slice(0, 40)} is malformed or too long`, 'check its digits');

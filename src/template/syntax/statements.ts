@@ -8,7 +8,7 @@ import type {
   Target,
   Template,
 } from './ast.js';
-import { Cursor } from './cursor.js';
+import { TokenReader } from './cursor.js';
 import {
   isConstantName,
   parseApplication,
@@ -22,7 +22,7 @@ import { normaliseNewlines, tokenize } from './lexer.js';
 /** As in Jinja, one newline at the very end is dropped. */
 export function parseTemplate(source: string, options: SourceOptions): Template {
   const text = normaliseNewlines(source);
-  const cursor = new Cursor(
+  const cursor = new TokenReader(
     tokenize(text.endsWith('\n') ? text.slice(0, -1) : text, options),
     options,
   );
@@ -30,7 +30,7 @@ export function parseTemplate(source: string, options: SourceOptions): Template 
 }
 
 /** Stops at the end of the source, or on the name of a tag in `ends`. */
-function parseStatements(cursor: Cursor, ends: readonly string[]): Body {
+function parseStatements(cursor: TokenReader, ends: readonly string[]): Body {
   const body: Statement[] = [];
   while (cursor.token.type !== 'end') {
     const { type, text, line } = cursor.next();
@@ -48,7 +48,7 @@ function parseStatements(cursor: Cursor, ends: readonly string[]): Body {
 }
 
 /** The rest of an opening tag and the body after it. The caller takes the closing tag's name. */
-function parseBody(cursor: Cursor, tag: string, line: number, others: string[] = []): Body {
+function parseBody(cursor: TokenReader, tag: string, line: number, others: string[] = []): Body {
   cursor.accept(':');
   cursor.expect('%}');
   const body = cursor.nested(() => parseStatements(cursor, [`end${tag}`, ...others]));
@@ -58,13 +58,13 @@ function parseBody(cursor: Cursor, tag: string, line: number, others: string[] =
   return body;
 }
 
-function parseClosedBody(cursor: Cursor, tag: string, line: number): Body {
+function parseClosedBody(cursor: TokenReader, tag: string, line: number): Body {
   const body = parseBody(cursor, tag, line);
   cursor.expect(`end${tag}`);
   return body;
 }
 
-function parseTag(cursor: Cursor, line: number, ends: readonly string[]): Statement {
+function parseTag(cursor: TokenReader, line: number, ends: readonly string[]): Statement {
   const tag = cursor.name();
   switch (tag) {
     case 'if':
@@ -103,7 +103,7 @@ function parseTag(cursor: Cursor, line: number, ends: readonly string[]): Statem
   return cursor.fail(`unexpected tag '${tag}'`, hint, line);
 }
 
-function parseIf(cursor: Cursor, line: number): Statement {
+function parseIf(cursor: TokenReader, line: number): Statement {
   const branches = [];
   do {
     const testLine = cursor.token.line;
@@ -115,7 +115,7 @@ function parseIf(cursor: Cursor, line: number): Statement {
   return { kind: 'if', branches, otherwise, line };
 }
 
-function parseFor(cursor: Cursor, line: number): Statement {
+function parseFor(cursor: TokenReader, line: number): Statement {
   const target = parseTargets(cursor);
   cursor.expect('in');
   const over = parseTuple(cursor, parseOr);
@@ -131,14 +131,14 @@ function parseFor(cursor: Cursor, line: number): Statement {
   return { kind: 'for', target, over, where, recursive, body, otherwise, line };
 }
 
-function parseVariable(cursor: Cursor): string {
+function parseVariable(cursor: TokenReader): string {
   const name = cursor.name();
   if (isConstantName(name)) cursor.fail(`cannot assign to ${name}`, 'choose another name');
   cursor.noteName(name, false);
   return name;
 }
 
-function parseTarget(cursor: Cursor): Target {
+function parseTarget(cursor: TokenReader): Target {
   if (cursor.accept('(')) {
     const inner = cursor.nested(parseTargets);
     cursor.expect(')');
@@ -150,7 +150,7 @@ function parseTarget(cursor: Cursor): Target {
     : { kind: 'name', name };
 }
 
-function parseTargets(cursor: Cursor): Target {
+function parseTargets(cursor: TokenReader): Target {
   const first = parseTarget(cursor);
   if (!cursor.is(',')) return first;
   const items = [first];
@@ -159,7 +159,7 @@ function parseTargets(cursor: Cursor): Target {
 }
 
 function parseCapture(
-  cursor: Cursor,
+  cursor: TokenReader,
   target: Target | undefined,
   filters: Application[],
   line: number,
@@ -169,7 +169,7 @@ function parseCapture(
   return { kind: 'capture', target, filters, body, line };
 }
 
-function parseWith(cursor: Cursor, line: number): Statement {
+function parseWith(cursor: TokenReader, line: number): Statement {
   const bindings: [Target, Expression][] = [];
   while (!cursor.is('%}')) {
     if (bindings.length > 0) cursor.expect(',');
@@ -181,7 +181,7 @@ function parseWith(cursor: Cursor, line: number): Statement {
 }
 
 /** Without inheritance, a block is only a scope. */
-function parseBlock(cursor: Cursor, line: number): Statement {
+function parseBlock(cursor: TokenReader, line: number): Statement {
   const name = cursor.name();
   cursor.accept('scoped');
   const body = parseClosedBody(cursor, 'block', line);
@@ -189,7 +189,7 @@ function parseBlock(cursor: Cursor, line: number): Statement {
   return { kind: 'with', bindings: [], body, line };
 }
 
-function parseParameters(cursor: Cursor): MacroDefinition['parameters'] {
+function parseParameters(cursor: TokenReader): MacroDefinition['parameters'] {
   if (!cursor.accept('(')) return [];
   let defaulted = false;
   return parseList(cursor, ')', () => {
@@ -204,7 +204,7 @@ function parseParameters(cursor: Cursor): MacroDefinition['parameters'] {
 }
 
 function parseMacroBody(
-  cursor: Cursor,
+  cursor: TokenReader,
   tag: string,
   head: Omit<MacroDefinition, 'body' | 'accepts'>,
 ): MacroDefinition {
@@ -218,7 +218,7 @@ function parseMacroBody(
   return { ...head, body, accepts: new Set([...seen.keys()].filter((name) => seen.get(name))) };
 }
 
-function parseMacro(cursor: Cursor, tag: string, line: number): Statement {
+function parseMacro(cursor: TokenReader, tag: string, line: number): Statement {
   const name = parseVariable(cursor);
   if (tag === 'macro' && !cursor.is('(')) cursor.unexpected("'('");
   const parameters = parseParameters(cursor);
@@ -230,7 +230,7 @@ function parseMacro(cursor: Cursor, tag: string, line: number): Statement {
   return { kind: 'macro', macro: parseMacroBody(cursor, tag, { name, parameters, line }), line };
 }
 
-function parseCallBlock(cursor: Cursor, line: number): Statement {
+function parseCallBlock(cursor: TokenReader, line: number): Statement {
   const parameters = parseParameters(cursor);
   const call = parseExpression(cursor);
   if (call.kind !== 'call')

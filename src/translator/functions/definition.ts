@@ -2,13 +2,13 @@ import { QueryError } from '../../base/errors.js';
 import { assign, cast, coerce, portable } from '../convert.js';
 import { local, temporal } from '../date-parts.js';
 import { expr, unsupported, type Expr } from '../expr.js';
-import type { Scope } from '../scope.js';
+import type { ColumnScope } from '../scope.js';
 import * as types from '../types.js';
 import type { OrderTerm } from '../syntax/window.js';
 
 export interface Call {
   readonly name: string;
-  readonly scope: Scope;
+  readonly scope: ColumnScope;
   readonly args: Expr[];
   distinct: boolean;
   /** These three are DuckDB clauses with a leading space, or empty. */

@@ -2,7 +2,7 @@ import { identitySql, OWN_HASH_MARK } from '../../sql-text/table-facts.js';
 import { cursorOver, type Cursor } from '../syntax/cursor.js';
 import { constant, expr, textLiteral, unsupported, type Expr } from '../expr.js';
 import { identityOf } from '../marks.js';
-import { existing, relationAt, type Context } from '../scope.js';
+import { existing, relationAt, type TranslationContext } from '../scope.js';
 import { duckType, INT, isInt, isUntyped, TEXT, WIDE_INT } from '../types.js';
 import { scalar } from './code.js';
 import type { Definitions } from './definition.js';
@@ -56,7 +56,7 @@ function valueHash({ sql, type }: Expr): string {
  * Takes the subquery of `identitySql`, if that comes next, and answers it from memory. Through
  * INFORMATION_SCHEMA, DuckDB would list every table for each batch.
  */
-export function takeIdentity(cursor: Cursor, context: Context): Expr | undefined {
+export function takeIdentity(cursor: Cursor, context: TranslationContext): Expr | undefined {
   const nodes = cursor.peek()?.children ?? [];
   const [database, schema, name] = [nodes[4], nodes[12], nodes[16]];
   if (context.isStored || database?.kind !== 'quoted') return undefined;

@@ -5,14 +5,18 @@ import { requireSchema } from './create.js';
 import type { Cursor } from '../syntax/cursor.js';
 import { unsupported } from '../expr.js';
 import { markSql, storedKind } from '../marks.js';
-import { NO_CHANGE, type Plan } from '../plan.js';
+import { NO_CHANGE, type Translation } from '../plan.js';
 import { dropSchema } from './schemas.js';
-import { existing, fieldNamed, relationAt, type Scope, type StoredObject } from '../scope.js';
+import { existing, fieldNamed, relationAt, type ColumnScope, type StoredObject } from '../scope.js';
 import { storedFunction, storedName } from '../storage-names.js';
 import { duckType, readType, snowflakeType } from '../types.js';
 
 /** The table or view that is named, or nothing if it is missing and may be. */
-function readObject(cursor: Cursor, { context }: Scope, what: string): StoredObject | undefined {
+function readObject(
+  cursor: Cursor,
+  { context }: ColumnScope,
+  what: string,
+): StoredObject | undefined {
   const optional = cursor.take('IF', 'EXISTS');
   const relation = relationAt(context, cursor.path());
   const object = optional ? context.find(relation) : existing(context, relation);
@@ -24,7 +28,7 @@ function readObject(cursor: Cursor, { context }: Scope, what: string): StoredObj
   return object;
 }
 
-export function drop(cursor: Cursor, scope: Scope): Plan {
+export function drop(cursor: Cursor, scope: ColumnScope): Translation {
   cursor.takeAny('ICEBERG', 'DYNAMIC', 'MATERIALIZED');
   const what = cursor.name();
   if (what === 'SCHEMA' || what === 'DATABASE') {
@@ -50,7 +54,7 @@ const WITHOUT_EFFECT =
 const FIXED = /^(TIMEZONE|WEEK_START|WEEK_OF_YEAR_POLICY|TIMESTAMP_TYPE_MAPPING)$/;
 const DEFAULTS = /^('(Etc\/)?UTC'|0|'?TIMESTAMP_NTZ'?)$/i;
 
-export function alter(cursor: Cursor, scope: Scope): Plan {
+export function alter(cursor: Cursor, scope: ColumnScope): Translation {
   cursor.takeAny('ICEBERG', 'DYNAMIC', 'MATERIALIZED');
   const what = cursor.name();
   if (what === 'SESSION' || what === 'WAREHOUSE') {
@@ -74,7 +78,7 @@ export function alter(cursor: Cursor, scope: Scope): Plan {
   return { kind: 'define', sql, changes: [{ kind: 'put', object }] };
 }
 
-function rename(cursor: Cursor, scope: Scope, object: StoredObject): Plan {
+function rename(cursor: Cursor, scope: ColumnScope, object: StoredObject): Translation {
   const relation = relationAt(scope.context, cursor.path());
   requireSchema(scope, relation);
   // Tables without a creation time share one identity, and this may take the name of another.
@@ -107,7 +111,7 @@ function rename(cursor: Cursor, scope: Scope, object: StoredObject): Plan {
   };
 }
 
-function columnActions(cursor: Cursor, scope: Scope, object: StoredObject): string[] {
+function columnActions(cursor: Cursor, scope: ColumnScope, object: StoredObject): string[] {
   const verb = cursor.name();
   const each = (read: (inner: Cursor) => string[]): string[] => {
     const item = (inner: Cursor): string[] => {
@@ -145,7 +149,7 @@ function columnActions(cursor: Cursor, scope: Scope, object: StoredObject): stri
   }
 }
 
-function alterColumn(cursor: Cursor, { context }: Scope, object: StoredObject): string[] {
+function alterColumn(cursor: Cursor, { context }: ColumnScope, object: StoredObject): string[] {
   const name = cursor.name();
   const head = `ALTER COLUMN ${quoteName(name)}`;
   if (cursor.take('COMMENT')) {

@@ -3,7 +3,7 @@ import { assign } from '../convert.js';
 import type { Cursor } from '../syntax/cursor.js';
 import { unsupported } from '../expr.js';
 import { operand } from '../syntax/expression.js';
-import type { Field, Scope } from '../scope.js';
+import type { Field, ColumnScope } from '../scope.js';
 import { duckType, readType, typeNamed, UNKNOWN } from '../types.js';
 
 export interface ColumnDefinition extends Field {
@@ -15,7 +15,7 @@ export interface ColumnDefinition extends Field {
 const CONSTRAINTS = new Set(['CONSTRAINT', 'PRIMARY', 'UNIQUE', 'FOREIGN']);
 
 /** Snowflake enforces no key, so keys are read and left out. */
-export function columnDefinitions(cursor: Cursor, scope: Scope): ColumnDefinition[] {
+export function columnDefinitions(cursor: Cursor, scope: ColumnScope): ColumnDefinition[] {
   const read = (): ColumnDefinition[] => {
     const isKey = CONSTRAINTS.has(cursor.key()) && !typeNamed(cursor.key(1));
     if (!isKey) return [columnDefinition(cursor, scope)];
@@ -25,7 +25,7 @@ export function columnDefinitions(cursor: Cursor, scope: Scope): ColumnDefinitio
   return cursor.list(read).flat();
 }
 
-export function columnDefinition(cursor: Cursor, scope: Scope): ColumnDefinition {
+export function columnDefinition(cursor: Cursor, scope: ColumnScope): ColumnDefinition {
   const name = cursor.name();
   const untyped = cursor.done || cursor.is(',') || cursor.is('COMMENT');
   const type = untyped ? UNKNOWN : readType(cursor);

@@ -6,14 +6,21 @@ import { cursorOver, type Cursor } from '../syntax/cursor.js';
 import { expr, sqlList, unsupported } from '../expr.js';
 import { expression } from '../syntax/expression.js';
 import { markSql, storedKind } from '../marks.js';
-import { NO_CHANGE, type Plan } from '../plan.js';
-import { conform, isSubquery, query, renamed, startsQuery, type Query } from '../syntax/query.js';
+import { NO_CHANGE, type Translation } from '../plan.js';
+import {
+  conform,
+  isSubquery,
+  query,
+  renamed,
+  startsQuery,
+  type TranslatedQuery,
+} from '../syntax/query.js';
 import { createSchema } from './schemas.js';
 import {
   existing,
   newScope,
   relationAt,
-  type Scope,
+  type ColumnScope,
   type StoredObject,
   type ViewSource,
 } from '../scope.js';
@@ -24,7 +31,7 @@ import { viewQuery } from './views.js';
 const MODIFIERS =
   'LOCAL GLOBAL TEMP TEMPORARY VOLATILE TRANSIENT ICEBERG DYNAMIC SECURE MATERIALIZED'.split(' ');
 
-export function create(cursor: Cursor, scope: Scope): Plan {
+export function create(cursor: Cursor, scope: ColumnScope): Translation {
   const replace = cursor.take('OR', 'REPLACE');
   const modifiers = new Set<string>();
   for (let word; (word = cursor.takeAny(...MODIFIERS));) modifiers.add(word);
@@ -76,7 +83,7 @@ export function create(cursor: Cursor, scope: Scope): Plan {
   return { kind: 'define', sql, changes: [{ kind: 'put', object: made }] };
 }
 
-export function requireSchema({ context }: Scope, { database, schema }: Relation): void {
+export function requireSchema({ context }: ColumnScope, { database, schema }: Relation): void {
   if (context.hasSchema(database, schema)) return;
   throw new QueryError(`Catalog Error: Schema '${database}.${schema}' does not exist`);
 }
@@ -94,7 +101,7 @@ function skipOptions(cursor: Cursor): void {
 
 function body(
   cursor: Cursor,
-  scope: Scope,
+  scope: ColumnScope,
   columns: readonly ColumnDefinition[],
   isView: boolean,
 ): { sql: string; view?: ViewSource | undefined } {
@@ -112,7 +119,7 @@ function body(
     return { sql: `(${sqlList(columns)})` };
   }
   const names = columns.map(({ name }) => name);
-  const rows: Query & { view?: ViewSource } = isView
+  const rows: TranslatedQuery & { view?: ViewSource } = isView
     ? viewQuery(cursor, scope.context, names)
     : query(cursor, scope);
   if (columns.length > 0 && columns.length !== rows.fields.length) {
@@ -138,11 +145,11 @@ function body(
 /** A scalar SQL function becomes a macro. */
 function createFunction(
   cursor: Cursor,
-  outer: Scope,
+  outer: ColumnScope,
   relation: Relation,
   replace: boolean,
   optional: boolean,
-): Plan {
+): Translation {
   const scope = newScope({ ...outer.context, isStored: true });
   const names = cursor.inside((inner) =>
     inner.done

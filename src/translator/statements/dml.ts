@@ -5,13 +5,20 @@ import type { Cursor } from '../syntax/cursor.js';
 import { unsupported } from '../expr.js';
 import { condition, expression } from '../syntax/expression.js';
 import { fromClause, readAlias, source } from '../syntax/from.js';
-import type { Plan } from '../plan.js';
+import type { Translation } from '../plan.js';
 import { conform, isSubquery, nameList, query } from '../syntax/query.js';
-import { existing, fieldNamed, innerScope, relationAt, type Field, type Scope } from '../scope.js';
+import {
+  existing,
+  fieldNamed,
+  innerScope,
+  relationAt,
+  type Field,
+  type ColumnScope,
+} from '../scope.js';
 import { storedName } from '../storage-names.js';
 import { UNKNOWN } from '../types.js';
 
-function readTarget(cursor: Cursor, { context }: Scope) {
+function readTarget(cursor: Cursor, { context }: ColumnScope) {
   const object = existing(context, relationAt(context, cursor.path()));
   if (object.kind !== 'table') {
     throw new QueryError(`${object.relation.name} is a view, and cannot be written to`);
@@ -20,7 +27,7 @@ function readTarget(cursor: Cursor, { context }: Scope) {
 }
 
 /** The target of an UPDATE, DELETE or MERGE, which its expressions can see. */
-function readVisibleTarget(cursor: Cursor, scope: Scope) {
+function readVisibleTarget(cursor: Cursor, scope: ColumnScope) {
   const target = readTarget(cursor, scope);
   const alias = readAlias(cursor) ?? target.object.relation.name;
   scope.sources.push({ alias, fields: target.fields });
@@ -39,17 +46,17 @@ function readColumns(
   return { sql: nameList(names), fields: names.map((name) => fieldOr(fields, name)) };
 }
 
-const value = (cursor: Cursor, scope: Scope, field: Field | undefined): string =>
+const value = (cursor: Cursor, scope: ColumnScope, field: Field | undefined): string =>
   cursor.takeAny('DEFAULT') ??
   assign(portable(expression(cursor, scope)), field?.type ?? UNKNOWN).sql;
 
-const tuple = (cursor: Cursor, scope: Scope, fields: readonly Field[]): string =>
+const tuple = (cursor: Cursor, scope: ColumnScope, fields: readonly Field[]): string =>
   `(${cursor.inside((inner) => inner.list((_, at) => value(inner, scope, fields[at]))).join(', ')})`;
 
-const where = (cursor: Cursor, scope: Scope): string =>
+const where = (cursor: Cursor, scope: ColumnScope): string =>
   cursor.take('WHERE') ? ` WHERE ${condition(cursor, scope)}` : '';
 
-function assignments(cursor: Cursor, scope: Scope, fields: readonly Field[]): string {
+function assignments(cursor: Cursor, scope: ColumnScope, fields: readonly Field[]): string {
   cursor.expect('SET');
   const assignment = (): string => {
     const field = fieldOr(fields, cursor.path().at(-1) ?? '');
@@ -59,7 +66,7 @@ function assignments(cursor: Cursor, scope: Scope, fields: readonly Field[]): st
   return `SET ${cursor.list(assignment).join(', ')}`;
 }
 
-export function insert(cursor: Cursor, scope: Scope): Plan {
+export function insert(cursor: Cursor, scope: ColumnScope): Translation {
   const overwrite = cursor.take('OVERWRITE');
   if (cursor.takeAny('ALL', 'FIRST')) unsupported('A multi-table INSERT');
   cursor.expect('INTO');
@@ -90,7 +97,7 @@ export function insert(cursor: Cursor, scope: Scope): Plan {
   return { kind: 'write', verb: 'INSERT', sql, target: target.object, locks: true };
 }
 
-export function update(cursor: Cursor, outer: Scope): Plan {
+export function update(cursor: Cursor, outer: ColumnScope): Translation {
   const scope = innerScope(outer);
   const target = readVisibleTarget(cursor, scope);
   const setAt = cursor.at;
@@ -104,7 +111,7 @@ export function update(cursor: Cursor, outer: Scope): Plan {
   return { kind: 'write', verb: 'UPDATE', sql, target: target.object, locks: true };
 }
 
-export function remove(cursor: Cursor, outer: Scope): Plan {
+export function remove(cursor: Cursor, outer: ColumnScope): Translation {
   const scope = innerScope(outer);
   cursor.expect('FROM');
   const target = readVisibleTarget(cursor, scope);
@@ -113,7 +120,7 @@ export function remove(cursor: Cursor, outer: Scope): Plan {
   return { kind: 'write', verb: 'DELETE', sql, target: target.object, locks: true };
 }
 
-export function truncate(cursor: Cursor, scope: Scope): Plan {
+export function truncate(cursor: Cursor, scope: ColumnScope): Translation {
   cursor.take('TABLE');
   const optional = cursor.take('IF', 'EXISTS');
   const nameAt = cursor.at;
@@ -130,7 +137,7 @@ export function truncate(cursor: Cursor, scope: Scope): Plan {
   };
 }
 
-export function merge(cursor: Cursor, outer: Scope): Plan {
+export function merge(cursor: Cursor, outer: ColumnScope): Translation {
   const scope = innerScope(outer);
   cursor.expect('INTO');
   const target = readVisibleTarget(cursor, scope);
@@ -152,7 +159,7 @@ export function merge(cursor: Cursor, outer: Scope): Plan {
   return { kind: 'write', verb: 'MERGE', sql: [sql], target: target.object, locks: true };
 }
 
-function mergeAction(cursor: Cursor, scope: Scope, fields: readonly Field[]): string {
+function mergeAction(cursor: Cursor, scope: ColumnScope, fields: readonly Field[]): string {
   if (cursor.take('DELETE')) return 'DELETE';
   if (cursor.take('UPDATE')) return `UPDATE ${assignments(cursor, scope, fields)}`;
   cursor.expect('INSERT');

@@ -2,14 +2,14 @@ import { QueryError } from '../../base/errors.js';
 import { quoteName } from '../../sql-text/quoting.js';
 import type { Cursor } from '../syntax/cursor.js';
 import { unsupported } from '../expr.js';
-import { NO_CHANGE, type Change, type Plan } from '../plan.js';
-import type { Context } from '../scope.js';
+import { NO_CHANGE, type CatalogChange, type Translation } from '../plan.js';
+import type { TranslationContext } from '../scope.js';
 import { storedSchema } from '../storage-names.js';
 
 type What = 'SCHEMA' | 'DATABASE';
 
 /** The schema that is named, or PUBLIC of the database that is; and those of them that exist. */
-function readPlace(cursor: Cursor, context: Context, what: What) {
+function readPlace(cursor: Cursor, context: TranslationContext, what: What) {
   const [last = '', first = context.database] = cursor.path().reverse();
   const [database, schema] = what === 'DATABASE' ? [last, 'PUBLIC'] : [first, last];
   const own = context.hasSchema(database, schema) ? [schema] : [];
@@ -22,7 +22,7 @@ function readPlace(cursor: Cursor, context: Context, what: What) {
   };
 }
 
-function changing(changes: readonly Extract<Change, { schema: string }>[]): Plan {
+function changing(changes: readonly Extract<CatalogChange, { schema: string }>[]): Translation {
   const sql = changes.map(({ kind, database, schema }) => {
     const name = quoteName(storedSchema(database, schema));
     return kind === 'put-schema'
@@ -38,9 +38,9 @@ const dropping = (database: string, schemas: readonly string[]) =>
 /** A database exists once it has a schema. */
 export function createSchema(
   cursor: Cursor,
-  context: Context,
+  context: TranslationContext,
   { what, replace, optional }: { what: What; replace: boolean; optional: boolean },
-): Plan {
+): Translation {
   const { database, schema, title, found } = readPlace(cursor, context, what);
   if (cursor.is('CLONE')) unsupported(`CREATE ${what} … CLONE`);
   cursor.skipRest();
@@ -49,7 +49,12 @@ export function createSchema(
   return changing([...dropping(database, found), { kind: 'put-schema', database, schema }]);
 }
 
-export function dropSchema(cursor: Cursor, context: Context, what: What, optional: boolean): Plan {
+export function dropSchema(
+  cursor: Cursor,
+  context: TranslationContext,
+  what: What,
+  optional: boolean,
+): Translation {
   const { database, title, found } = readPlace(cursor, context, what);
   cursor.takeAny('CASCADE', 'RESTRICT');
   if (found.length === 0 && !optional)
@@ -57,7 +62,7 @@ export function dropSchema(cursor: Cursor, context: Context, what: What, optiona
   return changing(dropping(database, found));
 }
 
-export function use(cursor: Cursor, context: Context): Plan {
+export function use(cursor: Cursor, context: TranslationContext): Translation {
   if (cursor.takeAny('WAREHOUSE', 'ROLE', 'SECONDARY')) {
     cursor.skipRest();
     return { kind: 'nothing' };

@@ -1,13 +1,13 @@
 import { quoteName, quoteText } from '../../sql-text/quoting.js';
 import { cursorOver, type Cursor } from '../syntax/cursor.js';
 import { unsupported } from '../expr.js';
-import type { Plan } from '../plan.js';
+import type { Translation } from '../plan.js';
 import { query } from '../syntax/query.js';
-import { existing, relationAt, type Scope } from '../scope.js';
+import { existing, relationAt, type ColumnScope } from '../scope.js';
 import { snowflakeType } from '../types.js';
 import { storedTable } from './views.js';
 
-const asQuery = (sql: string, scope: Scope): Plan => ({
+const asQuery = (sql: string, scope: ColumnScope): Translation => ({
   kind: 'query',
   ...query(cursorOver(sql), scope),
 });
@@ -19,7 +19,7 @@ const KINDS = new Map([
 ]);
 
 /** SHOW TABLES, VIEWS, OBJECTS and SCHEMAS, with the columns that mean something locally. */
-export function show(cursor: Cursor, scope: Scope): Plan {
+export function show(cursor: Cursor, scope: ColumnScope): Translation {
   cursor.take('TERSE');
   const what = cursor.name();
   const kind = what === 'SCHEMAS' ? '' : (KINDS.get(what) ?? unsupported(`SHOW ${what}`));
@@ -41,7 +41,7 @@ export function show(cursor: Cursor, scope: Scope): Plan {
   return asQuery(`${sql} order by 1`, scope);
 }
 
-export function describe(cursor: Cursor, scope: Scope): Plan {
+export function describe(cursor: Cursor, scope: ColumnScope): Translation {
   if (!cursor.takeAny('TABLE', 'VIEW')) unsupported(`DESCRIBE ${cursor.key()}`);
   const { context } = scope;
   const { fields } = storedTable(context, existing(context, relationAt(context, cursor.path())));

@@ -5,13 +5,13 @@ import type { Cursor } from '../syntax/cursor.js';
 import { insert, merge, remove, truncate, update } from './dml.js';
 import { unsupported } from '../expr.js';
 import { expression } from '../syntax/expression.js';
-import { NO_CHANGE, type Plan } from '../plan.js';
+import { NO_CHANGE, type Translation } from '../plan.js';
 import { query, startsQuery } from '../syntax/query.js';
 import { use } from './schemas.js';
-import { newScope, type Context, type Scope } from '../scope.js';
+import { newScope, type TranslationContext, type ColumnScope } from '../scope.js';
 import { describe, show } from './show.js';
 
-type Reader = (cursor: Cursor, scope: Scope) => Plan;
+type Reader = (cursor: Cursor, scope: ColumnScope) => Translation;
 
 const ignored: Reader = (cursor) => {
   cursor.skipRest();
@@ -45,7 +45,7 @@ const READERS = new Map<string, Reader>(
     CREATE: create,
     ALTER: alter,
     DROP: drop,
-    USE: (cursor: Cursor, { context }: Scope) => use(cursor, context),
+    USE: (cursor: Cursor, { context }: ColumnScope) => use(cursor, context),
     SET: set,
     SHOW: show,
     DESC: describe,
@@ -61,17 +61,17 @@ const READERS = new Map<string, Reader>(
 );
 
 /** Translates one Snowflake statement. Whatever it does not know to mean the same, it refuses. */
-export function translate(cursor: Cursor, context: Context): Plan {
+export function translate(cursor: Cursor, context: TranslationContext): Translation {
   cursor.at = 0;
   const scope = newScope(context);
-  const plan: Plan = startsQuery(cursor.peek())
+  const plan: Translation = startsQuery(cursor.peek())
     ? { kind: 'query', ...query(cursor, scope) }
     : command(cursor, scope);
   cursor.finish();
   return plan;
 }
 
-function command(cursor: Cursor, scope: Scope): Plan {
+function command(cursor: Cursor, scope: ColumnScope): Translation {
   const verb = cursor.name();
   return (READERS.get(verb) ?? unsupported(`The statement ${verb}`))(cursor, scope);
 }

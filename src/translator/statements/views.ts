@@ -1,20 +1,20 @@
 import { QueryError } from '../../base/errors.js';
 import { hash } from '../../base/hash.js';
 import { cursorOver, type Cursor } from '../syntax/cursor.js';
-import type { Table } from '../syntax/from.js';
-import { nameList, query, renamed, type Query } from '../syntax/query.js';
-import { newScope, type Context, type StoredObject, type ViewSource } from '../scope.js';
+import type { TranslatedTable } from '../syntax/from.js';
+import { nameList, query, renamed, type TranslatedQuery } from '../syntax/query.js';
+import { newScope, type TranslationContext, type StoredObject, type ViewSource } from '../scope.js';
 import { keyOf, storedName } from '../storage-names.js';
 
-const digestOf = (context: Context, object: StoredObject): string =>
+const digestOf = (context: TranslationContext, object: StoredObject): string =>
   object.view?.digest ?? hash(JSON.stringify(context.fieldsOf(object)), 12);
 
 /** Reads a view's query, and notes what it reads. */
 export function viewQuery(
   cursor: Cursor,
-  context: Context,
+  context: TranslationContext,
   names: readonly string[],
-): Query & { view: ViewSource } {
+): TranslatedQuery & { view: ViewSource } {
   const read = new Set<StoredObject>();
   const from = cursor.at;
   const rows = query(
@@ -34,7 +34,11 @@ export function viewQuery(
   return { ...rows, view };
 }
 
-function isCurrent(context: Context, object: StoredObject, checked: Set<StoredObject>): boolean {
+function isCurrent(
+  context: TranslationContext,
+  object: StoredObject,
+  checked: Set<StoredObject>,
+): boolean {
   if (!object.view || checked.has(object)) return true;
   checked.add(object);
   return object.view.inputs.every(({ relation, digest }) => {
@@ -47,7 +51,7 @@ function isCurrent(context: Context, object: StoredObject, checked: Set<StoredOb
  * A table or view to select from. A translation depends on the types that it met, so a view whose
  * inputs have changed since is translated again, in place.
  */
-export function storedTable(context: Context, object: StoredObject): Table {
+export function storedTable(context: TranslationContext, object: StoredObject): TranslatedTable {
   const { view, relation } = object;
   context.onRead?.(object);
   if (!view || isCurrent(context, object, new Set())) {

@@ -6,7 +6,7 @@ import { apply, isAggregate, type Call } from '../functions/definition.js';
 import { definitionOf, functionNames } from '../functions/index.js';
 import { HASH_ADVICE } from '../functions/table-facts.js';
 import { isSubquery, query, startsQuery } from './query.js';
-import { innerScope, relationAt, type Scope } from '../scope.js';
+import { innerScope, relationAt, type ColumnScope } from '../scope.js';
 import { isStar, star } from './star.js';
 import { storedFunction } from '../storage-names.js';
 import { readType, UNKNOWN, VARIANT } from '../types.js';
@@ -23,7 +23,7 @@ const UNIT_AT = new Map([
 /** Unlike the standard, Snowflake gives these the whole partition when no frame is written. */
 const WHOLE_PARTITION = new Set(['FIRST_VALUE', 'LAST_VALUE', 'NTH_VALUE']);
 
-export function functionCall(cursor: Cursor, scope: Scope, path: readonly string[]): Expr {
+export function functionCall(cursor: Cursor, scope: ColumnScope, path: readonly string[]): Expr {
   const name = path.join('.');
   const definition = definitionOf(name);
   if (!definition) return userFunction(cursor, scope, path);
@@ -80,7 +80,7 @@ function readArguments(cursor: Cursor, call: Call): void {
 }
 
 /** The body of `x -> …`, in which the element is called `"$x"`. */
-function lambda(cursor: Cursor, scope: Scope): Expr {
+function lambda(cursor: Cursor, scope: ColumnScope): Expr {
   const inner = innerScope(scope);
   const name = cursor.name();
   const element = expr('"$x"', VARIANT);
@@ -90,7 +90,7 @@ function lambda(cursor: Cursor, scope: Scope): Expr {
   return expression(cursor, inner);
 }
 
-function userFunction(cursor: Cursor, scope: Scope, path: readonly string[]): Expr {
+function userFunction(cursor: Cursor, scope: ColumnScope, path: readonly string[]): Expr {
   const relation = relationAt(scope.context, path);
   const stored = storedFunction(relation);
   const count = cursor.peek()?.children.filter(({ key }) => key === ',').length ?? 0;

@@ -4,16 +4,16 @@ import type { Cursor } from './cursor.js';
 import { duckText, expr, type Expr } from '../expr.js';
 import { predicate } from './predicates.js';
 import { primary } from './primary.js';
-import type { Scope } from '../scope.js';
+import type { ColumnScope } from '../scope.js';
 import { BOOLEAN, readType, TEXT, VARIANT } from '../types.js';
 
-export const expression = (cursor: Cursor, scope: Scope): Expr =>
+export const expression = (cursor: Cursor, scope: ColumnScope): Expr =>
   joined(cursor, 'OR', () => joined(cursor, 'AND', () => negation(cursor, scope)));
 
-export const condition = (cursor: Cursor, scope: Scope): string =>
+export const condition = (cursor: Cursor, scope: ColumnScope): string =>
   coerce(expression(cursor, scope), BOOLEAN).sql;
 
-export const expressions = (cursor: Cursor, scope: Scope): Expr[] =>
+export const expressions = (cursor: Cursor, scope: ColumnScope): Expr[] =>
   cursor.done ? [] : cursor.list(() => expression(cursor, scope));
 
 function joined(cursor: Cursor, word: string, read: () => Expr): Expr {
@@ -24,7 +24,7 @@ function joined(cursor: Cursor, word: string, read: () => Expr): Expr {
   return expr(`(${terms.map((term) => coerce(term, BOOLEAN).sql).join(` ${word} `)})`, BOOLEAN);
 }
 
-function negation(cursor: Cursor, scope: Scope): Expr {
+function negation(cursor: Cursor, scope: ColumnScope): Expr {
   if (cursor.take('NOT')) {
     return expr(`(NOT ${coerce(negation(cursor, scope), BOOLEAN).sql})`, BOOLEAN);
   }
@@ -37,7 +37,7 @@ function negation(cursor: Cursor, scope: Scope): Expr {
 }
 
 /** An expression without comparisons or logic. */
-export function operand(cursor: Cursor, scope: Scope): Expr {
+export function operand(cursor: Cursor, scope: ColumnScope): Expr {
   const first = sum(cursor, scope);
   if (cursor.key() !== '||') return first;
   const parts = [first];
@@ -45,7 +45,7 @@ export function operand(cursor: Cursor, scope: Scope): Expr {
   return concatenate(parts);
 }
 
-function sum(cursor: Cursor, scope: Scope): Expr {
+function sum(cursor: Cursor, scope: ColumnScope): Expr {
   let value = product(cursor, scope);
   for (let sign; (sign = cursor.takeAny('+', '-'));) {
     value = operate(sign, value, product(cursor, scope));
@@ -53,7 +53,7 @@ function sum(cursor: Cursor, scope: Scope): Expr {
   return value;
 }
 
-function product(cursor: Cursor, scope: Scope): Expr {
+function product(cursor: Cursor, scope: ColumnScope): Expr {
   let value = signed(cursor, scope);
   for (let sign; (sign = cursor.takeAny('*', '/', '%'));) {
     value = operate(sign, value, signed(cursor, scope));
@@ -61,7 +61,7 @@ function product(cursor: Cursor, scope: Scope): Expr {
   return value;
 }
 
-function signed(cursor: Cursor, scope: Scope): Expr {
+function signed(cursor: Cursor, scope: ColumnScope): Expr {
   if (cursor.take('-')) return negate(signed(cursor, scope));
   if (cursor.take('+')) return signed(cursor, scope);
   let value = primary(cursor, scope);

@@ -5,14 +5,21 @@ import { condition } from './expression.js';
 import { informationSchema } from './information-schema.js';
 import { pivot, unpivot } from './pivot.js';
 import { isSubquery, nameList, query, renamed } from './query.js';
-import { existing, fieldNamed, outwards, relationAt, type Field, type Scope } from '../scope.js';
+import {
+  existing,
+  fieldNamed,
+  outwards,
+  relationAt,
+  type Field,
+  type ColumnScope,
+} from '../scope.js';
 import { endsItems } from './select.js';
 import { tableFunction } from './table-functions.js';
 import { values } from './values.js';
 import { storedTable } from '../statements/views.js';
 
 /** Something to select from, before it has an alias. */
-export interface Table {
+export interface TranslatedTable {
   readonly sql: string;
   readonly fields: readonly Field[];
   /** What it is called unless it is given an alias. */
@@ -25,7 +32,7 @@ const NEVER_AN_ALIAS = new Set(
 );
 
 /** Reads tables and their joins, and adds them to `scope`. */
-export function fromClause(cursor: Cursor, scope: Scope): string {
+export function fromClause(cursor: Cursor, scope: ColumnScope): string {
   let sql = source(cursor, scope);
   for (;;) {
     // As a CROSS JOIN, a comma lets a later ON see every table before it, as in Snowflake.
@@ -38,7 +45,7 @@ export function fromClause(cursor: Cursor, scope: Scope): string {
   }
 }
 
-function join(cursor: Cursor, scope: Scope): string | undefined {
+function join(cursor: Cursor, scope: ColumnScope): string | undefined {
   const from = cursor.at;
   const natural = cursor.take('NATURAL');
   const kind = cursor.takeAny('INNER', 'LEFT', 'RIGHT', 'FULL', 'CROSS', 'ASOF') ?? 'INNER';
@@ -72,7 +79,7 @@ function join(cursor: Cursor, scope: Scope): string | undefined {
 }
 
 /** Reads one table with its alias, and adds it to `scope`. */
-export function source(cursor: Cursor, scope: Scope): string {
+export function source(cursor: Cursor, scope: ColumnScope): string {
   const holdsValues = cursor.peek()?.children[0]?.key === 'VALUES';
   if (cursor.is('(') && !isSubquery(cursor.peek()) && !holdsValues) {
     const count = scope.sources.length;
@@ -85,7 +92,7 @@ export function source(cursor: Cursor, scope: Scope): string {
   return aliased(cursor, scope, readTable(cursor, scope));
 }
 
-function aliased(cursor: Cursor, scope: Scope, table: Table): string {
+function aliased(cursor: Cursor, scope: ColumnScope, table: TranslatedTable): string {
   if (['AT', 'BEFORE', 'CHANGES'].includes(cursor.key()) && cursor.key(1) === '(') {
     unsupported(`Time Travel (${cursor.key()})`);
   }
@@ -125,7 +132,7 @@ function sample(cursor: Cursor): string {
   return size;
 }
 
-function readTable(cursor: Cursor, scope: Scope): Table {
+function readTable(cursor: Cursor, scope: ColumnScope): TranslatedTable {
   const lateral = cursor.take('LATERAL');
   if (isSubquery(cursor.peek())) {
     // Only a LATERAL subquery sees the tables beside it.
@@ -147,7 +154,7 @@ function readTable(cursor: Cursor, scope: Scope): Table {
   return lateral ? tableFunction(cursor, scope) : namedTable(cursor.path(), scope);
 }
 
-function namedTable(path: readonly string[], scope: Scope): Table {
+function namedTable(path: readonly string[], scope: ColumnScope): TranslatedTable {
   const relation = relationAt(scope.context, path);
   const { name } = relation;
   if (path.length === 1) {

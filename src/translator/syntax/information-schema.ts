@@ -1,6 +1,6 @@
 import { quoteName, type Relation } from '../../sql-text/quoting.js';
 import { duckText, unsupported } from '../expr.js';
-import type { Table } from './from.js';
+import type { TranslatedTable } from './from.js';
 import { INSTANT, INT, TEXT, type Type } from '../types.js';
 
 type Columns = Record<string, string | readonly [string, Type]>;
@@ -60,7 +60,7 @@ const CATALOG = new Map<string, readonly [string, Columns]>([
   ],
 ]);
 
-export function informationSchema({ database, name }: Relation): Table {
+export function informationSchema({ database, name }: Relation): TranslatedTable {
   const [from, columns] =
     CATALOG.get(name.toUpperCase()) ?? unsupported(`INFORMATION_SCHEMA.${name}`);
   const fields = Object.entries(columns).map(([column, value]) => {

@@ -3,13 +3,20 @@ import { cast, unify } from '../convert.js';
 import type { Cursor } from './cursor.js';
 import { duckText, NULL_EXPR, textLiteral, unsupported, type Expr } from '../expr.js';
 import { expression } from './expression.js';
-import type { Table } from './from.js';
+import type { TranslatedTable } from './from.js';
 import { apply } from '../functions/definition.js';
 import { definitionOf } from '../functions/index.js';
 import { compare } from './predicates.js';
 import { choose } from './primary.js';
 import { query, startsQuery } from './query.js';
-import { innerScope, outwards, resolveColumn, sameName, type Scope, type Source } from '../scope.js';
+import {
+  innerScope,
+  outwards,
+  resolveColumn,
+  sameName,
+  type ColumnScope,
+  type FromItem,
+} from '../scope.js';
 import { TEXT } from '../types.js';
 import { orderBy } from './window.js';
 
@@ -18,14 +25,19 @@ interface Heading {
   readonly value: Expr;
 }
 
-function scopeOver(source: Source, outer: Scope): Scope {
+function scopeOver(source: FromItem, outer: ColumnScope): ColumnScope {
   const scope = innerScope(outer);
   scope.sources.push(source);
   return scope;
 }
 
 /** PIVOT as one conditional aggregate for each heading. */
-export function pivot(outerCursor: Cursor, outer: Scope, from: string, source: Source): Table {
+export function pivot(
+  outerCursor: Cursor,
+  outer: ColumnScope,
+  from: string,
+  source: FromItem,
+): TranslatedTable {
   const scope = scopeOver(source, outer);
   return outerCursor.inside((cursor) => {
     const name = cursor.name();
@@ -53,7 +65,7 @@ export function pivot(outerCursor: Cursor, outer: Scope, from: string, source: S
   });
 }
 
-function readHeadings(cursor: Cursor, scope: Scope, from: string, key: Expr): Heading[] {
+function readHeadings(cursor: Cursor, scope: ColumnScope, from: string, key: Expr): Heading[] {
   if (!cursor.is('ANY') && !startsQuery(cursor.peek())) {
     return cursor.list(() => {
       const start = cursor.at;
@@ -73,7 +85,12 @@ function readHeadings(cursor: Cursor, scope: Scope, from: string, key: Expr): He
   });
 }
 
-export function unpivot(outerCursor: Cursor, outer: Scope, from: string, source: Source): Table {
+export function unpivot(
+  outerCursor: Cursor,
+  outer: ColumnScope,
+  from: string,
+  source: FromItem,
+): TranslatedTable {
   const keepsNulls = outerCursor.take('INCLUDE', 'NULLS');
   outerCursor.take('EXCLUDE', 'NULLS');
   const scope = scopeOver(source, outer);

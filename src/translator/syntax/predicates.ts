@@ -4,7 +4,7 @@ import { expr, sqlList, type Expr } from '../expr.js';
 import { expressions, operand } from './expression.js';
 import { regexpLike } from '../functions/regexp.js';
 import { conform, isSubquery, query } from './query.js';
-import type { Scope } from '../scope.js';
+import type { ColumnScope } from '../scope.js';
 import { BOOLEAN, TEXT } from '../types.js';
 
 const COMPARISONS = new Set(['=', '<>', '!=', '<', '<=', '>', '>=']);
@@ -26,7 +26,7 @@ export const sortKey = ({ sql, type }: Expr): string =>
     : sql;
 
 /** Reads a comparison or a test of `subject`, if one comes next. */
-export function predicate(cursor: Cursor, scope: Scope, subject: Expr): Expr | undefined {
+export function predicate(cursor: Cursor, scope: ColumnScope, subject: Expr): Expr | undefined {
   if (COMPARISONS.has(cursor.key())) {
     const operator = cursor.next().key;
     const quantifier = cursor.key(1) === '(' && cursor.takeAny('ANY', 'SOME', 'ALL');
@@ -47,7 +47,7 @@ export function predicate(cursor: Cursor, scope: Scope, subject: Expr): Expr | u
   return negated ? truth(`NOT ${test.sql}`) : test;
 }
 
-function negatable(cursor: Cursor, scope: Scope, subject: Expr): Expr {
+function negatable(cursor: Cursor, scope: ColumnScope, subject: Expr): Expr {
   const word = cursor.next().key;
   if (word === 'BETWEEN') {
     const low = compare('>=', subject, operand(cursor, scope));
@@ -79,7 +79,7 @@ function sameRow({ row: left = [] }: Expr, right: Expr): string {
   return `(${tests.join(' AND ')})`;
 }
 
-function againstQuery(cursor: Cursor, scope: Scope, subject: Expr, operator: string): Expr {
+function againstQuery(cursor: Cursor, scope: ColumnScope, subject: Expr, operator: string): Expr {
   const rows = cursor.inside((inner) => query(inner, scope));
   const members = subject.row ?? [subject];
   const converted = members.map((member, index) => {

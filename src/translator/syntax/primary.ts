@@ -16,7 +16,7 @@ import { arrayOf, objectOf } from '../functions/semi-structured.js';
 import { takeIdentity } from '../functions/table-facts.js';
 import { compare } from './predicates.js';
 import { isSubquery, query } from './query.js';
-import { resolveColumn, type Scope } from '../scope.js';
+import { resolveColumn, type ColumnScope } from '../scope.js';
 import { BINARY, BOOLEAN, typeNamed, UNKNOWN } from '../types.js';
 
 const WITHOUT_BRACKETS = new Set(
@@ -27,7 +27,7 @@ const NEVER_A_COLUMN = new Set(
 );
 
 /** A literal, a column, a call, a CASE or a bracket. */
-export function primary(cursor: Cursor, scope: Scope): Expr {
+export function primary(cursor: Cursor, scope: ColumnScope): Expr {
   const node = cursor.peek() ?? cursor.fail('expected an expression');
   if (node.kind === 'number') return numberLiteral(cursor.next().text);
   if (node.kind === 'string') return textLiteral(cursor.string());
@@ -61,7 +61,7 @@ export function primary(cursor: Cursor, scope: Scope): Expr {
   return called ? functionCall(cursor, scope, path) : resolveColumn(scope, path);
 }
 
-function bracket(cursor: Cursor, scope: Scope): Expr {
+function bracket(cursor: Cursor, scope: ColumnScope): Expr {
   if (cursor.is('[')) return arrayOf(cursor.inside((inner) => expressions(inner, scope), '['));
   if (cursor.is('{')) {
     const pair = (inner: Cursor): Expr[] => {
@@ -81,7 +81,7 @@ function bracket(cursor: Cursor, scope: Scope): Expr {
   return row.length === 1 && row[0] ? row[0] : { sql: `(${sqlList(row)})`, type: UNKNOWN, row };
 }
 
-function caseExpression(cursor: Cursor, scope: Scope): Expr {
+function caseExpression(cursor: Cursor, scope: ColumnScope): Expr {
   const subject = cursor.is('WHEN') ? undefined : expression(cursor, scope);
   const tests: string[] = [];
   const results: Expr[] = [];

@@ -4,20 +4,26 @@ import { assign, unify } from '../convert.js';
 import type { Cursor, Node } from './cursor.js';
 import { expr, sqlList, type Expr } from '../expr.js';
 import { operand } from './expression.js';
-import { fieldNamed, innerScope, type CommonTable, type Field, type Scope } from '../scope.js';
+import {
+  fieldNamed,
+  innerScope,
+  type CommonTable,
+  type Field,
+  type ColumnScope,
+} from '../scope.js';
 import { select } from './select.js';
 import { type Type } from '../types.js';
 import { orderBy } from './window.js';
 
-export interface Query {
+export interface TranslatedQuery {
   readonly sql: string;
   readonly fields: readonly Field[];
 }
 
 /** A query that an ORDER BY or a LIMIT may follow. */
-export interface Body extends Query {
+export interface Body extends TranslatedQuery {
   /** What its ORDER BY can see, if more than its own columns. */
-  readonly scope?: Scope;
+  readonly scope?: ColumnScope;
   readonly top?: string;
 }
 
@@ -35,7 +41,7 @@ export function isSubquery(node: Node | undefined): boolean {
 }
 
 /** `onAnchor` learns the columns of a UNION's first branch before the others are read. */
-export function query(cursor: Cursor, outer: Scope, onAnchor?: OnAnchor): Query {
+export function query(cursor: Cursor, outer: ColumnScope, onAnchor?: OnAnchor): TranslatedQuery {
   const scope = cursor.take('WITH') ? withClause(cursor, outer) : outer;
   const body = union(cursor, scope, onAnchor);
   let sql = (scope === outer ? '' : scope.withSql) + body.sql;
@@ -47,7 +53,7 @@ export function query(cursor: Cursor, outer: Scope, onAnchor?: OnAnchor): Query 
   return { sql: sql + limits(cursor, scope, body.top), fields: body.fields };
 }
 
-function limits(cursor: Cursor, scope: Scope, top: string | undefined): string {
+function limits(cursor: Cursor, scope: ColumnScope, top: string | undefined): string {
   const count = (): string => operand(cursor, scope).sql.replace(/^''$/, 'NULL');
   let limit = cursor.take('LIMIT') ? count() : top;
   const offset = cursor.take('OFFSET') ? ` OFFSET ${count()}` : '';
@@ -62,7 +68,7 @@ function limits(cursor: Cursor, scope: Scope, top: string | undefined): string {
 }
 
 /** In Snowflake the word RECURSIVE is optional: a table that reads itself after a UNION recurses. */
-function withClause(cursor: Cursor, outer: Scope): Scope {
+function withClause(cursor: Cursor, outer: ColumnScope): ColumnScope {
   const scope = innerScope(outer);
   const definitions: string[] = [];
   let recursive = false;
@@ -92,7 +98,7 @@ export const nameList = (names: readonly string[]): string =>
 export const renamed = (fields: readonly Field[], names: readonly string[]): Field[] =>
   fields.map((field, index) => ({ ...field, name: names[index] ?? field.name }));
 
-function union(cursor: Cursor, scope: Scope, onAnchor?: OnAnchor): Body {
+function union(cursor: Cursor, scope: ColumnScope, onAnchor?: OnAnchor): Body {
   const first = intersection(cursor, scope);
   if (cursor.is('UNION', 'ALL')) onAnchor?.(first.fields);
   const branches = [first];
@@ -106,13 +112,13 @@ function union(cursor: Cursor, scope: Scope, onAnchor?: OnAnchor): Body {
   return operators.length === 0 ? first : combine(branches, operators);
 }
 
-function intersection(cursor: Cursor, scope: Scope): Body {
+function intersection(cursor: Cursor, scope: ColumnScope): Body {
   let body = branch(cursor, scope);
   while (cursor.take('INTERSECT')) body = combine([body, branch(cursor, scope)], ['INTERSECT']);
   return body;
 }
 
-function branch(cursor: Cursor, scope: Scope): Body {
+function branch(cursor: Cursor, scope: ColumnScope): Body {
   if (!cursor.is('(')) return select(cursor, scope);
   const { sql, fields } = cursor.inside((inner) => query(inner, scope));
   const clausesFollow = ['ORDER', 'LIMIT', 'FETCH'].includes(cursor.key());
@@ -120,7 +126,7 @@ function branch(cursor: Cursor, scope: Scope): Body {
   return { sql: nested ? `SELECT * FROM (${sql})` : `(${sql})`, fields };
 }
 
-function over(fields: readonly Field[], outer: Scope): Scope {
+function over(fields: readonly Field[], outer: ColumnScope): ColumnScope {
   const scope = innerScope(outer);
   scope.sources.push({ alias: '', fields });
   return scope;
@@ -157,7 +163,7 @@ function combine(branches: readonly Body[], operators: readonly string[]): Body 
 
 /** The query's SQL, with its columns converted to `types` where DuckDB's own rules would differ. */
 export function conform(
-  { sql, fields }: Query,
+  { sql, fields }: TranslatedQuery,
   types: readonly Type[],
   convert: (value: Expr, to: Type) => Expr = assign,
 ): string {

@@ -5,7 +5,7 @@ import { sqlList, unsupported } from '../expr.js';
 import { condition, expression } from './expression.js';
 import { fromClause } from './from.js';
 import type { Body } from './query.js';
-import { innerScope, type Field, type Scope } from '../scope.js';
+import { innerScope, type Field, type ColumnScope } from '../scope.js';
 import { isStar, star } from './star.js';
 import { isInt } from '../types.js';
 
@@ -21,7 +21,7 @@ export function endsItems(cursor: Cursor): boolean {
   return counted && ['LIMIT', 'OFFSET', 'FETCH'].includes(cursor.key());
 }
 
-export function select(cursor: Cursor, outer: Scope): Body {
+export function select(cursor: Cursor, outer: ColumnScope): Body {
   cursor.expect('SELECT');
   const scope = innerScope(outer);
   const distinct = cursor.takeAny('DISTINCT', 'ALL') === 'DISTINCT' ? 'DISTINCT ' : '';
@@ -77,7 +77,7 @@ function skipItems(cursor: Cursor): void {
   }
 }
 
-function item(cursor: Cursor, scope: Scope, fields: Field[]): string {
+function item(cursor: Cursor, scope: ColumnScope, fields: Field[]): string {
   if (isStar(cursor)) {
     const { sql, columns } = star(cursor, scope);
     fields.push(...columns);
@@ -99,7 +99,7 @@ function item(cursor: Cursor, scope: Scope, fields: Field[]): string {
   return `${sql} AS ${quoteName(name)}`;
 }
 
-function groups(cursor: Cursor, scope: Scope): string {
+function groups(cursor: Cursor, scope: ColumnScope): string {
   const group = (): string => {
     const word = cursor.take('GROUPING', 'SETS')
       ? 'GROUPING SETS'

@@ -2,7 +2,7 @@ import { QueryError } from '../../base/errors.js';
 import { quoteName } from '../../sql-text/quoting.js';
 import type { Cursor } from './cursor.js';
 import { expression } from './expression.js';
-import { columnOf, fieldNamed, sameName, type Field, type Scope } from '../scope.js';
+import { columnOf, fieldNamed, sameName, type Field, type ColumnScope } from '../scope.js';
 
 type StarColumn = Field & { readonly sql: string };
 
@@ -13,7 +13,7 @@ export function isStar(cursor: Cursor): boolean {
 }
 
 /** Reads `[table.]*` with its ILIKE, EXCLUDE, REPLACE and RENAME. */
-export function star(cursor: Cursor, scope: Scope): { sql: string; columns: StarColumn[] } {
+export function star(cursor: Cursor, scope: ColumnScope): { sql: string; columns: StarColumn[] } {
   const table = cursor.is('*') ? undefined : cursor.path().at(-1);
   cursor.take('.');
   cursor.expect('*');

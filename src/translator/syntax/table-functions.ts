@@ -4,15 +4,18 @@ import { coerce } from '../convert.js';
 import type { Cursor } from './cursor.js';
 import { constant, duckText, unsupported, type Expr } from '../expr.js';
 import { expression } from './expression.js';
-import type { Table } from './from.js';
+import type { TranslatedTable } from './from.js';
 import { tokensOf } from '../functions/regexp.js';
 import { atPath } from '../functions/semi-structured.js';
-import type { Scope } from '../scope.js';
+import type { ColumnScope } from '../scope.js';
 import { duckType, INT, TEXT, VARIANT } from '../types.js';
 
 type Arguments = ReadonlyMap<string, Expr>;
 
-const FUNCTIONS = new Map<string, readonly [string, (args: Arguments, scope: Scope) => Table]>([
+const FUNCTIONS = new Map<
+  string,
+  readonly [string, (args: Arguments, scope: ColumnScope) => TranslatedTable]
+>([
   ['FLATTEN', ['INPUT PATH OUTER RECURSIVE MODE', flatten]],
   ['GENERATOR', ['ROWCOUNT', generator]],
   ['SPLIT_TO_TABLE', ['STRING DELIMITER', splitToTable]],
@@ -21,7 +24,7 @@ const FUNCTIONS = new Map<string, readonly [string, (args: Arguments, scope: Sco
   ['TIDEMARK_CSV', ['FILE WIDTH', csvFile]],
 ]);
 
-export function tableFunction(cursor: Cursor, scope: Scope): Table {
+export function tableFunction(cursor: Cursor, scope: ColumnScope): TranslatedTable {
   const name = cursor.path().join('.');
   const [signature, build] = FUNCTIONS.get(name) ?? unsupported(`The table function ${name}`);
   const parameters = signature.split(' ');
@@ -46,7 +49,7 @@ function required(args: Arguments, name: string): Expr {
 /** A lateral subquery cannot tell equal input rows apart. */
 const SEQ = { name: 'SEQ', type: INT, refused: 'The SEQ column of FLATTEN and SPLIT_TO_TABLE' };
 
-function flatten(args: Arguments): Table {
+function flatten(args: Arguments): TranslatedTable {
   const flag = (name: string): boolean => /^'?TRUE'?$/i.test(args.get(name)?.sql ?? '');
   if (flag('RECURSIVE')) unsupported('FLATTEN with RECURSIVE');
   const path = args.has('PATH') ? constant(args.get('PATH'), 'A PATH of FLATTEN') : '';
@@ -80,7 +83,7 @@ function flatten(args: Arguments): Table {
 /** The name under which SEQ4() and its kin find a generator's row number. */
 export const GENERATED_ROW = '$row';
 
-function generator(args: Arguments): Table {
+function generator(args: Arguments): TranslatedTable {
   const count = `CAST(${required(args, 'ROWCOUNT').sql} AS BIGINT)`;
   return {
     sql: `(SELECT range AS "${GENERATED_ROW}" FROM range(${count}))`,
@@ -88,7 +91,7 @@ function generator(args: Arguments): Table {
   };
 }
 
-function splitToTable(args: Arguments): Table {
+function splitToTable(args: Arguments): TranslatedTable {
   const text = coerce(required(args, 'STRING'), TEXT).sql;
   const delimiter = args.get('DELIMITER')?.sql;
   const parts =
@@ -108,7 +111,7 @@ const exactPath = (args: Arguments): string =>
   duckText(constant(args.get('FILE'), 'A file').replace(/[[*?]/g, '[$&]'));
 
 /** For the load command: a Parquet file, with its columns in the types that tables have. */
-function parquetFile(args: Arguments, { context }: Scope): Table {
+function parquetFile(args: Arguments, { context }: ColumnScope): TranslatedTable {
   const file = `read_parquet(${exactPath(args)}, hive_partitioning = false)`;
   const fields = context.probe(`SELECT * FROM ${file}`);
   if (fields instanceof Error) throw fields;
@@ -120,7 +123,7 @@ function parquetFile(args: Arguments, { context }: Scope): Table {
 }
 
 /** For the load command: a CSV file with no header and every value quoted, as text columns C1, C2… */
-function csvFile(args: Arguments): Table {
+function csvFile(args: Arguments): TranslatedTable {
   const length = Number(constant(args.get('WIDTH'), 'A width'));
   const fields = Array.from({ length }, (_, index) => ({ name: `C${index + 1}`, type: TEXT }));
   const columns = fields.map(({ name }) => `'${name}': 'VARCHAR'`).join(', ');

@@ -4,9 +4,9 @@ import { unify } from '../convert.js';
 import type { Cursor } from './cursor.js';
 import { duckText, NULL_EXPR, sqlList, type Expr } from '../expr.js';
 import { expressions } from './expression.js';
-import type { Table } from './from.js';
+import type { TranslatedTable } from './from.js';
 import { isSubquery } from './query.js';
-import type { Scope } from '../scope.js';
+import type { ColumnScope } from '../scope.js';
 import { duckType, isInt } from '../types.js';
 
 const PARSED_ROWS_MAX = 20;
@@ -14,7 +14,7 @@ const PARSED_ROWS_MAX = 20;
 const isConstant = (value: Expr): boolean => value.literal !== undefined || value === NULL_EXPR;
 
 /** `VALUES (…), (…)` as a table, with columns COLUMN1, COLUMN2 and so on. */
-export function values(cursor: Cursor, scope: Scope): Table {
+export function values(cursor: Cursor, scope: ColumnScope): TranslatedTable {
   cursor.expect('VALUES');
   const row = () => cursor.inside((inner) => expressions(inner, scope));
   const rows = [row()];

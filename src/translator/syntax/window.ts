@@ -3,7 +3,7 @@ import type { Cursor } from './cursor.js';
 import { expr, sqlList, type Expr } from '../expr.js';
 import { expression, expressions, operand } from './expression.js';
 import { sortKey } from './predicates.js';
-import { fieldNamed, type Field, type Scope } from '../scope.js';
+import { fieldNamed, type Field, type ColumnScope } from '../scope.js';
 import { UNKNOWN } from '../types.js';
 
 export interface OrderTerm {
@@ -13,7 +13,11 @@ export interface OrderTerm {
 }
 
 /** Reads ORDER BY. In a query's own, a bare name or a number means one of its `outputs`. */
-export function orderBy(cursor: Cursor, scope: Scope, outputs: readonly Field[] = []): OrderTerm[] {
+export function orderBy(
+  cursor: Cursor,
+  scope: ColumnScope,
+  outputs: readonly Field[] = [],
+): OrderTerm[] {
   cursor.expect('ORDER', 'BY');
   return cursor.list(() => {
     const from = cursor.at;
@@ -39,7 +43,7 @@ export function orderBy(cursor: Cursor, scope: Scope, outputs: readonly Field[] 
 }
 
 /** Reads what is inside OVER (…), and gives the whole clause. */
-export function windowClause(cursor: Cursor, scope: Scope, wholePartition: boolean): string {
+export function windowClause(cursor: Cursor, scope: ColumnScope, wholePartition: boolean): string {
   const parts: string[] = [];
   if (cursor.take('PARTITION', 'BY')) {
     const keys = expressions(cursor, scope).flatMap((key) => key.row ?? [key]);
@@ -56,7 +60,7 @@ export function windowClause(cursor: Cursor, scope: Scope, wholePartition: boole
   return ` OVER (${parts.join(' ')})`;
 }
 
-function bound(cursor: Cursor, scope: Scope): string {
+function bound(cursor: Cursor, scope: ColumnScope): string {
   if (cursor.take('CURRENT', 'ROW')) return 'CURRENT ROW';
   const distance = cursor.takeAny('UNBOUNDED') ?? operand(cursor, scope).sql;
   const side = cursor.takeAny('PRECEDING', 'FOLLOWING');

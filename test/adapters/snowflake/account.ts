@@ -1,6 +1,9 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { afterAll, beforeAll, beforeEach } from 'vitest';
-import { snowflakeWarehouse, type SnowflakeOptions } from '../../../src/adapters/snowflake/index.js';
+import {
+  snowflakeWarehouse,
+  type SnowflakeOptions,
+} from '../../../src/adapters/snowflake/index.js';
 import type { Script, Step } from '../../../src/sql-text/script.js';
 import type { Settings, SnowflakeSettings } from '../../../src/manifest/settings.js';
 import type { Session } from '../../../src/runner/ports/warehouse.js';

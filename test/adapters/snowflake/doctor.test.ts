@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { ASSUMPTIONS } from '../../../src/cli/commands/doctor/assumptions.js';
 import { busRoute } from '../../../src/cli/commands/doctor/bus.js';
-import type { Check } from '../../../src/cli/commands/doctor/check.js';
+import type { DoctorCheck } from '../../../src/cli/commands/doctor/check.js';
 import { outputDescription, OUTPUTS } from '../../../src/runner/ports/deployment.js';
 import { eventPatterns } from '../../../src/runner/triggers/events/index.js';
 import type { Fault } from '../../stand-in/faults.js';
@@ -23,7 +23,7 @@ const refusal = (on: RegExp): Fault => ({
 async function doctor(files: Record<string, string> = {}, ...flags: string[]) {
   const { tidemark } = projectAt(standIn, 'marts', { ...MODELS, ...files });
   const { code, json } = await tidemark('doctor', '--hold', '0.05s', '--json', ...flags);
-  const checks: Check[] = json().checks;
+  const checks: DoctorCheck[] = json().checks;
   const unwell = checks.filter(({ status }) => status !== 'ok');
   return { code, checks, unwell: unwell.map(({ name, status }) => `${name} ${status}`) };
 }

@@ -156,5 +156,5 @@ test.each(Object.entries(EXAMPLES))('the SQL for %s is as recorded', async (name
   await standIn.sql(LATE_LANDING);
   for (const [file, text] of Object.entries(edited)) write(file, text);
   const text = [...first, ...(await section(second))].join('\n');
-  await expect(steady(text)).toMatchFileSnapshot(`../golden/${name}.sql`);
+  await expect(steady(text)).toMatchFileSnapshot(`../../golden/${name}.sql`);
 });

@@ -2,7 +2,15 @@ import { describe, expect, test } from 'vitest';
 import { localSystem } from '../../../src/local/system.js';
 import { parseRequest } from '../../../src/runner/records/run-request.js';
 import { modelIn, rangesIn } from '../../support/world.js';
-import { incremental, meters, microbatch, model, monthly, READINGS, ref } from '../../changes/meters.js';
+import {
+  incremental,
+  meters,
+  microbatch,
+  model,
+  monthly,
+  READINGS,
+  ref,
+} from '../../changes/meters.js';
 
 const NEWER = ' {% if is_incremental() %} where id > (select max(id) from {{ this }}) {% endif %}';
 const rowsOf = (it, table) => it.sql(`select id, read_at, kwh from ${table} order by 1, 2, 3`);

@@ -1,6 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { describeFailure } from '../../../src/runner/runs/summary.js';
-import { incremental, meters, microbatch, model, READINGS, ref, timeRange } from '../../changes/meters.js';
+import {
+  incremental,
+  meters,
+  microbatch,
+  model,
+  READINGS,
+  ref,
+  timeRange,
+} from '../../changes/meters.js';
 
 const counts = ({ status, reason, missing, extra, different }) =>
   status === 'differs' ? { missing, extra, different } : (reason ?? status);

@@ -1,5 +1,12 @@
 // What a condition that only a later run has does to the query's rows.
-import { type Call, columnsOf, type Expr, type From, partsOf, type Query } from '../../parse/syntax.js';
+import {
+  type Call,
+  columnsOf,
+  type Expr,
+  type From,
+  partsOf,
+  type Query,
+} from '../../parse/syntax.js';
 import { indexOfStandIn } from './claim.js';
 import {
   aliasOf,

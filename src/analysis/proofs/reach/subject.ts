@@ -3,7 +3,14 @@ import { parenthesized, quoteName } from '../../../sql-text/quoting.js';
 import { createWriter, type Writer } from '../../bind/as-written.js';
 import { bind, type Bound } from '../../bind/bind.js';
 import type { Parser } from '../../parse/parser.js';
-import { type Block, type Node, type Result, type Table, type Term, termsIn } from '../../bind/plan.js';
+import {
+  type Block,
+  type Node,
+  type Result,
+  type Table,
+  type Term,
+  termsIn,
+} from '../../bind/plan.js';
 import { parseQuery } from '../../parse/read-query.js';
 import type { Query } from '../../parse/syntax.js';
 import { type Failure, inputOf, placeholderOf, type QueryClaim } from './claim.js';

@@ -2,7 +2,7 @@ import type { CatalogEntry } from '../../../sql-text/catalog.js';
 import { receiptsOf } from '../../../statements/ledger/ledger.js';
 import type { Model } from '../../../manifest/manifest.js';
 import { qualified, quoteName, quoteText, type Relation } from '../../../sql-text/quoting.js';
-import type { Capabilities, Session } from '../../../runner/ports/warehouse.js';
+import type { Capabilities, Session } from '../../../runner/index.js';
 import { type History, REFRESHES_MIN } from '../../../analysis/advice/history.js';
 
 /** Of each kind, so that the advice follows a model that has been fixed. */

@@ -1,4 +1,4 @@
-import { withSession } from '../../../runner/ports/warehouse.js';
+import { withSession } from '../../../runner/index.js';
 import { adviseProject } from './project-advice.js';
 import { adviceLines } from './text.js';
 import { chosenModels } from '../../change/prepare.js';

@@ -1,5 +1,5 @@
 import { parenthesized, quoteName } from '../../../sql-text/quoting.js';
-import type { Capabilities, Session } from '../../../runner/ports/warehouse.js';
+import type { Capabilities, Session } from '../../../runner/index.js';
 
 /** How long the query takes alone. Every column is read, so none is skipped, and none is sent back. */
 export async function measureMs(

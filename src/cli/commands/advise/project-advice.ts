@@ -5,7 +5,7 @@ import { type Graph, graphOf, modelsNamed, withAncestors } from '../../../manife
 import { receiptsOf } from '../../../statements/ledger/ledger.js';
 import type { Manifest, Model } from '../../../manifest/manifest.js';
 import { renderModel } from '../../../render/index.js';
-import type { Capabilities, Session } from '../../../runner/ports/warehouse.js';
+import type { Capabilities, Session } from '../../../runner/index.js';
 import { historyRemarks, slowerThanLag, targetLagMs } from '../../../analysis/advice/history.js';
 import { type Analysis, createAnalyser } from '../../../analysis/advice/index.js';
 import { COSTS, RULE_NAMES } from '../../../analysis/advice/rules.js';
@@ -161,10 +161,10 @@ async function render(
   model: Model,
   session?: Session,
 ): Promise<string> {
-  const slicing = model.build.kind === 'incremental' ? model.build.slicing : undefined;
-  const window = slicing && {
-    startMs: slicing.beginMs,
-    endMs: addUnits(slicing.unit, slicing.beginMs, 1),
+  const batching = model.build.kind === 'incremental' ? model.build.slicing : undefined;
+  const window = batching && {
+    startMs: batching.beginMs,
+    endMs: addUnits(batching.unit, batching.beginMs, 1),
   };
   const context = {
     manifest,

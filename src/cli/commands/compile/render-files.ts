@@ -3,11 +3,10 @@ import { explain, ModelError, QueryError } from '../../../base/errors.js';
 import type { Interval } from '../../../time/intervals.js';
 import type { Manifest, Model } from '../../../manifest/manifest.js';
 import { wantedRange } from '../../../planning/batch-ranges.js';
-import { slicingOf } from '../../../manifest/manifest.js';
+import { findBatching } from '../../../manifest/manifest.js';
 import { type RenderContext, renderModel, renderTest } from '../../../render/index.js';
-import type { Session } from '../../../runner/ports/warehouse.js';
+import { readOnly, type Session } from '../../../runner/index.js';
 import type { Context } from '../../context.js';
-import { readOnly } from '../../../runner/forecast/read-only.js';
 
 export interface RenderedFile {
   /** `incremental` has the models whose SQL differs once their table exists. */
@@ -18,10 +17,10 @@ export interface RenderedFile {
 
 /** The newest batch that is due, or the first if none is yet. */
 function newestBatch(model: Model, nowMs: number): Interval | undefined {
-  const slicing = slicingOf(model);
-  if (!slicing) return undefined;
-  const { unit, beginMs } = slicing;
-  const startMs = Math.max(beginMs, addUnits(unit, wantedRange(slicing, nowMs).endMs, -1));
+  const batching = findBatching(model);
+  if (!batching) return undefined;
+  const { unit, beginMs } = batching;
+  const startMs = Math.max(beginMs, addUnits(unit, wantedRange(batching, nowMs).endMs, -1));
   return { startMs, endMs: addUnits(unit, startMs, 1) };
 }
 

@@ -2,7 +2,7 @@ import { TAG_START } from '../../../adapters/snowflake/index.js';
 import type { Interval } from '../../../time/intervals.js';
 import type { Settings } from '../../../manifest/settings.js';
 import { foldName, quoteText, timestampLiteral } from '../../../sql-text/quoting.js';
-import type { Session } from '../../../runner/ports/warehouse.js';
+import type { Session } from '../../../runner/index.js';
 import { rounded, type Usage } from './usage.js';
 
 /** Where a virtual warehouse's compute credits went. Both are null for an adaptive warehouse. */

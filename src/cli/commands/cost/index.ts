@@ -1,6 +1,6 @@
 import type { Interval } from '../../../time/intervals.js';
 import { isoInstant, shortInstant } from '../../../time/time-text.js';
-import { withSession } from '../../../runner/ports/warehouse.js';
+import { withSession } from '../../../runner/index.js';
 import type { Command, Context } from '../../context.js';
 import { creditsUsed, type Metering } from './credits.js';
 import { periodOf, type PeriodOptions } from './period.js';

@@ -1,6 +1,5 @@
 import type { Interval } from '../../../time/intervals.js';
-import { keys } from '../../../runner/records/keys.js';
-import type { Store } from '../../../runner/ports/store.js';
+import { keys, type Store } from '../../../runner/index.js';
 import type { Usage } from './usage.js';
 
 /** The time and rows of each model, in the runs that started in `period`. */

@@ -1,7 +1,7 @@
 import { sessionParameters } from '../../../adapters/snowflake/index.js';
 import { messageOf } from '../../../base/errors.js';
 import type { SnowflakeSettings } from '../../../manifest/settings.js';
-import type { Session } from '../../../runner/ports/warehouse.js';
+import type { Session } from '../../../runner/index.js';
 import { failed, ok, warning, type Finding } from './check.js';
 
 /** Snowflake signs in without complaint when the warehouse is missing or not granted. */

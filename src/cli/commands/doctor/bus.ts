@@ -7,7 +7,7 @@ import {
 import { clientSettings } from '../../../adapters/aws/client.js';
 import { deployedOutputs } from '../../../adapters/aws/cloudformation.js';
 import type { AwsSettings, Settings } from '../../../manifest/settings.js';
-import { assetUpdatedEvent, matchesPattern, type EventPattern } from '../../../runner/triggers/events/index.js';
+import { assetUpdatedEvent, type EventPattern, matchesPattern } from '../../../runner/index.js';
 import { failed, ok, type Finding } from './check.js';
 
 /** EventBridge accepts an event that nothing will receive, so the way to the evaluator is traced. */

@@ -8,7 +8,7 @@ export interface Finding {
   readonly hint?: string | undefined;
 }
 
-export type Check = Finding & { readonly name: string };
+export type DoctorCheck = Finding & { readonly name: string };
 
 export const ok = (detail: string): Finding => ({ status: 'ok', detail });
 
@@ -29,7 +29,7 @@ export async function check(
   name: string,
   look: () => Promise<Finding>,
   hint?: string,
-): Promise<Check> {
+): Promise<DoctorCheck> {
   try {
     return { name, ...(await look()) };
   } catch (error) {

@@ -1,11 +1,10 @@
 import { receiptsOf } from '../../../statements/ledger/ledger.js';
 import type { SnowflakeSettings } from '../../../manifest/settings.js';
 import { foldName, qualified } from '../../../sql-text/quoting.js';
-import type { Ports } from '../../../runner/ports/ports.js';
-import { withSession, type Session } from '../../../runner/ports/warehouse.js';
+import { type Ports, type Session, withSession } from '../../../runner/index.js';
 import { identity, readConsistency, sessionSettings, usageHistory } from './account.js';
 import { ASSUMPTIONS } from './assumptions.js';
-import { check, ok, type Check, type Finding } from './check.js';
+import { check, ok, type DoctorCheck, type Finding } from './check.js';
 import { readableSources, writableSchemas } from './grants.js';
 import { DOCTOR } from './trial.js';
 
@@ -68,4 +67,8 @@ async function* examineSnowflake(
   }
 }
 
-const skipped = (name: string, detail: string): Check => ({ name, status: 'skipped', detail });
+const skipped = (name: string, detail: string): DoctorCheck => ({
+  name,
+  status: 'skipped',
+  detail,
+});

@@ -3,7 +3,7 @@ import { LEDGER_SCHEMA, receiptsOf } from '../../../statements/ledger/ledger.js'
 import { createSchemaSql } from '../../../statements/ddl/tables.js';
 import type { Manifest } from '../../../manifest/manifest.js';
 import { foldName, qualified, type Relation } from '../../../sql-text/quoting.js';
-import type { Session } from '../../../runner/ports/warehouse.js';
+import type { Session } from '../../../runner/index.js';
 import { failed, ok, type Finding } from './check.js';
 
 const SHOWN_MAX = 5;

@@ -1,9 +1,9 @@
 import { InputError } from '../../../base/errors.js';
 import type { Manifest } from '../../../manifest/manifest.js';
 import { parseDuration } from '../../../time/time-text.js';
-import { newId } from '../../../runner/ports/clock.js';
+import { newId } from '../../../runner/index.js';
 import type { Command, Context } from '../../context.js';
-import { check, type Check } from './check.js';
+import { check, type DoctorCheck } from './check.js';
 import { examineWarehouse } from './examine.js';
 import { counted, print, showStatus } from '../../output/print.js';
 
@@ -15,7 +15,7 @@ export default (async (context, _args, { hold = '5s' }) => {
     });
   }
   const { manifest } = await context.compile();
-  const checks: Check[] = [];
+  const checks: DoctorCheck[] = [];
   for await (const done of examine(context, manifest, holdMs)) {
     checks.push(done);
     showStatus(`${counted(checks.length, 'check')} done`);
@@ -29,13 +29,12 @@ export default (async (context, _args, { hold = '5s' }) => {
 async function* examine(context: Context, manifest: Manifest, holdMs: number) {
   yield* examineWarehouse({ manifest, warehouse: await context.warehouse(), newId }, holdMs);
   const { aws } = manifest.environment;
-  if (aws)
-    yield check('bus', async () => (await import('./bus.js')).busRoute(manifest, aws));
+  if (aws) yield check('bus', async () => (await import('./bus.js')).busRoute(manifest, aws));
 }
 
-function linesOf(checks: readonly Check[]): string[] {
+function linesOf(checks: readonly DoctorCheck[]): string[] {
   const width = Math.max(...checks.map(({ name }) => name.length));
-  const count = (wanted: Check['status']) =>
+  const count = (wanted: DoctorCheck['status']) =>
     checks.filter(({ status }) => status === wanted).length;
   return [
     ...checks.map(

@@ -1,7 +1,7 @@
 import { TransientError } from '../../../base/errors.js';
 import type { Outcome, Script, Step } from '../../../sql-text/script.js';
 import type { Relation } from '../../../sql-text/quoting.js';
-import { withSession, type Session, type Warehouse } from '../../../runner/ports/warehouse.js';
+import { type Session, type Warehouse, withSession } from '../../../runner/index.js';
 
 /** What an assumption is tried with. */
 export interface Trial {

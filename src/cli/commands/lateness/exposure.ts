@@ -1,11 +1,11 @@
-import type { Incremental, Slicing } from '../../../manifest/build.js';
+import type { Incremental, Batching } from '../../../manifest/build.js';
 import { addUnits, floorTo, type Unit } from '../../../time/calendar.js';
 import { graphOf, modelsNamed, reach } from '../../../manifest/graph.js';
 import type { Input, Manifest, Model } from '../../../manifest/manifest.js';
 import { foldName } from '../../../sql-text/quoting.js';
 import { describeDuration } from '../../../time/time-text.js';
 import { accumulates } from '../../../manifest/traits.js';
-import type { Session } from '../../../runner/ports/warehouse.js';
+import type { Session } from '../../../runner/index.js';
 
 /** What the measured rows mean for one incremental model, if a run follows each load. */
 export interface Exposure {
@@ -79,12 +79,12 @@ function readersOf(manifest: Manifest, input: Input): (Model & { build: Incremen
 }
 
 function ruleOf(
-  { slicing, watermark }: Incremental,
+  { slicing: batching, watermark }: Incremental,
   { eventTime = '' }: Input,
 ): { setting: string; misses: string; exact: boolean } {
-  if (slicing) {
-    const setting = `lookback ${slicing.lookback} by ${slicing.unit.replace('_', ' ')}`;
-    return { setting, misses: pastLookback(slicing), exact: true };
+  if (batching) {
+    const setting = `lookback ${batching.lookback} by ${batching.unit.replace('_', ' ')}`;
+    return { setting, misses: pastLookback(batching), exact: true };
   }
   if (!watermark)
     return { setting: 'its own filter', misses: 'happened <= newest_before', exact: false };
@@ -98,7 +98,7 @@ function ruleOf(
 }
 
 /** A lookback counts the boundaries between a row's batch and its load's, not the time. */
-function pastLookback({ unit, lookback }: Slicing): string {
+function pastLookback({ unit, lookback }: Batching): string {
   if (unit === 'month' || unit === 'year')
     return `datediff(${unit}, happened, loaded) > ${lookback}`;
   const nth = (time: string) =>

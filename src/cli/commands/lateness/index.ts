@@ -1,9 +1,7 @@
 import { didYouMean, InputError, whileDoing } from '../../../base/errors.js';
 import type { Input, Manifest } from '../../../manifest/manifest.js';
 import { parseDuration } from '../../../time/time-text.js';
-import { parseRange } from '../../../runner/records/run-request.js';
-import { isoRange } from '../../../runner/runs/summary.js';
-import { withSession } from '../../../runner/ports/warehouse.js';
+import { isoRange, parseRange, withSession } from '../../../runner/index.js';
 import type { Command } from '../../context.js';
 import { measureLateness } from './measure.js';
 import { latenessLines } from './text.js';

@@ -3,7 +3,7 @@ import { InputError } from '../../../base/errors.js';
 import type { Interval } from '../../../time/intervals.js';
 import type { Input, Manifest } from '../../../manifest/manifest.js';
 import { qualified, timestampLiteral } from '../../../sql-text/quoting.js';
-import type { Session } from '../../../runner/ports/warehouse.js';
+import type { Session } from '../../../runner/index.js';
 import { type Exposure, exposuresTo } from './exposure.js';
 
 const DEFAULT_PERIOD_MS = 90 * DAY_MS;

@@ -4,8 +4,9 @@ import { changesFor } from '../../change/prepare.js';
 import { changeLines } from '../../change/text.js';
 import type { Command, Context } from '../../context.js';
 import { print } from '../../output/print.js';
-import { forecast, type Plan } from '../../../runner/forecast/forecast.js';
+import { forecast, type Forecast } from '../../../runner/index.js';
 import { type RestateOptions, restatement } from './restate.js';
+import { asJson } from './json.js';
 import { planLines } from './text.js';
 import { runInput, type RunOptions } from '../run.js';
 import { checkedRun, parseVars, startRun } from '../../start-run.js';
@@ -36,14 +37,16 @@ export default (async (context, _args, options) => {
     });
   }
   const checked = await checkedRun(context, input);
-  let plan: Plan = { kind: 'run', models: [], warnings: [] };
+  let plan: Forecast = { kind: 'run', models: [], warnings: [] };
+  let shown: unknown = plan;
   if (checked) {
     const { manifest, request, selected } = checked;
     const [store, warehouse] = await Promise.all([context.store(), context.warehouse()]);
     const parts = { manifest, store, warehouse, clock: context.clock };
     plan = await forecast(parts, request, selected, { sql: options.sql ?? false });
+    shown = asJson(plan, manifest, warehouse);
   }
-  print(context, plan, () => planLines(plan));
+  print(context, shown, () => planLines(plan));
   return plan.models.some(({ error }) => error !== null) ? 1 : 0;
 }) satisfies Command<Options>;
 

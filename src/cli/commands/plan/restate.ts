@@ -1,7 +1,7 @@
 import { DAY_MS } from '../../../time/calendar.js';
 import { InputError } from '../../../base/errors.js';
 import { isoInstant, parseInstant, shortInstant } from '../../../time/time-text.js';
-import type { ExecutionInput } from '../../../runner/records/run-request.js';
+import type { ExecutionInput } from '../../../runner/index.js';
 
 export interface RestateOptions {
   readonly restateModel?: readonly string[];

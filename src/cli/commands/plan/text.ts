@@ -1,14 +1,14 @@
 import { counted, shortRange, table } from '../../output/print.js';
-import type { ModelPlan, Plan } from '../../../runner/forecast/forecast.js';
+import type { Forecast, ModelForecast } from '../../../runner/index.js';
 
 const RANGES_SHOWN_MAX = 12;
 
-const hasWork = ({ ranges, reasons }: ModelPlan): boolean => ranges.length + reasons.length > 0;
+const hasWork = ({ ranges, reasons }: ModelForecast): boolean => ranges.length + reasons.length > 0;
 
 const batchesText = (count: number | null): string[] =>
   count === null || count === 0 ? [] : [counted(count, 'batch', 'batches')];
 
-export function planLines({ kind, models, warnings }: Plan): string[] {
+export function planLines({ kind, models, warnings }: Forecast): string[] {
   const batches = models.reduce((sum, model) => sum + (model.batches ?? 0), 0);
   const failing = models.filter(({ error }) => error !== null).length;
   const totals = [
@@ -29,7 +29,7 @@ export function planLines({ kind, models, warnings }: Plan): string[] {
   ];
 }
 
-function modelLines(model: ModelPlan): string[] {
+function modelLines(model: ModelForecast): string[] {
   const { name, batches, ranges, reasons, follows, mayFollow, warnings, error } = model;
   if (model.unchanged) return [`${name}: skipped, since nothing that it reads has changed`];
   const summary = [...reasons, ...batchesText(batches)].join(', ');
@@ -57,7 +57,7 @@ function modelLines(model: ModelPlan): string[] {
   return [`${name}: ${summary || idle}`, ...details.map((line) => `  ${line}`)];
 }
 
-const scriptLines = ({ name, scripts = [] }: ModelPlan): string[] =>
+const scriptLines = ({ name, scripts = [] }: ModelForecast): string[] =>
   scripts.flatMap(({ label, statements }) => [
     '',
     `-- ${name}, ${label}`,

@@ -1,8 +1,6 @@
 import { explain, TransientError } from '../../../base/errors.js';
 import type { Manifest } from '../../../manifest/manifest.js';
-import { isVerdict } from '../../../runner/model/permanent-error.js';
-import { recentRuns, summarize } from '../../../runner/runs/history.js';
-import type { RunSummary } from '../../../runner/runs/summary.js';
+import { isPermanentError, recentRuns, type RunSummary, summarize } from '../../../runner/index.js';
 import { type Advice, adviseProject } from '../advise/project-advice.js';
 import type { Context } from '../../context.js';
 import { isMeasurable, type Lateness, measureLateness } from '../lateness/measure.js';
@@ -35,7 +33,7 @@ export async function gatherReport(
 
   const warnings: string[] = [];
   const without = (what: string) => (error: unknown) => {
-    if (!isVerdict(error) && !(error instanceof TransientError)) throw error;
+    if (!isPermanentError(error) && !(error instanceof TransientError)) throw error;
     warnings.push(`${what}: ${explain(error)}`);
     return undefined;
   };

@@ -3,7 +3,7 @@ import { addUnits, DAY_MS, HOUR_MS, type Unit } from '../../../time/calendar.js'
 import type { Manifest, Model } from '../../../manifest/manifest.js';
 import { shellWord } from '../../../base/shell-word.js';
 import { describeDuration } from '../../../time/time-text.js';
-import type { ModelSummary } from '../../../runner/runs/summary.js';
+import type { ModelSummary } from '../../../runner/index.js';
 import { commandLine } from '../../output/command-line.js';
 import { counted, shortRange } from '../../output/print.js';
 import { HEALTHS } from '../status/coverage.js';

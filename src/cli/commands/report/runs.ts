@@ -4,7 +4,7 @@ import {
   type ModelSummary,
   nextSteps,
   type RunSummary,
-} from '../../../runner/runs/summary.js';
+} from '../../../runner/index.js';
 import { commandLine } from '../../output/command-line.js';
 import { counted, shortRange } from '../../output/print.js';
 import type { Health } from '../status/coverage.js';

@@ -6,12 +6,12 @@ import {
   findLacking,
   planBatches,
   type RangePlan,
-  type SlicedModel,
+  type BatchedModel,
 } from '../../../planning/batches.js';
 import { storedParents } from '../../../planning/doubts.js';
 import { findPendingTime } from '../../../planning/pending.js';
 import { missingRanges } from '../../../planning/batch-ranges.js';
-import { dueTime } from '../../../runner/records/build-plan.js';
+import { dueTime } from '../../../runner/index.js';
 import type { Facts } from '../../homes/stored-facts.js';
 
 /** Worst first: where several apply, or share a cell of a bar, the first is shown. */
@@ -23,7 +23,7 @@ export type Segment = Interval & { readonly health: Health };
 /** The planner's answer for a model that runs by batches. With `ranges` empty, only what is owed. */
 export function plannedSlices(
   facts: Facts,
-  model: SlicedModel,
+  model: BatchedModel,
   ranges?: readonly Interval[],
 ): RangePlan {
   const { manifest, nowMs, stateOf } = facts;
@@ -45,12 +45,12 @@ export function plannedSlices(
 }
 
 /** All of a sliced model's time, oldest first. A batch that has run and not yet closed counts as done. */
-export function segmentsOf(facts: Facts, model: SlicedModel): Segment[] {
-  const { slicing } = model.build;
+export function segmentsOf(facts: Facts, model: BatchedModel): Segment[] {
+  const { slicing: batching } = model.build;
   const { stale, owed } = plannedSlices(facts, model, []);
   const { value, progress } = facts.models.get(model.name) ?? {};
   const { done } = facts.stateOf(model).coverage;
-  const whole = (ranges: readonly Interval[]) => widenTo(slicing.unit, ranges);
+  const whole = (ranges: readonly Interval[]) => widenTo(batching.unit, ranges);
   const open = intersect(whole(done), whole([{ startMs: facts.nowMs, endMs: facts.nowMs + 1 }]));
   const running = progress?.job && isWriting(facts, model) ? dueTime(progress.job) : [];
   const earlier = (value?.last?.failures ?? []).flatMap(({ range }) => range ?? []);
@@ -60,7 +60,7 @@ export function segmentsOf(facts: Facts, model: SlicedModel): Segment[] {
       ...(progress?.failures ?? []).flatMap(({ range }) => range ?? []),
     ]),
     running,
-    missing: subtract(missingRanges(slicing, done, facts.nowMs), open),
+    missing: subtract(missingRanges(batching, done, facts.nowMs), open),
     stale: union(stale, intersect(whole(owedRanges(owed)), whole(done))),
     done: whole(done),
   };

@@ -1,12 +1,12 @@
 import { type DoubtReport, reportDoubt } from '../../../changes/doubt-report.js';
 import { owedRanges } from '../../../changes/owed.js';
 import { countUnits, type Unit } from '../../../time/calendar.js';
-import { type Model, slicingOf } from '../../../manifest/manifest.js';
+import { type Model, findBatching } from '../../../manifest/manifest.js';
 import { isoInstant } from '../../../time/time-text.js';
 import type { History } from '../../../manifest/traits.js';
-import { isSliced } from '../../../planning/batches.js';
+import { isBatchedModel } from '../../../planning/batches.js';
 import { findNewerParents, findPendingTime } from '../../../planning/pending.js';
-import { type IsoRange, isoRange } from '../../../runner/runs/summary.js';
+import { type IsoRange, isoRange } from '../../../runner/index.js';
 import { cellsOf, type Health, isWriting, type Segment, segmentsOf, worstOf } from './coverage.js';
 import type { Facts } from '../../homes/stored-facts.js';
 
@@ -68,8 +68,8 @@ export function modelStatus(facts: Facts, model: Model): ModelStatus {
   const { name, build } = model;
   const { value, holder, settled, progress } = facts.models.get(name) ?? {};
   const { last } = value ?? {};
-  const slicing = slicingOf(model);
-  const segments: Segment[] = isSliced(model)
+  const batching = findBatching(model);
+  const segments: Segment[] = isBatchedModel(model)
     ? segmentsOf(facts, model)
     : owedRanges(findPendingTime(facts, model)).map((range) => ({ ...range, health: 'stale' }));
   // Snowflake keeps a table with a lag current by itself.
@@ -77,7 +77,7 @@ export function modelStatus(facts: Facts, model: Model): ModelStatus {
   const behind = isSelfRefreshing
     ? []
     : findNewerParents(facts, model)
-        .filter(({ traits }) => !slicing || traits.unit !== 'batch')
+        .filter(({ traits }) => !batching || traits.unit !== 'batch')
         .map((parent) => parent.name);
   const doubts = (facts.doubts.get(name) ?? []).map((doubt) =>
     reportDoubt(facts.manifest, model, doubt),
@@ -92,17 +92,17 @@ export function modelStatus(facts: Facts, model: Model): ModelStatus {
       ...(value?.built || facts.stateOf(model).version > 0 ? [] : (['missing'] as const)),
       ...(behind.length > 0 ? (['stale'] as const) : []),
     ]) ?? 'done';
-  const cells = slicing ? cellsOf(slicing.unit, segments, BAR_CELLS) : [health];
+  const cells = batching ? cellsOf(batching.unit, segments, BAR_CELLS) : [health];
   return {
     name,
     kind: kindOf(model),
     health,
-    unit: slicing?.unit ?? null,
+    unit: batching?.unit ?? null,
     bar: cells.map((cell) => (cell ? SYMBOLS[cell] : ' ')).join(''),
     ranges: segments.map((segment) => ({
       ...isoRange(segment),
       health: segment.health,
-      units: slicing ? countUnits(slicing.unit, [segment]) : null,
+      units: batching ? countUnits(batching.unit, [segment]) : null,
     })),
     behind,
     watermark: watermarkOf(facts, model),
@@ -136,7 +136,7 @@ function watermarkOf(facts: Facts, model: Model): string | null {
   const { watermark, coverage } = facts.stateOf(model);
   if (watermark !== undefined)
     return `${watermark.replace(' ', 'T').replace(/(\.\d*[1-9])0+$|\.0+$/, '$1')}Z`;
-  const beginMs = slicingOf(model)?.beginMs ?? NaN;
+  const beginMs = findBatching(model)?.beginMs ?? NaN;
   const unbroken = coverage.done.find(
     ({ startMs, endMs }) => startMs <= beginMs && beginMs < endMs,
   );

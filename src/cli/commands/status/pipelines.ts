@@ -9,8 +9,7 @@ import {
   isPastDeadline,
   type TriggerFacts,
 } from '../../../triggers/conditions.js';
-import { newPipelineState } from '../../../runner/triggers/evaluate.js';
-import { newId, systemClock } from '../../../runner/ports/clock.js';
+import { newId, newPipelineState, systemClock } from '../../../runner/index.js';
 import type { Facts } from '../../homes/stored-facts.js';
 
 export interface PipelineStatus {

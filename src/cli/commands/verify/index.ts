@@ -1,9 +1,12 @@
 import type { Manifest, Model } from '../../../manifest/manifest.js';
-import type { ExecutionInput } from '../../../runner/records/run-request.js';
-import type { RunSummary } from '../../../runner/runs/summary.js';
-import { findDoubtedVersion } from '../../../runner/verify/own-doubts.js';
-import { isRepairedWhole, refusingRange } from '../../../runner/verify/selection.js';
-import { verifyNow } from '../../../runner/verify/verify-now.js';
+import {
+  type ExecutionInput,
+  findDoubtedVersion,
+  isRepairedWhole,
+  refusingRange,
+  type RunSummary,
+  verifyNow,
+} from '../../../runner/index.js';
 import { commandLine } from '../../output/command-line.js';
 import type { Command, Context } from '../../context.js';
 import { sayDoubts } from '../../output/doubts.js';

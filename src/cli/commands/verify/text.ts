@@ -1,5 +1,5 @@
 import { type ColumnDrift, describeCounts } from '../../../statements/compare/drift.js';
-import type { Verdict } from '../../../runner/verify/check.js';
+import type { Verdict } from '../../../runner/index.js';
 import { counted, printable } from '../../output/print.js';
 
 export interface NamedVerdict extends Verdict {

@@ -2,7 +2,7 @@ import { modelOfAsset } from '../../../triggers/assets.js';
 import { didYouMean, InputError } from '../../../base/errors.js';
 import type { Manifest } from '../../../manifest/manifest.js';
 import { nodesOf } from '../../../render/lookup.js';
-import { recentRuns } from '../../../runner/runs/history.js';
+import { recentRuns } from '../../../runner/index.js';
 import type { Command } from '../../context.js';
 import { print } from '../../output/print.js';
 import { readFacts } from '../../homes/stored-facts.js';

@@ -1,6 +1,4 @@
-import type { Progress, Run } from '../../../runner/records/records.js';
-import type { Store } from '../../../runner/ports/store.js';
-import { runSummary } from '../../../runner/runs/summary.js';
+import { type ModelProgress, type Run, runSummary, type Store } from '../../../runner/index.js';
 import { commandLine } from '../../output/command-line.js';
 import type { Facts } from '../../homes/stored-facts.js';
 
@@ -62,7 +60,7 @@ export const fixBy = (
 export function fixForDrift(
   inquiry: Inquiry,
   run: Run | undefined,
-  progress: readonly Progress[],
+  progress: readonly ModelProgress[],
 ): Fix | undefined {
   const [repair] = (run && runSummary(run, progress).repairs) ?? [];
   return repair && fixBy(inquiry, 'retry', repair.words, `to ${repair.purpose}`);

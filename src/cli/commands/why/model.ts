@@ -3,8 +3,8 @@ import { intersect } from '../../../time/intervals.js';
 import type { Model } from '../../../manifest/manifest.js';
 import { pipelinesBuilding } from '../../../triggers/pipelines.js';
 import { describeRanges } from '../../../time/time-text.js';
-import { isSliced } from '../../../planning/batches.js';
-import { keys } from '../../../runner/records/keys.js';
+import { isBatchedModel } from '../../../planning/batches.js';
+import { keys } from '../../../runner/index.js';
 import { counted, shortRange, shortTime } from '../../output/print.js';
 import { plannedSlices, segmentsOf } from '../status/coverage.js';
 import { type ModelStatus, modelStatus } from '../status/models.js';
@@ -141,7 +141,7 @@ function noteOwed(inquiry: Inquiry, model: Model, status: ModelStatus, note: Not
     note('has never been built');
     return;
   }
-  if (isSliced(model)) {
+  if (isBatchedModel(model)) {
     const { parts, waiting: held } = plannedSlices(facts, model);
     const owed = segmentsOf(facts, model).filter(
       ({ health }) => health === 'missing' || health === 'stale',

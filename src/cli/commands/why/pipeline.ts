@@ -1,8 +1,13 @@
 import { modelOfAsset } from '../../../triggers/assets.js';
 import type { Pipeline } from '../../../manifest/settings.js';
 import { describeDuration, isoInstant } from '../../../time/time-text.js';
-import { type Blocker, blockers, describeBlocker, isPastDeadline } from '../../../triggers/conditions.js';
-import { keys } from '../../../runner/records/keys.js';
+import {
+  type Blocker,
+  blockers,
+  describeBlocker,
+  isPastDeadline,
+} from '../../../triggers/conditions.js';
+import { keys } from '../../../runner/index.js';
 import { triggerFacts } from '../status/pipelines.js';
 import { ago } from '../status/text.js';
 import {

@@ -1,4 +1,4 @@
-import type { Incremental, Keyed, Merge, Slicing, Strategy } from '../../../manifest/build.js';
+import type { Incremental, Keyed, Merge, Batching, Strategy } from '../../../manifest/build.js';
 import { floorTo } from '../../../time/calendar.js';
 import { didYouMean } from '../../../base/errors.js';
 import { isRecord } from '../../../base/is-record.js';
@@ -79,7 +79,7 @@ function mergeOf(config: Config, keyed: Keyed): Merge {
   };
 }
 
-function slicingOf(config: Config): Slicing {
+function slicingOf(config: Config): Batching {
   const need = (name: string, example: string) =>
     config.missing(name, 'a microbatch model', example);
   if (config.text('event_time') === undefined) need('event_time', "'created_at'");

@@ -11,7 +11,7 @@ import type { Coverage } from '../../../planning/model-state.js';
 import type { BuiltFingerprints } from '../../../planning/redefinition.js';
 import { keys } from '../../records/keys.js';
 import { readParent, relationsFor, type Survey } from '../survey.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
 /** What is known of a model's inputs before any of their rows is read. */
 export interface Inputs {
@@ -24,12 +24,12 @@ export interface Inputs {
 }
 
 export async function gatherInputs(
-  work: Work,
+  context: BuildContext,
   model: Model,
   found: Survey,
   coverage: Coverage,
 ): Promise<Inputs> {
-  const { ports, session } = work;
+  const { ports, session } = context;
   const { manifest } = ports;
   const parents = new Map(
     await Promise.all(
@@ -53,7 +53,7 @@ export async function gatherInputs(
     const parent = [...parents].find(([{ name }]) => watched.name === `model:${name}`)?.[1];
     return { index, watched, entry, parent, position: isRenamed ? undefined : stored };
   });
-  return { facts, parents, renamed, built: await readBuilt(work, model, coverage) };
+  return { facts, parents, renamed, built: await readBuilt(context, model, coverage) };
 }
 
 /** Staging a stream's rows uses them up, so a test that fails or a retry would lose them for good. */
@@ -88,7 +88,7 @@ function findPosition(
 
 /** Of the views that it reads through, and of those that it did. An edit counts once the view is built. */
 async function readBuilt(
-  { ports }: Work,
+  { ports }: BuildContext,
   { traits }: Model,
   { builtWith }: Coverage,
 ): Promise<BuiltFingerprints> {

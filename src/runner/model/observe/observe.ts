@@ -15,12 +15,12 @@ import { describeBuild, findEdits, isEdited } from '../../../planning/redefiniti
 import type { Start } from '../../../planning/start.js';
 import { keys } from '../../records/keys.js';
 import { gatherInputs, type Inputs } from './inputs.js';
-import type { Following } from '../../records/build-plan.js';
+import type { ChangesToFollow } from '../../records/build-plan.js';
 import { countRows, readFeed } from './read-feed.js';
 import type { Survey } from '../survey.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
-export interface Observation extends Following {
+export interface Observation extends ChangesToFollow {
   readonly inputs: Inputs;
   /** Event time that its sources' events have named since it last looked. */
   readonly named: readonly Interval[];
@@ -36,20 +36,20 @@ const CUT_ROWS_MIN = 100_000;
  * time. It changes nothing. Unless it `wants` the changes, it only takes the positions that are missing.
  */
 export async function observeInputs(
-  work: Work,
+  context: BuildContext,
   found: Survey,
   start: Start,
   wants: boolean,
 ): Promise<Observation> {
-  const { ports, order } = work;
-  const { nowMs } = order;
-  const before = usableCoverage(work.model, start, found);
-  const model = asItWasBuilt(work.model, before.builtWith);
+  const { ports, request } = context;
+  const { nowMs } = request;
+  const before = usableCoverage(context.model, start, found);
+  const model = asItWasBuilt(context.model, before.builtWith);
   const { traits } = model;
   const isNew = start.mode === 'first' || start.mode === 'replace' || !accumulates(traits);
-  const inputs = await gatherInputs(work, model, found, before);
+  const inputs = await gatherInputs(context, model, found, before);
   const rowCounts = [];
-  for (const facts of inputs.facts) rowCounts.push(await countRows(work, facts, found));
+  for (const facts of inputs.facts) rowCounts.push(await countRows(context, facts, found));
   const rowsRead = rowCounts.reduce((sum, count) => sum + count, 0);
   const isAffordable = rowsRead < ports.manifest.environment.compareMaxRows;
   const follows = wants && !isNew && (isAffordable || isBounded(model));
@@ -77,7 +77,7 @@ export async function observeInputs(
     const { watched, entry, index, position } = facts;
     positions[watched.name] = position;
     if (position && !follows) continue;
-    const { shadow, ...reading } = await readFeed(work, model, facts, {
+    const { shadow, ...reading } = await readFeed(context, model, facts, {
       found,
       rowCount: rowCounts[at] ?? 0,
       isNew,
@@ -85,7 +85,7 @@ export async function observeInputs(
     positions[watched.name] = reading.position;
     if (shadow !== undefined) shadows.push(shadow);
     const named = await readEvents(
-      work,
+      context,
       facts,
       isNew && accumulates(traits) ? undefined : found.state.coverage,
       events,
@@ -108,7 +108,7 @@ export async function observeInputs(
     traits.history.value === 'mirror' &&
     traits.history.chosen &&
     (builtWith?.history ?? 'mirror') !== 'mirror';
-  const { plan, doubts } = planFollowing(model, isNew ? [] : observed, {
+  const { plan: followPlan, doubts } = planFollowing(model, isNew ? [] : observed, {
     nowMs,
     isAffordable,
     isAdopted,
@@ -117,7 +117,7 @@ export async function observeInputs(
     isTableReplaced:
       follows && (before.identity ?? found.target?.identity) !== found.target?.identity,
     removesHeld:
-      follows && order.allowRemoval && before.doubts.some(({ why }) => why === 'removal-guard'),
+      follows && request.allowRemoval && before.doubts.some(({ why }) => why === 'removal-guard'),
     unpinned: follows ? before.unpinned : [],
   });
   const hasChanged = !isNew && (!inputs.facts.every(isUnchanged) || traits.unwatched.length > 0);
@@ -153,7 +153,7 @@ export async function observeInputs(
         : found.state.coverage.editedVersion,
   };
   const cutsInputs = rowsRead >= CUT_ROWS_MIN || !isAffordable;
-  const full: FollowPlan = { ...plan, cutsInputs };
+  const full: FollowPlan = { ...followPlan, cutsInputs };
   return {
     plan: full,
     coverage,
@@ -216,7 +216,7 @@ function unfollowedDoubts({ traits }: Model, isOverBudget: boolean, sinceMs: num
 
 /** The ranges that the input's events have named since `coverage`. It notes in `events` how far it read. */
 async function readEvents(
-  { ports, model }: Work,
+  { ports, model }: BuildContext,
   { watched, entry }: Inputs['facts'][number],
   coverage: Coverage | undefined,
   events: Record<string, Seen>,

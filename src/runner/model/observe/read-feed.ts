@@ -20,13 +20,13 @@ import { floorTo } from '../../../time/calendar.js';
 import { whileDoing } from '../../../base/errors.js';
 import { ALL_TIME } from '../../../time/intervals.js';
 import { sideTableName } from '../../../statements/ledger/ledger.js';
-import { type Model, slicingOf } from '../../../manifest/manifest.js';
+import { type Model, findBatching } from '../../../manifest/manifest.js';
 import { qualified } from '../../../sql-text/quoting.js';
 import { findColumn } from '../../../sql-text/columns.js';
 import { eventInstantOf } from '../../../statements/write/event-time.js';
 import { inputTimeSql } from '../../../statements/replace/changed-rows.js';
 import type { Survey } from '../survey.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
 type Facts = InputFacts & { readonly index: number };
 
@@ -42,7 +42,7 @@ export interface FeedReading {
 
 /** How many rows an input has. A view is counted once, and from then on known by its feed. */
 export async function countRows(
-  { ports, session }: Work,
+  { ports, session }: BuildContext,
   { entry, position, watched }: Facts,
   found: Survey,
 ): Promise<number> {
@@ -61,18 +61,18 @@ export async function countRows(
 
 /** The old feed is read once more before a better one takes over. `isNew` says that the table is built anew. */
 export async function readFeed(
-  work: Work,
+  context: BuildContext,
   model: Model,
   facts: Facts,
   { found, rowCount, isNew }: { found: Survey; rowCount: number; isNew: boolean },
 ): Promise<FeedReading> {
-  const { ports, ledger } = work;
+  const { ports, ledger } = context;
   const { watched, entry, position: old, parent, index } = facts;
   const isWatched = watched.readings.length > 0;
   const kind = chooseFeed(facts, {
     isOwn: model.traits.history.value === 'own',
     isSmall: rowCount < ports.manifest.environment.shadowMaxRows,
-    canScan: () => canScan(work, facts),
+    canScan: () => canScan(context, facts),
   });
   const cursor =
     old?.feed.kind === 'load-time' &&
@@ -80,8 +80,8 @@ export async function readFeed(
       ? old.feed.cursor
       : undefined;
   const needsScan =
-    isWatched && (cursor ? !isUnchanged(facts) && canScan(work, facts) : kind === 'load-time');
-  const scan = needsScan ? await scanLoadTimes(work, model, facts, cursor) : undefined;
+    isWatched && (cursor ? !isUnchanged(facts) && canScan(context, facts) : kind === 'load-time');
+  const scan = needsScan ? await scanLoadTimes(context, model, facts, cursor) : undefined;
   const changes = isWatched && !isNew ? findChanges(facts, cursor && scan) : [];
 
   let feed: Feed = { kind: kind === 'journal' ? kind : 'none' };
@@ -118,7 +118,7 @@ export async function readFeed(
   // An input that has only grown has forgotten nothing, though it may begin later than the model.
   const hasOnlyGrown = scan?.rows?.onlyInserts && changes.every(({ kind }) => kind === 'rows');
   const mayHaveLost = (isBlind && !hasOnlyGrown) || scan?.hasLostRows;
-  const horizon = mayHaveLost ? await findHorizon(work, model, facts, found, scan) : undefined;
+  const horizon = mayHaveLost ? await findHorizon(context, model, facts, found, scan) : undefined;
   const horizonMs = Math.max(old?.horizonMs ?? -Infinity, horizon?.ms ?? -Infinity);
   return {
     changes,
@@ -138,7 +138,10 @@ export async function readFeed(
   };
 }
 
-function canScan({ ports, warnings }: Work, { watched: { name, loadedAt } }: Facts): boolean {
+function canScan(
+  { ports, warnings }: BuildContext,
+  { watched: { name, loadedAt } }: Facts,
+): boolean {
   if (!loadedAt) return false;
   if (ports.warehouse.capabilities.fileMetadata || !/METADATA\$/i.test(loadedAt.field)) return true;
   warnings.add(`only Snowflake has ${loadedAt.field}, so new rows in ${name} are not tracked here`);
@@ -147,7 +150,7 @@ function canScan({ ports, warnings }: Work, { watched: { name, loadedAt } }: Fac
 
 /** The query is not the model's own, so an error in it says which setting it came from. */
 async function scanLoadTimes(
-  { session, order }: Work,
+  { session, request }: BuildContext,
   model: Model,
   { watched, entry }: Facts,
   cursor: Scan['cursor'],
@@ -163,7 +166,7 @@ async function scanLoadTimes(
     findsOldest,
   };
   try {
-    return readScan(scan, (await session.query(scanSql(scan, order.nowMs))).rows[0] ?? []);
+    return readScan(scan, (await session.query(scanSql(scan, request.nowMs))).rows[0] ?? []);
   } catch (error) {
     throw whileDoing(`looking for new rows in ${name} (loaded_at_field ${loadedAt.field})`, error);
   }
@@ -174,7 +177,7 @@ async function scanLoadTimes(
  * the model does. `ms` is absent if it has not, and the whole is absent if that cannot be told.
  */
 async function findHorizon(
-  { session, order }: Work,
+  { session, request }: BuildContext,
   model: Model,
   { watched, entry }: Facts,
   { target }: Survey,
@@ -197,7 +200,8 @@ async function findHorizon(
       `(select ${ms(`min(${eventInstantOf(model, target.columns)})`)} from ${qualified(model.relation)})`,
   );
   const [inputMs, storedMs] = rows[0] ?? [];
-  const oldestMs = Number(inputMs ?? order.nowMs);
-  const isOlder = Number(storedMs ?? Infinity) < floorTo(slicingOf(model)?.unit ?? 'day', oldestMs);
+  const oldestMs = Number(inputMs ?? request.nowMs);
+  const isOlder =
+    Number(storedMs ?? Infinity) < floorTo(findBatching(model)?.unit ?? 'day', oldestMs);
   return isOlder ? { ms: oldestMs } : {};
 }

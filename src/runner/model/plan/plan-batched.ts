@@ -1,7 +1,12 @@
-import { isRoot, ownRepair, namedRanges, type Order } from '../../../planning/build-request.js';
+import {
+  isRoot,
+  ownRepair,
+  namedRanges,
+  type BuildRequest,
+} from '../../../planning/build-request.js';
 import type { Owed } from '../../../changes/change.js';
 import { boundOwed, mapRanges, withoutRanges } from '../../../changes/owed.js';
-import type { Slicing } from '../../../manifest/build.js';
+import type { Batching } from '../../../manifest/build.js';
 import { countUnits, floorTo } from '../../../time/calendar.js';
 import type { CatalogEntry } from '../../../sql-text/catalog.js';
 import { ModelError } from '../../../base/errors.js';
@@ -9,113 +14,126 @@ import { ALL_TIME, intersect, type Interval, subtract, union } from '../../../ti
 import { qualified, timestampLiteral } from '../../../sql-text/quoting.js';
 import { bucketSql, eventInstantOf } from '../../../statements/write/event-time.js';
 import { describeRanges } from '../../../time/time-text.js';
-import { findLacking, planBatches, type SlicedModel } from '../../../planning/batches.js';
+import { findLacking, planBatches, type BatchedModel } from '../../../planning/batches.js';
 import { hasWork } from '../../../planning/follow.js';
 import type { Coverage } from '../../../planning/model-state.js';
 import { countBatches, wantedRange } from '../../../planning/batch-ranges.js';
 import type { Start } from '../../../planning/start.js';
-import type { Progress } from '../../records/records.js';
+import type { ModelProgress } from '../../records/records.js';
 import { unitsPerStatement } from './shared-statement.js';
-import type { Job, Planned, Task, TaskOf } from '../../records/build-plan.js';
+import type { BuildPlan, ExplainedPlan, Action, ActionOf } from '../../records/build-plan.js';
 import type { Observation } from '../observe/observe.js';
 import { previewObservation } from '../scripts/owed-batches.js';
 import { describePlan, withRequest } from './plan-unbatched.js';
 import type { Survey } from '../survey.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
 export const BATCHES_PER_RUN_MAX = 200_000;
 /** Owed batches this close share a statement. Past it, reading those between costs more than another. */
 const GAP_UNITS_MAX = 30;
 
 interface Facts {
-  readonly job: Job;
+  readonly plan: BuildPlan;
   readonly found: Survey;
   readonly start: Start;
   readonly observation: Observation;
-  readonly progress: Progress;
+  readonly progress: ModelProgress;
 }
 
-export async function planSliced(work: Work, model: SlicedModel, facts: Facts): Promise<Planned> {
-  const { job, found, observation } = facts;
+export async function planBatched(
+  context: BuildContext,
+  model: BatchedModel,
+  facts: Facts,
+): Promise<ExplainedPlan> {
+  const { plan, found, observation } = facts;
   if (model.traits.unit !== 'batch') {
     // Its batches merge by key, so changes are followed by key, once those batches have run.
-    const follow = withRequest(work, observation);
-    if (!hasWork(follow.plan) || found.receipts.some(({ task }) => task === 'top-up'))
-      return planOwnBatches(work, model, facts, job.coverage);
+    const follow = withRequest(context, observation);
+    if (!hasWork(follow.plan) || found.receipts.some(({ task: action }) => action === 'top-up'))
+      return planOwnBatches(context, model, facts, plan.coverage);
     const planned = await planOwnBatches(
-      work,
+      context,
       model,
-      { ...facts, job: { ...job, shadows: [] } },
+      { ...facts, plan: { ...plan, shadows: [] } },
       facts.start.coverage,
     );
     return {
       ...planned,
-      job: { ...planned.job, tasks: [...planned.job.tasks, { kind: 'top-up', follow }] },
-      reasons: [...planned.reasons, ...describePlan(work, follow.plan)],
+      plan: { ...planned.plan, tasks: [...planned.plan.tasks, { kind: 'top-up', follow }] },
+      reasons: [...planned.reasons, ...describePlan(context, follow.plan)],
     };
   }
-  const { plan, shadows } = observation;
-  const repair = ownRepair(work.order);
-  const hasBegun = found.receipts.some(({ task }) => task === 'top-up');
+  const { plan: rangePlan, shadows } = observation;
+  const repair = ownRepair(context.request);
+  const hasBegun = found.receipts.some(({ task: action }) => action === 'top-up');
   const owed: Owed[] = [
-    ...job.coverage.owed,
-    ...plan.ranges,
-    ...(plan.everywhere ? [{ ...plan.everywhere, ranges: [ALL_TIME] }] : []),
+    ...plan.coverage.owed,
+    ...rangePlan.ranges,
+    ...(rangePlan.everywhere ? [{ ...rangePlan.everywhere, ranges: [ALL_TIME] }] : []),
     ...(repair && !hasBegun
       ? [{ mode: 'full', hold: 'not-applied', cause: 'requested', ranges: repair.times } as const]
       : []),
   ];
-  const follow = { plan, shadows, coverage: { ...job.coverage, owed: boundOwed(owed) } };
-  if (plan.reads.length === 0) return planOwnBatches(work, model, facts, follow.coverage);
-  const observe: Task = { kind: 'observe', follow };
-  const before = { ...job, coverage: found.state.coverage, shadows: [] };
-  if (!work.isPreview) return { job: { ...before, tasks: [observe] }, reasons: [] };
+  const follow = {
+    plan: rangePlan,
+    shadows,
+    coverage: { ...plan.coverage, owed: boundOwed(owed) },
+  };
+  if (rangePlan.reads.length === 0) return planOwnBatches(context, model, facts, follow.coverage);
+  const observe: Action = { kind: 'observe', follow };
+  const before = { ...plan, coverage: found.state.coverage, shadows: [] };
+  if (!context.isPreview) return { plan: { ...before, tasks: [observe] }, reasons: [] };
   const planned = await planOwnBatches(
-    work,
+    context,
     model,
-    { ...facts, job: before },
-    await previewObservation(work, model, job, follow),
+    { ...facts, plan: before },
+    await previewObservation(context, model, plan, follow),
   );
-  return { ...planned, job: { ...planned.job, tasks: [observe, ...planned.job.tasks] } };
+  return { ...planned, plan: { ...planned.plan, tasks: [observe, ...planned.plan.tasks] } };
 }
 
 async function planOwnBatches(
-  work: Work,
-  model: SlicedModel,
+  context: BuildContext,
+  model: BatchedModel,
   facts: Facts,
   known: Coverage,
-): Promise<Planned> {
+): Promise<ExplainedPlan> {
   const { found, start, observation, progress } = facts;
   const { build } = model;
-  const { slicing } = build;
+  const { slicing: batching } = build;
   const aside = start.mode === 'replace';
   const resumed =
-    aside && found.state.aside?.workId === work.order.workId ? found.state.aside : undefined;
+    aside && found.state.aside?.workId === context.request.workId ? found.state.aside : undefined;
   // A replacement must be whole, whatever range was asked for.
-  const order: Order = aside ? { ...work.order, kind: 'full-refresh' } : work.order;
-  const done = start.mode === 'adopt' ? await adoptedRanges(work, slicing, found) : known.done;
-  const receipted = found.receipts.flatMap(({ task, range }) =>
-    task === 'slice' && range ? [range] : [],
+  const request: BuildRequest = aside
+    ? { ...context.request, kind: 'full-refresh' }
+    : context.request;
+  const done = start.mode === 'adopt' ? await adoptedRanges(context, batching, found) : known.done;
+  const receipted = found.receipts.flatMap(({ task: action, range }) =>
+    action === 'slice' && range ? [range] : [],
   );
   const parents = [...observation.inputs.parents].map(
     ([parent, { state }]) => [parent, state] as const,
   );
-  const plan = planBatches(model, { ...known, done }, order, {
-    lacking: findLacking(slicing, parents, order.nowMs),
+  const rangePlan = planBatches(model, { ...known, done }, request, {
+    lacking: findLacking(batching, parents, request.nowMs),
     written: aside ? ownRanges(found, resumed?.name) : receipted,
   });
-  if (plan.waiting.length > 0) {
-    const text = `${describeRanges(plan.waiting)} waits for a parent that does not hold that time yet`;
+  if (rangePlan.waiting.length > 0) {
+    const text = `${describeRanges(rangePlan.waiting)} waits for a parent that does not hold that time yet`;
     if (aside && found.target?.kind === 'table')
       throw new ModelError(`${text}: run its parents first, then the full refresh`);
-    work.warnings.add(text);
+    context.warnings.add(text);
   }
-  const named = order.kind === 'repair' ? undefined : namedRanges(order);
-  if (named && isRoot(order) && plan.todo.length === 0 && receipted.length === 0)
-    work.warnings.add(`it has no batch in ${describeRanges(named)}`);
+  const named = request.kind === 'repair' ? undefined : namedRanges(request);
+  if (named && isRoot(request) && rangePlan.todo.length === 0 && receipted.length === 0)
+    context.warnings.add(`it has no batch in ${describeRanges(named)}`);
   const failed = union(progress.failures.flatMap(({ range }) => range ?? []));
-  const [todo, topUps] = [subtract(plan.todo, failed), withoutRanges(plan.topUps, failed)];
-  const batchCount = countBatches(slicing, union(todo, ...topUps.map(({ ranges }) => ranges)));
+  const [todo, topUps] = [
+    subtract(rangePlan.todo, failed),
+    withoutRanges(rangePlan.topUps, failed),
+  ];
+  const batchCount = countBatches(batching, union(todo, ...topUps.map(({ ranges }) => ranges)));
   if (batchCount > BATCHES_PER_RUN_MAX) {
     throw new ModelError(
       `it has ${batchCount} batches to run, and the limit is ${BATCHES_PER_RUN_MAX}: check its begin or start, or backfill it in parts`,
@@ -124,55 +142,55 @@ async function planOwnBatches(
 
   const columns = aside
     ? found.asides.find(({ relation }) => relation.name === resumed?.name)?.columns
-    : facts.job.columns;
+    : facts.plan.columns;
   // With nothing due, a batch of no time still makes the table, for its children to read.
-  const none = { startMs: slicing.beginMs, endMs: slicing.beginMs };
+  const none = { startMs: batching.beginMs, endMs: batching.beginMs };
   const ranges =
     todo.length === 0 && (aside || !columns) && progress.failures.length === 0 ? [none] : todo;
-  const unitsMax = await unitsPerStatement(work, build, slicing, batchCount);
+  const unitsMax = await unitsPerStatement(context, build, batching, batchCount);
   const isEmptying = observation.inputs.facts.some(
     ({ entry, watched }) => entry.empty && watched.readings.some(({ driving }) => driving),
   );
   const tasks = [
-    ...ranges.map((range): TaskOf<'slice'> => ({
+    ...ranges.map((range): ActionOf<'slice'> => ({
       kind: 'slice',
       range,
       unitsMax,
-      requested: intersect(plan.requested, [range]),
+      requested: intersect(rangePlan.requested, [range]),
     })),
-    ...groupTopUps(slicing, topUps, { unitsMax, isEmptying }),
+    ...groupTopUps(batching, topUps, { unitsMax, isEmptying }),
   ].sort((a, b) => a.range.startMs - b.range.startMs);
   return {
-    job: {
-      ...facts.job,
+    plan: {
+      ...facts.plan,
       tasks,
-      coverage: { ...known, done, stale: plan.stale, owed: plan.owed },
-      mode: aside ? 'replace' : facts.job.mode,
+      coverage: { ...known, done, stale: rangePlan.stale, owed: rangePlan.owed },
+      mode: aside ? 'replace' : facts.plan.mode,
       columns,
-      hasRows: facts.job.hasRows || resumed !== undefined,
+      hasRows: facts.plan.hasRows || resumed !== undefined,
     },
-    parts: plan.parts,
+    parts: rangePlan.parts,
     reasons: [
       ...(start.reason ? [start.reason] : []),
-      ...plan.parts.map(({ reason, ranges: own }) => `${describeRanges(own)}: ${reason}`),
+      ...rangePlan.parts.map(({ reason, ranges: own }) => `${describeRanges(own)}: ${reason}`),
     ],
   };
 }
 
-/** One task for each stretch of owed time. Batches that may share a statement need not be adjacent. */
+/** One action for each stretch of owed time. Batches that may share a statement need not be adjacent. */
 function groupTopUps(
-  slicing: Slicing,
+  batching: Batching,
   owed: readonly Owed[],
-  { unitsMax, isEmptying }: Pick<TaskOf<'owed'>, 'unitsMax' | 'isEmptying'>,
-): TaskOf<'owed'>[] {
-  const combines = slicing.style === 'microbatch' && unitsMax > 1;
+  { unitsMax, isEmptying }: Pick<ActionOf<'owed'>, 'unitsMax' | 'isEmptying'>,
+): ActionOf<'owed'>[] {
+  const combines = batching.style === 'microbatch' && unitsMax > 1;
   const stretches: Interval[] = [];
   for (const range of owed.flatMap(({ ranges }) => ranges).sort((a, b) => a.startMs - b.startMs)) {
     const last = stretches.at(-1);
     const isNear =
       last &&
       combines &&
-      countUnits(slicing.unit, [{ startMs: last.endMs, endMs: range.startMs }]) <= GAP_UNITS_MAX;
+      countUnits(batching.unit, [{ startMs: last.endMs, endMs: range.startMs }]) <= GAP_UNITS_MAX;
     if (isNear) stretches.splice(-1, 1, { ...last, endMs: range.endMs });
     else stretches.push(range);
   }
@@ -198,24 +216,26 @@ export async function adoptedRanges(
   {
     model,
     session,
-    order,
+    request,
     ledger,
-  }: Pick<Work, 'model' | 'session' | 'ledger'> & { readonly order: { readonly nowMs: number } },
-  slicing: Slicing,
+  }: Pick<BuildContext, 'model' | 'session' | 'ledger'> & {
+    readonly request: { readonly nowMs: number };
+  },
+  batching: Batching,
   { target }: { readonly target: Pick<CatalogEntry, 'columns'> | undefined },
 ): Promise<Interval[]> {
   // Without an event time, nothing says how far it has come. Its batches match by key, so all can run.
   if (model.eventTime === undefined || !target) return [];
   const time = eventInstantOf(model, target.columns);
-  const newest = `select max(${time}) as newest from ${qualified(ledger.target)} where ${time} <= ${timestampLiteral(order.nowMs)}`;
+  const newest = `select max(${time}) as newest from ${qualified(ledger.target)} where ${time} <= ${timestampLiteral(request.nowMs)}`;
   const { rows } = await session.query(
-    `select ${bucketSql('newest', slicing.unit)} from (${newest}) as adopted`,
+    `select ${bucketSql('newest', batching.unit)} from (${newest}) as adopted`,
   );
   const [[newestMs] = []] = rows;
   if (newestMs === null || newestMs === undefined) return [];
   const endMs = Math.min(
-    floorTo(slicing.unit, Number(newestMs)),
-    wantedRange(slicing, order.nowMs).endMs,
+    floorTo(batching.unit, Number(newestMs)),
+    wantedRange(batching, request.nowMs).endMs,
   );
-  return union([{ startMs: slicing.beginMs, endMs }]);
+  return union([{ startMs: batching.beginMs, endMs }]);
 }

@@ -6,52 +6,62 @@ import { ALL_TIME, type Interval, union } from '../../../time/intervals.js';
 import type { StoredReceipt } from '../../../statements/ledger/ledger.js';
 import { qualified } from '../../../sql-text/quoting.js';
 import { accumulates } from '../../../manifest/traits.js';
-import { isSliced } from '../../../planning/batches.js';
+import { isBatchedModel } from '../../../planning/batches.js';
 import { settleDoubts } from '../../../planning/doubts.js';
-import { type Coverage, type Marks, NO_MARKS } from '../../../planning/model-state.js';
+import { type Coverage, type ChangedTime, NO_CHANGED_TIME } from '../../../planning/model-state.js';
 import { describeBuild } from '../../../planning/redefinition.js';
 import { chooseStart, type Start, type TableFact } from '../../../planning/start.js';
 import { findRequestedTime } from '../../../planning/table-cause.js';
-import type { ModelRecord, Progress } from '../../records/records.js';
+import type { ModelRecord, ModelProgress } from '../../records/records.js';
 import { gatherInputs } from '../observe/inputs.js';
-import { type Job, type Planned, type Task, writesRows } from '../../records/build-plan.js';
+import {
+  type BuildPlan,
+  type ExplainedPlan,
+  type Action,
+  writesRows,
+} from '../../records/build-plan.js';
 import { type Observation, observeInputs } from '../observe/observe.js';
-import { planSliced } from './plan-batched.js';
-import { planUnsliced } from './plan-unbatched.js';
+import { planBatched } from './plan-batched.js';
+import { planUnbatched } from './plan-unbatched.js';
 import type { Survey } from '../survey.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
 /** The event time that these receipts put in the live table. */
 export const writtenIn = (receipts: readonly StoredReceipt[]): Interval[] =>
-  union(receipts.flatMap(({ task, range }) => (range && task !== 'aside' ? [range] : [])));
+  union(
+    receipts.flatMap(({ task: action, range }) => (range && action !== 'aside' ? [range] : [])),
+  );
 
 /** What is left for this work to do on the model. It reads the warehouse and changes nothing. */
-export async function planJob(
-  work: Work,
+export async function planBuild(
+  context: BuildContext,
   found: Survey,
   record: ModelRecord,
-  progress: Progress,
-): Promise<Planned> {
-  const { model, order, ports } = work;
+  progress: ModelProgress,
+): Promise<ExplainedPlan> {
+  const { model, request, ports } = context;
   const { build } = model;
   const { state, target, receipts } = found;
   const table = tableFact(found, record);
-  const job = blankJob(found, table);
-  const only = (task: Task): Planned => ({ job: { ...job, tasks: [task] }, reasons: [] });
+  const plan = blankJob(found, table);
+  const only = (action: Action): ExplainedPlan => ({
+    plan: { ...plan, tasks: [action] },
+    reasons: [],
+  });
   if (build.kind === 'unsupported') throw new ModelError(build.reason);
-  if (state.intent) return only(publishTask(work, found, state.intent.name));
+  if (state.intent) return only(publishTask(context, found, state.intent.name));
   if (progress.halted) return only({ kind: 'remember', news: false });
-  if (build.kind === 'view' && order.kind !== 'settle')
+  if (build.kind === 'view' && request.kind !== 'settle')
     return { ...only({ kind: 'view' }), reasons: ['a view is defined again'] };
-  if (receipts.some(({ task }) => task === 'rebuild')) return only({ kind: 'after' });
+  if (receipts.some(({ task: action }) => action === 'rebuild')) return only({ kind: 'after' });
 
-  if (order.kind === 'settle') return planSettling(work, order.how, job, found, progress);
+  if (request.kind === 'settle') return planSettling(context, request.how, plan, found, progress);
 
-  const start = chooseStart(model, state, table, order);
+  const start = chooseStart(model, state, table, request);
   const isWhole = start.mode === 'first' || start.mode === 'replace';
-  if (!isWhole) checkTableFormat(work, found);
-  const observed = await observeInputs(work, found, start, wantsChanges(work, found));
-  const isRepaired = ownRepair(order)?.isWhole === true;
+  if (!isWhole) checkTableFormat(context, found);
+  const observed = await observeInputs(context, found, start, wantsChanges(context, found));
+  const isRepaired = ownRepair(request)?.isWhole === true;
   const observation = isRepaired
     ? {
         ...observed,
@@ -62,29 +72,29 @@ export async function planJob(
         ),
       }
     : observed;
-  const base: Job = {
-    ...job,
+  const base: BuildPlan = {
+    ...plan,
     coverage: observation.coverage,
     shadows: observation.shadows,
-    marks: planMarks(work, found, start, observation),
+    marks: planMarks(context, found, start, observation),
     mode: start.mode !== 'continue' || isRepaired ? 'start' : 'extend',
     hasRows: !isWhole && table !== 'rowless',
   };
   if (build.kind === 'dynamic_table' && ports.warehouse.capabilities.dynamicTables) {
     const reasons = ['its definition is checked, and it is refreshed'];
-    return { job: withHooks({ ...base, tasks: [{ kind: 'define' }] }), reasons };
+    return { plan: withHooks({ ...base, tasks: [{ kind: 'define' }] }), reasons };
   }
-  const planned = isSliced(model)
-    ? await planSliced(work, model, { job: base, found, start, observation, progress })
-    : await planUnsliced(work, base, found, start, observation);
+  const planned = isBatchedModel(model)
+    ? await planBatched(context, model, { plan: base, found, start, observation, progress })
+    : await planUnbatched(context, base, found, start, observation);
   const adopted = start.mode === 'adopt' && target ? ['its table is adopted as it stands'] : [];
   const isNews =
-    planned.job.tasks.length === 0 &&
-    (start.mode === 'adopt' || !isSame(planned.job.coverage, state.coverage));
-  const tasks: readonly Task[] = isNews ? [{ kind: 'remember', news: true }] : planned.job.tasks;
+    planned.plan.tasks.length === 0 &&
+    (start.mode === 'adopt' || !isSame(planned.plan.coverage, state.coverage));
+  const tasks: readonly Action[] = isNews ? [{ kind: 'remember', news: true }] : planned.plan.tasks;
   return {
     ...planned,
-    job: withHooks({ ...planned.job, tasks }),
+    plan: withHooks({ ...planned.plan, tasks }),
     reasons: [...adopted, ...planned.reasons],
   };
 }
@@ -94,24 +104,25 @@ const isSame = (a: Coverage, b: Coverage): boolean =>
   isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
 
 /** A run that names a range writes that range only, and other changes wait. One work looks once. */
-function wantsChanges({ model, order }: Work, { receipts }: Survey): boolean {
-  const isRanged = redoesPast(order) || (namedRanges(order) !== undefined && isSliced(model));
+function wantsChanges({ model, request }: BuildContext, { receipts }: Survey): boolean {
+  const isRanged =
+    redoesPast(request) || (namedRanges(request) !== undefined && isBatchedModel(model));
   const looked = model.traits.unit === 'batch' ? 'observe' : 'top-up';
-  return !(isRanged && isRoot(order)) && !receipts.some(({ task }) => task === looked);
+  return !(isRanged && isRoot(request)) && !receipts.some(({ task: action }) => action === looked);
 }
 
 function planMarks(
-  { model, order }: Work,
+  { model, request }: BuildContext,
   { state }: Survey,
   start: Start,
   { inputs, named }: Observation,
-): Marks {
+): ChangedTime {
   const changed = [ALL_TIME];
   if (start.isRequested) return { changed, restated: changed };
   if (accumulates(model.traits))
     return start.mode === 'first' || start.mode === 'replace'
       ? { changed, restated: [] }
-      : NO_MARKS;
+      : NO_CHANGED_TIME;
   const before = state.coverage;
   const hasChangedSources = inputs.facts.some(
     (facts) =>
@@ -120,28 +131,28 @@ function planMarks(
   const parents = [...inputs.parents].map(([parent, facts]) => [parent, facts.state] as const);
   return {
     changed,
-    restated: findRequestedTime(model, order, { before, parents, hasChangedSources, named }),
+    restated: findRequestedTime(model, request, { before, parents, hasChangedSources, named }),
   };
 }
 
 /** One commit that ends the model's own doubts, and writes no row. */
 async function planSettling(
-  work: Work,
+  context: BuildContext,
   how: 'accepted' | 'verified',
-  job: Job,
+  plan: BuildPlan,
   found: Survey,
-  { verifiedVersion }: Progress,
-): Promise<Planned> {
-  const { model } = work;
+  { verifiedVersion }: ModelProgress,
+): Promise<ExplainedPlan> {
+  const { model } = context;
   const { state, receipts } = found;
   // Rows that were written after the comparison have not been verified.
   const isOvertaken = how === 'verified' && state.version !== verifiedVersion;
   if (state.version === 0 || receipts.length > 0 || isOvertaken)
-    return { job: { ...job, hasBegun: false }, reasons: [] };
-  const { built } = await gatherInputs(work, model, found, state.coverage);
+    return { plan: { ...plan, hasBegun: false }, reasons: [] };
+  const { built } = await gatherInputs(context, model, found, state.coverage);
   const coverage = settleDoubts(state.coverage, describeBuild(model, built), how);
   return {
-    job: { ...job, coverage, mode: 'start', tasks: [{ kind: 'remember', news: true }] },
+    plan: { ...plan, coverage, mode: 'start', tasks: [{ kind: 'remember', news: true }] },
     reasons: [how === 'accepted' ? 'its rows are accepted as they are' : 'its doubts are settled'],
   };
 }
@@ -151,7 +162,9 @@ function tableFact({ target, receipts }: Survey, record: ModelRecord): TableFact
   if (target.kind !== 'table') return 'other-kind';
   if (!target.empty) return 'filled';
   return record.rowless ||
-    receipts.some(({ task }) => task === 'slice' || task === 'increment' || task === 'top-up')
+    receipts.some(
+      ({ task: action }) => action === 'slice' || action === 'increment' || action === 'top-up',
+    )
     ? 'rowless'
     : 'empty';
 }
@@ -159,16 +172,16 @@ function tableFact({ target, receipts }: Survey, record: ModelRecord): TableFact
 const blankJob = (
   { state, target, hasLedger, asides, sideTables, unreadable, receipts }: Survey,
   table: TableFact,
-): Job => ({
+): BuildPlan => ({
   version: state.version,
   tasks: [],
   coverage: state.coverage,
-  marks: NO_MARKS,
+  marks: NO_CHANGED_TIME,
   shadows: [],
   mode: 'extend',
   hasRows: table !== 'rowless',
   hasBegun: receipts.some(
-    ({ task }) => !['remember', 'observe', 'publish', 'reset'].includes(task),
+    ({ task: action }) => !['remember', 'observe', 'publish', 'reset'].includes(action),
   ),
   columns: target?.kind === 'table' ? target.columns : undefined,
   existing: {
@@ -181,7 +194,7 @@ const blankJob = (
 });
 
 /** The replacement is published as it was built, even if the model has changed since. */
-function publishTask({ model, ports }: Work, { asides }: Survey, name: string): Task {
+function publishTask({ model, ports }: BuildContext, { asides }: Survey, name: string): Action {
   const aside = asides.find(({ relation }) => relation.name === name);
   if (!aside || !ports.warehouse.capabilities.tableFormats)
     return { kind: 'publish', storage: aside && model.storage };
@@ -196,7 +209,7 @@ function publishTask({ model, ports }: Work, { asides }: Survey, name: string): 
   };
 }
 
-function checkTableFormat({ model, ports }: Work, { target }: Survey): void {
+function checkTableFormat({ model, ports }: BuildContext, { target }: Survey): void {
   if (
     ports.warehouse.capabilities.tableFormats &&
     target?.iceberg !== (model.storage.iceberg !== undefined)
@@ -207,8 +220,8 @@ function checkTableFormat({ model, ports }: Work, { target }: Survey): void {
   }
 }
 
-function withHooks(job: Job): Job {
-  const builds = job.tasks.some((task) => writesRows(task) || task.kind === 'define');
-  if (builds) return job.hasBegun ? job : { ...job, tasks: [{ kind: 'before' }, ...job.tasks] };
-  return job.hasBegun ? { ...job, tasks: [...job.tasks, { kind: 'after' }] } : job;
+function withHooks(plan: BuildPlan): BuildPlan {
+  const builds = plan.tasks.some((action) => writesRows(action) || action.kind === 'define');
+  if (builds) return plan.hasBegun ? plan : { ...plan, tasks: [{ kind: 'before' }, ...plan.tasks] };
+  return plan.hasBegun ? { ...plan, tasks: [...plan.tasks, { kind: 'after' }] } : plan;
 }

@@ -1,32 +1,32 @@
-import type { Incremental, InputName, Slicing } from '../../../manifest/build.js';
+import type { Incremental, InputName, Batching } from '../../../manifest/build.js';
 import { graphOf, modelsNamed, reach } from '../../../manifest/graph.js';
 import type { Input } from '../../../manifest/manifest.js';
 import { parenthesized, qualified } from '../../../sql-text/quoting.js';
 import { renderModel } from '../../../render/index.js';
 import { relationsFor } from '../survey.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
 /** The most units of a sliced model that one statement may hold. */
 export async function unitsPerStatement(
-  work: Work,
+  context: BuildContext,
   { strategy }: Incremental,
-  slicing: Slicing,
+  batching: Batching,
   batchCount: number,
 ): Promise<number> {
-  if (slicing.style === 'cron') return slicing.unitsPerBatchMax ?? Number.MAX_SAFE_INTEGER;
-  const { combine } = slicing;
+  if (batching.style === 'cron') return batching.unitsPerBatchMax ?? Number.MAX_SAFE_INTEGER;
+  const { combine } = batching;
   // Whether predicates are set aside is decided for a whole statement.
   if (!combine || batchCount < 2 || ('predicates' in strategy && strategy.predicates.length > 0))
     return 1;
-  return combine.truncates && (await readsOffsets(work)) ? 1 : combine.batchesMax;
+  return combine.truncates && (await readsOffsets(context)) ? 1 : combine.batchesMax;
 }
 
 /**
  * Snowflake rounds a TIMESTAMP_TZ in each value's own offset, which can move it out of its UTC
  * batch. Analysis sees no types, so the warehouse is asked. The embedded one keeps no offsets.
  */
-async function readsOffsets(work: Work): Promise<boolean> {
-  const { ports, model, session } = work;
+async function readsOffsets(context: BuildContext): Promise<boolean> {
+  const { ports, model, session } = context;
   if (!ports.warehouse.capabilities.timeOffsets) return false;
   const graph = graphOf(ports.manifest);
   const inlined = (name: string) =>
@@ -49,7 +49,7 @@ async function readsOffsets(work: Work): Promise<boolean> {
   for (const [name, input] of inputs) {
     if (input?.eventTime !== undefined)
       times.push(
-        `(select max(${input.eventTime}) from ${await fromOf(work, name, input)}) as time_${times.length}`,
+        `(select max(${input.eventTime}) from ${await fromOf(context, name, input)}) as time_${times.length}`,
       );
   }
   return (
@@ -62,7 +62,7 @@ async function readsOffsets(work: Work): Promise<boolean> {
 
 /** What follows FROM to read all of an input. */
 export async function fromOf(
-  { ports, render, session }: Work,
+  { ports, render, session }: BuildContext,
   name: InputName,
   input: Input,
 ): Promise<string> {

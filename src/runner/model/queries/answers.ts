@@ -1,16 +1,19 @@
 import type { QueryResult } from '../../../sql-text/catalog.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
 /**
  * For a template that is rendered twice. The second time its questions are not sent, and get the
  * answers of the first in order: they would name inputs that only the script makes.
  */
-export function sharingAnswers(work: Work): { first: Work; second: Work } {
-  const { render, session } = work;
+export function sharingAnswers(context: BuildContext): {
+  first: BuildContext;
+  second: BuildContext;
+} {
+  const { render, session } = context;
   const warehouse = render.warehouse ?? session;
   const answers: QueryResult[] = [];
-  const answeredBy = (query: (sql: string) => Promise<QueryResult>): Work => ({
-    ...work,
+  const answeredBy = (query: (sql: string) => Promise<QueryResult>): BuildContext => ({
+    ...context,
     render: { ...render, warehouse: { query, inspect: (names) => warehouse.inspect(names) } },
   });
   return {

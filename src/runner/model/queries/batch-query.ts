@@ -1,16 +1,16 @@
-import type { Slicing } from '../../../manifest/build.js';
+import type { Batching } from '../../../manifest/build.js';
 import { explain, ModelError } from '../../../base/errors.js';
 import type { Interval } from '../../../time/intervals.js';
 import { takeUnits } from '../../../planning/batch-ranges.js';
 import type { Rendered, RenderOptions } from '../../../render/contract.js';
 import { renderModel } from '../../../render/index.js';
 import { prepareSession } from './hooks.js';
-import { isBatched, type Job } from '../../records/build-plan.js';
+import { isBatched, type BuildPlan } from '../../records/build-plan.js';
 import { columnsKey, describeQuery, renderQuery } from './query.js';
-import { isVerdict } from '../permanent-error.js';
-import type { Work } from '../context.js';
+import { isPermanentError } from '../permanent-error.js';
+import type { BuildContext } from '../context.js';
 
-type Renderer = Pick<Work, 'render' | 'model'>;
+type Renderer = Pick<BuildContext, 'render' | 'model'>;
 type Sliced = RenderOptions & { readonly window: Interval };
 
 /** This batch has no query that could be sent, and others may have. */
@@ -47,10 +47,10 @@ async function renderApart({ render, model }: Renderer, options: RenderOptions) 
  * would get a stale answer, so it is left for its own turn. So is one that fails, or has something to say.
  */
 export async function renderAhead(
-  work: Renderer,
+  context: Renderer,
   options: RenderOptions,
 ): Promise<Rendered | undefined> {
-  const { rendered, said } = await renderApart(work, options);
+  const { rendered, said } = await renderApart(context, options);
   return said.length === 0 ? rendered : undefined;
 }
 
@@ -59,44 +59,46 @@ export async function renderAhead(
  * `if execute` is hidden from the proof, and its answer for all of them holds for none alone.
  */
 export async function renderCombined(
-  work: Pick<Work, 'render' | 'model' | 'session' | 'prepared'>,
+  context: Pick<BuildContext, 'render' | 'model' | 'session' | 'prepared'>,
   provedShape: string | undefined,
   options: RenderOptions,
 ): Promise<Rendered | undefined> {
-  const { rendered, said } = await renderApart(work, options);
+  const { rendered, said } = await renderApart(context, options);
   if (rendered?.shape === undefined || rendered.shape !== provedShape) return undefined;
-  for (const message of said) work.render.say(...message);
-  await prepareSession(work, rendered.header, options);
+  for (const message of said) context.render.say(...message);
+  await prepareSession(context, rendered.header, options);
   return rendered;
 }
 
 /** A template that compiled and fails now may do so for this batch only. */
-export async function renderBatch(work: Work, options: Sliced): Promise<Rendered> {
+export async function renderBatch(context: BuildContext, options: Sliced): Promise<Rendered> {
   try {
-    return await renderQuery(work, options);
+    return await renderQuery(context, options);
   } catch (error) {
     const { window } = options;
-    throw isVerdict(error) && window.startMs < window.endMs ? new BatchError(window, error) : error;
+    throw isPermanentError(error) && window.startMs < window.endMs
+      ? new BatchError(window, error)
+      : error;
   }
 }
 
 /** A query that the warehouse refuses stops the model, unless the next batch has another. */
 export async function describeBatch(
-  work: Work,
-  job: Job,
-  slicing: Slicing,
+  context: BuildContext,
+  plan: BuildPlan,
+  batching: Batching,
   { rendered, options, rest }: { rendered: Rendered; options: Sliced; rest: Interval | undefined },
 ): ReturnType<typeof describeQuery> {
   try {
-    return await describeQuery(work, job, rendered);
+    return await describeQuery(context, plan, rendered);
   } catch (error) {
     const { window } = options;
-    if (!isVerdict(error) || window.startMs === window.endMs) throw error;
-    const following = rest ?? job.tasks.slice(1).find((task) => task.kind === 'slice')?.range;
+    if (!isPermanentError(error) || window.startMs === window.endMs) throw error;
+    const following = rest ?? plan.tasks.slice(1).find((action) => action.kind === 'slice')?.range;
     const next =
       following &&
-      (await renderApart(work, { ...options, window: takeUnits(slicing, following, 1)[0] }));
-    const keyOf = (query: Rendered) => columnsKey(work.model, job.hasRows, query);
+      (await renderApart(context, { ...options, window: takeUnits(batching, following, 1)[0] }));
+    const keyOf = (query: Rendered) => columnsKey(context.model, plan.hasRows, query);
     const isOwn = next?.rendered
       ? keyOf(next.rendered) !== keyOf(rendered)
       : rendered.shape === undefined;
@@ -104,8 +106,8 @@ export async function describeBatch(
   }
 }
 
-/** The job with no batches combined, for when the SQL at run time is not the SQL that was proved. */
-export const oneByOne = (job: Job): Job => ({
-  ...job,
-  tasks: job.tasks.map((task) => (isBatched(task) ? { ...task, unitsMax: 1 } : task)),
+/** The plan with no batches combined, for when the SQL at run time is not the SQL that was proved. */
+export const oneByOne = (plan: BuildPlan): BuildPlan => ({
+  ...plan,
+  tasks: plan.tasks.map((action) => (isBatched(action) ? { ...action, unitsMax: 1 } : action)),
 });

@@ -1,4 +1,4 @@
-import type { Incremental, InputName, Slicing } from '../../../manifest/build.js';
+import type { Incremental, InputName, Batching } from '../../../manifest/build.js';
 import { addUnits, widenTo } from '../../../time/calendar.js';
 import type { Column } from '../../../sql-text/catalog.js';
 import { graphOf, inputNamed } from '../../../manifest/graph.js';
@@ -8,7 +8,11 @@ import { parenthesized, qualified } from '../../../sql-text/quoting.js';
 import { familyOf, findColumn, keyOf } from '../../../sql-text/columns.js';
 import { isKeyed } from '../../../statements/write/incremental.js';
 import { withTableName } from '../../../sql-text/subquery-alias.js';
-import { builtWindows, builtWindowsSql, replayedWindows } from '../../../statements/compare/windows.js';
+import {
+  builtWindows,
+  builtWindowsSql,
+  replayedWindows,
+} from '../../../statements/compare/windows.js';
 import type { ModelState } from '../../../planning/model-state.js';
 import type { Rendered } from '../../../render/contract.js';
 import {
@@ -21,7 +25,7 @@ import {
 import { sharingAnswers } from './answers.js';
 import { fromOf } from '../plan/shared-statement.js';
 import { renderQuery } from './query.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
 /** The query for all that a model's table should hold. */
 export interface FullQuery extends Rendered {
@@ -38,13 +42,13 @@ const REPLAY_BYTES_MAX = 500_000;
 const REPLAYED_BATCHES_MAX = 400;
 
 export async function renderFullQuery(
-  work: Work,
+  context: BuildContext,
   build: Incremental,
   state: ModelState,
 ): Promise<FullQuery> {
-  const { slicing } = build;
-  if (!slicing) {
-    const { first, second } = sharingAnswers(work);
+  const { slicing: batching } = build;
+  if (!batching) {
+    const { first, second } = sharingAnswers(context);
     const rendered = await renderQuery(first, { incremental: false });
     return {
       ...rendered,
@@ -52,33 +56,33 @@ export async function renderFullQuery(
       over: (inputs) => renderQuery(second, { incremental: false, inputs }),
     };
   }
-  const render = (window: Interval) => renderQuery(work, { incremental: true, window });
-  const done = widenTo(slicing.unit, state.coverage.done);
-  const endMs = done.at(-1)?.endMs ?? slicing.beginMs;
+  const render = (window: Interval) => renderQuery(context, { incremental: true, window });
+  const done = widenTo(batching.unit, state.coverage.done);
+  const endMs = done.at(-1)?.endMs ?? batching.beginMs;
   const whole = await render({ startMs: done[0]?.startMs ?? endMs, endMs });
   const pending = await render({ startMs: endMs, endMs: addUnits('year', endMs, 100) });
   const queries = await replayBatches(
-    work,
-    slicing,
+    context,
+    batching,
     state,
     async (window) => (await render(window)).sql,
   );
   const sql = queries?.length
-    ? lastWriteWinsSql(build, await work.session.describe(whole.sql), queries)
+    ? lastWriteWinsSql(build, await context.session.describe(whole.sql), queries)
     : whole.sql;
   return { ...whole, sql, pendingRows: pending.sql, excusesRepeats: queries === undefined };
 }
 
 /** The queries of the batches that built the table, in order. Absent if one statement cannot hold them. */
 export async function replayBatches(
-  { session, ledger }: Pick<Work, 'session' | 'ledger'>,
-  slicing: Slicing,
+  { session, ledger }: Pick<BuildContext, 'session' | 'ledger'>,
+  batching: Batching,
   state: ModelState,
   render: (window: Interval) => Promise<string>,
 ): Promise<string[] | undefined> {
   const built =
-    state.version > 0 ? builtWindows(slicing, await session.query(builtWindowsSql(ledger))) : [];
-  const windows = replayedWindows(slicing, widenTo(slicing.unit, state.coverage.done), built);
+    state.version > 0 ? builtWindows(batching, await session.query(builtWindowsSql(ledger))) : [];
+  const windows = replayedWindows(batching, widenTo(batching.unit, state.coverage.done), built);
   if (windows.length > REPLAYED_BATCHES_MAX) return undefined;
   const queries: string[] = [];
   let bytes = 0;
@@ -118,19 +122,19 @@ interface KeysInScope {
 
 /** The query over inputs that are cut to the keys in scope, if it is the one that was proved and that pays. */
 export async function cutInputs(
-  work: Work,
+  context: BuildContext,
   { strategy }: Incremental,
   full: FullQuery,
   keys: KeysInScope,
 ): Promise<{ sql: string; checks: Step[] } | undefined> {
-  const { model, ports } = work;
+  const { model, ports } = context;
   const cuts = model.traits.rows?.cuts;
   if (!cuts || !full.over || full.shape !== cuts.shape || !('uniqueKey' in strategy))
     return undefined;
   // Only a model with no query of its own can count its keys before its script runs.
   const spread =
     strategy.name === 'changed_keys'
-      ? await countKeys(work, strategy, keys)
+      ? await countKeys(context, strategy, keys)
       : { hasNulls: true, isNarrow: false };
   if (!spread) return undefined;
   const inputs: Partial<Record<InputName, string>> = {};
@@ -138,7 +142,7 @@ export async function cutInputs(
   for (const { input: name, key } of cuts.inputs) {
     const input = inputNamed(graphOf(ports.manifest), name);
     if (!input) continue;
-    const cut = cutToKeysSql(await fromOf(work, name, input), key, keys.groups, spread);
+    const cut = cutToKeysSql(await fromOf(context, name, input), key, keys.groups, spread);
     inputs[name] = cut;
     tableNames.set(cut, input.relation.name);
   }
@@ -153,7 +157,7 @@ export async function cutInputs(
 }
 
 async function countKeys(
-  { session, ledger, model }: Work,
+  { session, ledger, model }: BuildContext,
   { uniqueKey, shareMax }: { readonly uniqueKey: readonly string[]; readonly shareMax: number },
   { unstaged, columns }: KeysInScope,
 ): Promise<KeySpread | undefined> {

@@ -1,7 +1,7 @@
 import { leadingWord } from '../../../sql-text/lexer.js';
 import type { HookStatement, RenderOptions } from '../../../render/contract.js';
 import { renderHooks } from '../../../render/index.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
 /** A hook's statements in order: `inside` is the stretch next to the write that can share its transaction. */
 export interface Hooks {
@@ -19,11 +19,11 @@ const setsSession = (sql: string): boolean =>
   ['USE', 'SET', 'UNSET'].includes(leadingWord(sql)) || /^\s*alter\s+session\b/i.test(sql);
 
 export async function hooksOf(
-  work: Work,
+  context: BuildContext,
   when: 'pre' | 'post',
   options: RenderOptions,
 ): Promise<Hooks> {
-  const all = await renderHooks(work.render, work.model, when, options);
+  const all = await renderHooks(context.render, context.model, when, options);
   if (when === 'post') {
     const cut = all.findIndex((statement) => !isPlainDml(statement));
     const texts = all.map(({ sql }) => sql);
@@ -39,11 +39,11 @@ export async function hooksOf(
 
 /** Each invocation has a new session, so what sets one up is run once in each. */
 export async function prepareSession(
-  work: Pick<Work, 'render' | 'model' | 'session' | 'prepared'>,
+  context: Pick<BuildContext, 'render' | 'model' | 'session' | 'prepared'>,
   header: readonly string[],
   options: RenderOptions,
 ): Promise<void> {
-  const { render, model, session, prepared } = work;
+  const { render, model, session, prepared } = context;
   const hooks = prepared.has('') ? [] : await renderHooks(render, model, 'pre', options);
   prepared.add('');
   for (const sql of [...hooks.map((hook) => hook.sql).filter(setsSession), ...header]) {

@@ -9,16 +9,19 @@ import { isCode, tokenize } from '../../../sql-text/lexer.js';
 import { qualified, type Relation } from '../../../sql-text/quoting.js';
 import { reconcile } from '../../../statements/ddl/schema-change.js';
 import { alterTableSql } from '../../../statements/ddl/tables.js';
-import type { Site } from '../../../statements/write/write.js';
+import type { Destination } from '../../../statements/write/write.js';
 import type { Rendered, RenderOptions } from '../../../render/contract.js';
 import { renderModel } from '../../../render/index.js';
 import { prepareSession } from './hooks.js';
-import type { Job, Position } from '../../records/build-plan.js';
-import type { Work } from '../context.js';
+import type { BuildPlan, ScriptInput } from '../../records/build-plan.js';
+import type { BuildContext } from '../context.js';
 
-export async function renderQuery(work: Work, options: RenderOptions): Promise<Rendered> {
-  const rendered = await renderModel(work.render, work.model, options);
-  await prepareSession(work, rendered.header, options);
+export async function renderQuery(
+  context: BuildContext,
+  options: RenderOptions,
+): Promise<Rendered> {
+  const rendered = await renderModel(context.render, context.model, options);
+  await prepareSession(context, rendered.header, options);
   return rendered;
 }
 
@@ -43,13 +46,13 @@ export function columnsKey(
 
 /** The query's columns. Batches of one key share an answer, so a further batch costs no statement. */
 export async function describeQuery(
-  work: Work,
-  job: Job,
+  context: BuildContext,
+  plan: BuildPlan,
   rendered: Rendered,
-): Promise<NonNullable<Job['described']>> {
-  const key = columnsKey(work.model, job.hasRows, rendered);
-  if (job.described?.key === key) return job.described;
-  const columns = await work.session.describe(rendered.sql);
+): Promise<NonNullable<BuildPlan['described']>> {
+  const key = columnsKey(context.model, plan.hasRows, rendered);
+  if (plan.described?.key === key) return plan.described;
+  const columns = await context.session.describe(rendered.sql);
   const names = columns.map(({ name }) => name);
   const repeated = names.find((name, index) => names.indexOf(name) !== index);
   if (repeated !== undefined)
@@ -57,34 +60,36 @@ export async function describeQuery(
   return { key, columns };
 }
 
-/** Where a query's rows go, what must change there first, and the job once it has. */
+/** Where a query's rows go, what must change there first, and the plan once it has. */
 export function fitTable(
-  { model, ledger, warnings }: Work,
-  { job, attempt, copy }: Position,
+  { model, ledger, warnings }: BuildContext,
+  { plan, attempt, copy }: ScriptInput,
   table: Relation,
   selected: readonly Column[],
   mode: Incremental['onSchemaChange'],
-): { site: Site; alter: string[]; job: Job } {
+): { destination: Destination; alter: string[]; plan: BuildPlan } {
   const {
     written,
     alterations,
     table: columns,
     surplus,
     rounded,
-  } = reconcile(mode, job.columns ?? selected, selected, howToRebuild(model));
+  } = reconcile(mode, plan.columns ?? selected, selected, howToRebuild(model));
   if (rounded !== undefined) {
     warnings.add(
       `it changes ${rounded}, and the table keeps its type, so new values are rounded. Cast it in the model, or ${howToRebuild(model)}`,
     );
   }
   // Columns are dropped last, so that a batch that fails has cost none.
-  const planned = job.tasks.find((task) => task.kind === 'reshape');
+  const planned = plan.tasks.find((action) => action.kind === 'reshape');
   // One that an earlier batch lacked is kept if this batch selects it.
   const dropped =
-    job.mode === 'replace' ? [] : surplus.filter((name) => planned?.surplus.includes(name) ?? true);
-  const tasks = job.tasks.filter((task) => task !== planned);
+    plan.mode === 'replace'
+      ? []
+      : surplus.filter((name) => planned?.surplus.includes(name) ?? true);
+  const tasks = plan.tasks.filter((action) => action !== planned);
   return {
-    site: {
+    destination: {
       model,
       table: qualified(copy ?? table),
       stage: qualified(stageOf(ledger, attempt)),
@@ -92,8 +97,8 @@ export function fitTable(
       written,
     },
     alter: alterations.map((action) => alterTableSql(model.storage, table, action)),
-    job: {
-      ...job,
+    plan: {
+      ...plan,
       columns,
       tasks: dropped.length > 0 ? [...tasks, { kind: 'reshape', surplus: dropped }] : tasks,
     },

@@ -4,8 +4,8 @@ import type { Manifest, Test } from '../../../manifest/manifest.js';
 import type { RenderedTest } from '../../../statements/tests/test-steps.js';
 import type { RenderOptions } from '../../../render/contract.js';
 import { renderTest } from '../../../render/index.js';
-import type { Job } from '../../records/build-plan.js';
-import type { Work } from '../context.js';
+import type { BuildPlan } from '../../records/build-plan.js';
+import type { BuildContext } from '../context.js';
 
 /** What the tests read in place of the model. */
 export interface Judged {
@@ -30,17 +30,17 @@ function testsOwnedBy(manifest: Manifest, model: string): readonly Test[] {
 }
 
 export async function testsOf(
-  work: Work,
-  job: Job,
+  context: BuildContext,
+  plan: BuildPlan,
   judged: Judged,
   options: RenderOptions,
 ): Promise<RenderedTest[]> {
-  const { ports, run, model, render } = work;
+  const { ports, run, model, render } = context;
   const rendered: RenderedTest[] = [];
   for (const test of run.request.skipTests ? [] : testsOwnedBy(ports.manifest, model.name)) {
-    const unreadable = test.models.find((name) => job.existing.unreadable.includes(name));
+    const unreadable = test.models.find((name) => plan.existing.unreadable.includes(name));
     if (unreadable !== undefined)
-      work.warnings.add(`test ${test.name} did not run, because ${unreadable} is not built`);
+      context.warnings.add(`test ${test.name} did not run, because ${unreadable} is not built`);
     else if (test.scope === 'batch' || judged.last) {
       const inputs = { [modelAsset(model.name) as InputName]: rowsFor(test, judged) };
       rendered.push({ test, sql: await renderTest(render, test, { ...options, inputs }) });

@@ -1,15 +1,15 @@
-import type { Incremental, Slicing } from '../../../manifest/build.js';
+import type { Incremental, Batching } from '../../../manifest/build.js';
 import { countUnits, widenTo } from '../../../time/calendar.js';
 import type { Column } from '../../../sql-text/catalog.js';
 import { ALL_TIME, intersect, type Interval, subtract, union } from '../../../time/intervals.js';
-import { asideName } from '../../../statements/ledger/ledger.js';
+import { replacementName } from '../../../statements/ledger/ledger.js';
 import { createSchemaSql } from '../../../statements/ddl/tables.js';
 import type { Model } from '../../../manifest/manifest.js';
 import {
   boundCoverage,
   type Coverage,
   type ModelState,
-  NO_MARKS,
+  NO_CHANGED_TIME,
   recordWrite,
 } from '../../../planning/model-state.js';
 import { withoutRanges } from '../../../changes/owed.js';
@@ -21,122 +21,137 @@ import { findColumn } from '../../../sql-text/columns.js';
 import { increment, withoutPredicates } from '../../../statements/write/incremental.js';
 import { clusterSql, createTableSql } from '../../../statements/ddl/tables.js';
 import { replaceWindow } from '../../../statements/write/window.js';
-import { run, selectFrom } from '../../../statements/write/write.js';
-import { type Batch, prepareBatch } from './write.js';
+import { selectFrom } from '../../../sql-text/quoting.js';
+import { run } from '../../../sql-text/script.js';
+import { type RowWrite, prepareWrite } from './write.js';
 import { nextState, stateWithCoverage } from './commit.js';
 import {
-  advanced,
-  type Job,
-  type Position,
-  type Prepared,
-  type TaskOf,
+  dropFirstAction,
+  type BuildPlan,
+  type ScriptInput,
+  type PreparedScript,
+  type ActionOf,
   writesRows,
 } from '../../records/build-plan.js';
 import { fitTable } from '../queries/query.js';
 import { shareTransaction } from './shared-transaction.js';
 import { describeBatch, oneByOne, renderBatch, renderCombined } from '../queries/batch-query.js';
 import { prepareReplacement } from './rowless-commits.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
-/** The next batch of the task's range, or as many of them as may share a statement. */
-export async function prepareSlice(
-  work: Work,
-  build: Incremental & { readonly slicing: Slicing },
-  at: Position,
-  task: TaskOf<'slice'>,
-): Promise<Prepared> {
-  const { model, ledger, order } = work;
-  const { slicing, strategy } = build;
-  const { job, state, attempt } = at;
-  const [first, others] = takeUnits(slicing, task.range, task.unitsMax);
-  const ownAside = state.aside?.workId === order.workId ? state.aside.name : undefined;
+/** The next batch of the action's range, or as many of them as may share a statement. */
+export async function prepareBatches(
+  context: BuildContext,
+  build: Incremental & { readonly slicing: Batching },
+  at: ScriptInput,
+  action: ActionOf<'slice'>,
+): Promise<PreparedScript> {
+  const { model, ledger, request } = context;
+  const { slicing: batching, strategy } = build;
+  const { plan, state, attempt } = at;
+  const [first, others] = takeUnits(batching, action.range, action.unitsMax);
+  const ownAside = state.aside?.workId === request.workId ? state.aside.name : undefined;
   const table =
-    job.mode === 'replace'
-      ? { ...ledger.asides, name: ownAside ?? asideName(ledger, state.version, attempt) }
+    plan.mode === 'replace'
+      ? { ...ledger.asides, name: ownAside ?? replacementName(ledger, state.version, attempt) }
       : ledger.target;
   const options = {
-    incremental: job.hasRows,
+    incremental: plan.hasRows,
     window: first,
-    self: job.mode === 'replace' ? table : undefined,
+    self: plan.mode === 'replace' ? table : undefined,
   };
   const rendered =
-    slicing.style === 'microbatch' && countUnits(slicing.unit, [first]) > 1
-      ? await renderCombined(work, slicing.combine?.shape, options)
-      : await renderBatch(work, options);
+    batching.style === 'microbatch' && countUnits(batching.unit, [first]) > 1
+      ? await renderCombined(context, batching.combine?.shape, options)
+      : await renderBatch(context, options);
   if (!rendered)
-    return prepareSlice(work, build, { ...at, job: oneByOne(job) }, { ...task, unitsMax: 1 });
-  const described = await describeBatch(work, job, slicing, { rendered, options, rest: others });
-  warnOfDatesByHour(work, slicing, described.columns);
+    return prepareBatches(
+      context,
+      build,
+      { ...at, plan: oneByOne(plan) },
+      { ...action, unitsMax: 1 },
+    );
+  const described = await describeBatch(context, plan, batching, {
+    rendered,
+    options,
+    rest: others,
+  });
+  warnOfDatesByHour(context, batching, described.columns);
   const noRows = selectFrom(rendered.sql, 'limit 0');
   // An empty table counts as a first build, so it takes the model's columns whatever it had.
   if (
-    job.mode === 'start' &&
-    !job.hasRows &&
-    job.columns &&
-    !sameColumns(job.columns, described.columns)
+    plan.mode === 'start' &&
+    !plan.hasRows &&
+    plan.columns &&
+    !sameColumns(plan.columns, described.columns)
   ) {
-    const after = { ...job, described, columns: described.columns };
-    return prepareReplacement(work, { ...at, task: 'reset', after }, (aside) =>
+    const after = { ...plan, described, columns: described.columns };
+    return prepareReplacement(context, { ...at, task: 'reset', after }, (aside) =>
       createSql(model, aside, noRows),
     );
   }
 
   const {
-    site,
+    destination,
     alter,
-    job: fitted,
-  } = fitTable(work, at, table, described.columns, build.onSchemaChange);
+    plan: fitted,
+  } = fitTable(context, at, table, described.columns, build.onSchemaChange);
   const shared =
     alter.length > 0
       ? undefined
-      : await shareTransaction(work, build, at, task, { site, options, rendered });
+      : await shareTransaction(context, build, at, action, { destination, options, rendered });
   const { window, rest } = shared ?? { window: first, rest: others };
   const coverage: Coverage = {
-    ...job.coverage,
+    ...plan.coverage,
     // Time that has not passed yet is not done, so a batch that was still open comes due again.
-    done: union(job.coverage.done, [{ ...window, endMs: Math.min(window.endMs, order.nowMs) }]),
-    stale: subtract(job.coverage.stale, [window]),
+    done: union(plan.coverage.done, [{ ...window, endMs: Math.min(window.endMs, request.nowMs) }]),
+    stale: subtract(plan.coverage.stale, [window]),
     owed:
-      strategy.name === 'window' ? withoutRanges(job.coverage.owed, [window]) : job.coverage.owed,
+      strategy.name === 'window' ? withoutRanges(plan.coverage.owed, [window]) : plan.coverage.owed,
   };
   const { heldTable } = coverage;
   const held =
     strategy.name === 'window' && heldTable && qualified({ ...ledger.sideTables, name: heldTable });
   const after = {
-    ...advanced(fitted, ...(rest ? [{ ...task, range: rest }] : [])),
+    ...dropFirstAction(fitted, ...(rest ? [{ ...action, range: rest }] : [])),
     coverage,
     described,
   };
-  return prepareBatch(work, at, {
+  return prepareWrite(context, at, {
     options: { ...options, window },
     table,
-    create: job.columns
+    create: plan.columns
       ? []
       : [
-          ...(job.mode === 'replace' ? [] : [createSchemaSql(table)]),
+          ...(plan.mode === 'replace' ? [] : [createSchemaSql(table)]),
           ...createSql(model, table, noRows),
         ],
     alter,
     tested: at.tested,
     writes: [
       strategy.name === 'window'
-        ? (shared?.write ?? replaceWindow(site, strategy, rendered.sql, [window], alter.length > 0))
-        : increment(site, task.isWidened ? withoutPredicates(strategy) : strategy, rendered.sql),
+        ? (shared?.write ??
+          replaceWindow(destination, strategy, rendered.sql, [window], alter.length > 0))
+        : increment(
+            destination,
+            action.isWidened ? withoutPredicates(strategy) : strategy,
+            rendered.sql,
+          ),
     ],
-    filled: site.written,
+    filled: destination.written,
     first: held ? [run(releaseBatchesSql(held, window))] : [],
-    findings: held ? heldFindings(model, held, order.nowMs) : [],
-    unpinned: job.mode === 'replace' ? widenTo(slicing.unit, coverage.done) : [window],
-    ...(job.mode === 'replace'
-      ? inAside(work, slicing, state, after, { name: table.name, window })
-      : inPlace(work, at, after, { window, requested: task.requested })),
+    findings: held ? heldFindings(model, held, request.nowMs) : [],
+    unpinned: plan.mode === 'replace' ? widenTo(batching.unit, coverage.done) : [window],
+    ...(plan.mode === 'replace'
+      ? inAside(context, batching, state, after, { name: table.name, window })
+      : inPlace(context, at, after, { window, requested: action.requested })),
   });
 }
 
 /** A batch keeps only output inside its window, and a date lies in the first hour of its day. */
 function warnOfDatesByHour(
-  { model, warnings }: Work,
-  { style, unit }: Slicing,
+  { model, warnings }: BuildContext,
+  { style, unit }: Batching,
   columns: readonly Column[],
 ): void {
   const column = findColumn(model.eventTime ?? '', columns);
@@ -154,46 +169,50 @@ const createSql = (model: Model, table: Relation, query: string): string[] => [
 const sameColumns = (a: readonly Column[], b: readonly Column[]): boolean =>
   JSON.stringify(a) === JSON.stringify(b);
 
-type Placement = Pick<Batch, 'task' | 'range' | 'written' | 'requested' | 'state' | 'job'>;
+type Placement = Pick<RowWrite, 'task' | 'range' | 'written' | 'requested' | 'state' | 'plan'>;
 
 function inPlace(
-  work: Work,
-  { job, state, baseVersion }: Position,
-  after: Job,
+  context: BuildContext,
+  { plan, state, baseVersion }: ScriptInput,
+  after: BuildPlan,
   { window, requested }: { window: Interval; requested: readonly Interval[] },
 ): Placement {
   const marks = {
-    changed: union(job.marks.changed, [window]),
+    changed: union(plan.marks.changed, [window]),
     restated: intersect([window], requested),
   };
-  const next = stateWithCoverage(work, { ...job, coverage: boundCoverage(after.coverage) }, state);
+  const next = stateWithCoverage(
+    context,
+    { ...plan, coverage: boundCoverage(after.coverage) },
+    state,
+  );
   return {
     task: 'slice',
     range: window,
     written: [window],
     requested: marks.restated.length > 0 ? [ALL_TIME] : [],
     state: recordWrite(next, marks, baseVersion),
-    job: { ...after, marks: NO_MARKS },
+    plan: { ...after, marks: NO_CHANGED_TIME },
   };
 }
 
 /** The live table and its coverage stay as they are until the last batch. */
 function inAside(
-  work: Work,
-  { unit }: Slicing,
+  context: BuildContext,
+  { unit }: Batching,
   state: ModelState,
-  job: Job,
+  plan: BuildPlan,
   { name, window }: { name: string; window: Interval },
 ): Placement {
-  const { workId } = work.order;
-  const coverage = boundCoverage(job.coverage);
-  const next = nextState(work, state);
-  if (job.tasks.some(writesRows))
+  const { workId } = context.request;
+  const coverage = boundCoverage(plan.coverage);
+  const next = nextState(context, state);
+  if (plan.tasks.some(writesRows))
     return {
       task: 'aside',
       range: window,
       state: { ...next, aside: { name, workId, coverage } },
-      job,
+      plan,
     };
   const written = widenTo(unit, coverage.done);
   return {
@@ -203,14 +222,14 @@ function inAside(
       endMs: written.at(-1)?.endMs ?? window.endMs,
     },
     written,
-    requested: job.marks.restated,
+    requested: plan.marks.restated,
     state: {
       ...next,
       coverage,
-      fingerprint: work.model.fingerprint,
+      fingerprint: context.model.fingerprint,
       aside: undefined,
-      intent: { name, workId, marks: job.marks },
+      intent: { name, workId, marks: plan.marks },
     },
-    job,
+    plan,
   };
 }

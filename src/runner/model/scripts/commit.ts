@@ -9,9 +9,9 @@ import {
 import { type ModelState, sideTablesIn } from '../../../planning/model-state.js';
 import type { Step } from '../../../sql-text/script.js';
 import { dropTableSql } from '../../../statements/ddl/tables.js';
-import { run } from '../../../statements/write/write.js';
-import type { Job } from '../../records/build-plan.js';
-import type { Work } from '../context.js';
+import { run } from '../../../sql-text/script.js';
+import type { BuildPlan } from '../../records/build-plan.js';
+import type { BuildContext } from '../context.js';
 
 export interface Commit {
   readonly attempt: string;
@@ -23,36 +23,40 @@ export interface Commit {
 }
 
 /** The state that the next commit starts from. A replacement that other work left is given up. */
-export const nextState = ({ order }: Work, state: ModelState): ModelState => ({
+export const nextState = ({ request }: BuildContext, state: ModelState): ModelState => ({
   ...state,
-  birth: state.birth || order.workId,
+  birth: state.birth || request.workId,
   version: state.version + 1,
-  aside: state.aside?.workId === order.workId ? state.aside : undefined,
+  aside: state.aside?.workId === request.workId ? state.aside : undefined,
 });
 
 /** The next state, with all that planning found. */
-export const stateWithCoverage = (work: Work, job: Job, state: ModelState): ModelState => ({
-  ...nextState(work, state),
-  coverage: job.coverage,
-  fingerprint: job.mode !== 'extend' ? work.model.fingerprint : state.fingerprint,
+export const stateWithCoverage = (
+  context: BuildContext,
+  plan: BuildPlan,
+  state: ModelState,
+): ModelState => ({
+  ...nextState(context, state),
+  coverage: plan.coverage,
+  fingerprint: plan.mode !== 'extend' ? context.model.fingerprint : state.fingerprint,
 });
 
-export const ledgerSteps = ({ ledger }: Work, job: Job): Step[] =>
-  job.existing.hasLedger ? [] : createLedgerSql(ledger).map(run);
+export const ledgerSteps = ({ ledger }: BuildContext, plan: BuildPlan): Step[] =>
+  plan.existing.hasLedger ? [] : createLedgerSql(ledger).map(run);
 
 /** The fence comes first, so that nothing is read or written on behalf of a stale plan. */
 export function transaction(
-  { ledger, model, run: { id: runId, workId }, ports }: Work,
+  { ledger, model, run: { id: runId, workId }, ports }: BuildContext,
   commit: Commit,
 ): Step[] {
-  const { attempt, task, range, state, body } = commit;
+  const { attempt, task: action, range, state, body } = commit;
   const receipt = {
     model: model.name,
     version: state.version,
     workId,
     runId,
     attempt,
-    task,
+    task: action,
     range,
     startedAtMs: ports.clock.nowMs(),
   };
@@ -60,7 +64,7 @@ export function transaction(
     { kind: 'begin' },
     fenceStep(ledger, state),
     ...body,
-    receiptStep(ledger, receipt, task === 'publish' ? '0' : undefined),
+    receiptStep(ledger, receipt, action === 'publish' ? '0' : undefined),
     { kind: 'commit' },
   ];
 }
@@ -69,10 +73,10 @@ export function transaction(
  * For after a commit. A table planned from an earlier version, and not in the state now,
  * can never enter it. One planned from this version may be a successor's, and is left alone.
  */
-export function tidySteps({ ledger }: Work, job: Job, state: ModelState): Step[] {
+export function tidySteps({ ledger }: BuildContext, plan: BuildPlan, state: ModelState): Step[] {
   const needed = [state.aside?.name, state.intent?.name, ...sideTablesIn(state)];
-  const strays = [...job.existing.asides, ...job.existing.sideTables].filter(
-    (name) => plannedVersion(ledger, name) <= job.version && !needed.includes(name),
+  const strays = [...plan.existing.asides, ...plan.existing.sideTables].filter(
+    (name) => plannedVersion(ledger, name) <= plan.version && !needed.includes(name),
   );
   return [
     ...strays.map((name) => dropTableSql({ ...ledger.asides, name })),
@@ -80,12 +84,12 @@ export function tidySteps({ ledger }: Work, job: Job, state: ModelState): Step[]
   ].map(run);
 }
 
-/** The job once `state` is committed and tidied after. */
-export const committed = (job: Job, state: ModelState): Job => ({
-  ...job,
+/** The plan once `state` is committed and tidied after. */
+export const planAfterCommit = (plan: BuildPlan, state: ModelState): BuildPlan => ({
+  ...plan,
   version: state.version,
   existing: {
-    ...job.existing,
+    ...plan.existing,
     hasLedger: true,
     asides: state.aside ? [state.aside.name] : [],
     sideTables: sideTablesIn(state),

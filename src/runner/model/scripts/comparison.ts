@@ -5,18 +5,18 @@ import type { Model } from '../../../manifest/manifest.js';
 import { qualified } from '../../../sql-text/quoting.js';
 import { findColumn } from '../../../sql-text/columns.js';
 import { frozenColumns } from '../../../statements/write/keyed.js';
-import type { Site } from '../../../statements/write/write.js';
+import type { Destination } from '../../../statements/write/write.js';
 import { policyFor } from '../../../planning/decide.js';
 import type { Coverage } from '../../../planning/model-state.js';
 import type { Comparison, RowIdentity } from '../../../statements/replace/comparison.js';
 import { mergeOf } from '../../../statements/replace/differences.js';
 import type { Scope } from '../../../statements/replace/scope.js';
-import type { Position } from '../../records/build-plan.js';
-import type { Work } from '../context.js';
+import type { ScriptInput } from '../../records/build-plan.js';
+import type { BuildContext } from '../context.js';
 
 export interface Compared extends Pick<Comparison, 'isAsked' | 'unread'> {
   readonly scope: Scope;
-  readonly site: Site;
+  readonly destination: Destination;
   readonly coverage: Coverage;
   /** A condition that says whether this run has found a row that changed in place. */
   readonly findsUpdates?: string | undefined;
@@ -24,12 +24,12 @@ export interface Compared extends Pick<Comparison, 'isAsked' | 'unread'> {
 
 /** How a scope of the model's table is held against its query, and the coverage that names its held groups. */
 export function setUpComparison(
-  { model, ledger, order }: Work,
-  { job, state, attempt }: Position,
-  { scope, site, coverage, isAsked, unread, findsUpdates }: Compared,
+  { model, ledger, request }: BuildContext,
+  { plan, state, attempt }: ScriptInput,
+  { scope, destination, coverage, isAsked, unread, findsUpdates }: Compared,
 ): { comparison: Comparison; coverage: Coverage } {
   const { traits, verify } = model;
-  const columns = storedColumns(job.columns, site);
+  const columns = storedColumns(plan.columns, destination);
   const named = verify.ignoreColumns.map((name) => findColumn(name, columns));
   const frozen = frozenColumns(model, columns);
   const volatile = [...traits.clockColumns, ...traits.chanceColumns];
@@ -46,7 +46,7 @@ export function setUpComparison(
     model,
     policy: isAsked ? { ...policy, insertOnly: false } : policy,
     scope,
-    table: site.table,
+    table: destination.table,
     expected: qualified(stageOf(ledger, attempt, 'EXPECTED')),
     differences: qualified(stageOf(ledger, attempt, 'DIFFERENCES')),
     held: qualified({ ...ledger.sideTables, name: heldTable }),
@@ -60,13 +60,16 @@ export function setUpComparison(
     ),
     unread,
     isAsked,
-    allowsRemoval: order.allowRemoval,
+    allowsRemoval: request.allowRemoval,
   };
   return { comparison, coverage: { ...coverage, heldTable } };
 }
 
 /** The columns that are written, with the types that the table gives them. */
-export const storedColumns = (table: readonly Column[] | undefined, { written }: Site): Column[] =>
+export const storedColumns = (
+  table: readonly Column[] | undefined,
+  { written }: Destination,
+): Column[] =>
   (table ?? written).filter(({ name }) => written.some((column) => column.name === name));
 
 function chooseIdentity(

@@ -15,11 +15,12 @@ import type { Step } from '../../../sql-text/script.js';
 import { qualified, quoteName, type Relation } from '../../../sql-text/quoting.js';
 import { findColumn, roomyType } from '../../../sql-text/columns.js';
 import { withinSql } from '../../../statements/write/event-time.js';
-import { run, type Write } from '../../../statements/write/write.js';
+import { type Write } from '../../../statements/write/write.js';
+import { run } from '../../../sql-text/script.js';
 import { tokenSql } from '../../../sql-text/table-facts.js';
 import { coversAllTime } from '../../../planning/model-state.js';
-import type { Position } from '../../records/build-plan.js';
-import type { Work } from '../context.js';
+import type { ScriptInput } from '../../records/build-plan.js';
+import type { BuildContext } from '../context.js';
 
 /** How one commit keeps the model's journal. */
 export interface Logging {
@@ -49,16 +50,16 @@ export interface LoggedChange {
 }
 
 export function logChanges(
-  work: Work,
-  { job, state, attempt }: Position,
+  context: BuildContext,
+  { plan, state, attempt }: ScriptInput,
   change: LoggedChange,
 ): Logging {
-  const { model, ledger, ports, order } = work;
+  const { model, ledger, ports, request } = context;
   const { replacement } = change;
   const needs = model.traits.journal;
   // A first build has no reader yet.
-  if (!needs || job.existing.target?.kind !== 'table' || !change.columns) return UNLOGGED;
-  const columns = replacement ? job.existing.target.columns : change.columns;
+  if (!needs || plan.existing.target?.kind !== 'table' || !change.columns) return UNLOGGED;
+  const columns = replacement ? plan.existing.target.columns : change.columns;
   const identity = ports.manifest.models
     .flatMap(({ traits }) => traits.inputs)
     .find(({ name, identity }) => name === `model:${model.name}` && identity)?.identity;
@@ -68,18 +69,18 @@ export function logChanges(
   const { version, writtenVersion } = state;
   const old = state.journal;
   const current: Journal =
-    old && job.existing.sideTables.includes(old.table) && isSameLayout(old.layout, layout)
+    old && plan.existing.sideTables.includes(old.table) && isSameLayout(old.layout, layout)
       ? old
       : {
           table: sideTableName(ledger, version, attempt, 'JOURNAL'),
           layout,
           sinceVersion: writtenVersion,
-          checkpoint: { version: writtenVersion, atMs: order.nowMs },
+          checkpoint: { version: writtenVersion, atMs: request.nowMs },
         };
   const table = qualified({ ...ledger.sideTables, name: current.table });
   const entry: JournalEntry = { table, layout, columns, version: version + 1 };
-  const { journal, sql: pruning } = rotateJournal(current, entry, order.nowMs);
-  const requested = requestedSql(work, columns, change.requested);
+  const { journal, sql: pruning } = rotateJournal(current, entry, request.nowMs);
+  const requested = requestedSql(context, columns, change.requested);
   const target = qualified(ledger.target);
   const create = current === old ? [] : [createJournalSql(entry, target)];
   if (replacement) {
@@ -126,7 +127,7 @@ function isComparable(
 }
 
 function requestedSql(
-  { model }: Work,
+  { model }: BuildContext,
   columns: readonly Column[],
   ranges: readonly Interval[],
 ): string {
@@ -151,7 +152,7 @@ function asStoredSql(
 }
 
 /** With the token that Tidemark left, a later write by anyone else shows, though no journal has it. */
-export const noteTokenSteps = ({ model }: Work): Step[] =>
+export const noteTokenSteps = ({ model }: BuildContext): Step[] =>
   model.traits.journal && !model.storage.iceberg
     ? [{ kind: 'note', label: 'token', sql: `select ${tokenSql(model.relation)}` }]
     : [];

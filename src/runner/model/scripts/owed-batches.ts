@@ -6,8 +6,9 @@ import { countUnits } from '../../../time/calendar.js';
 import { intersect } from '../../../time/intervals.js';
 import { stageOf, storeFindingsSteps } from '../../../statements/ledger/ledger.js';
 import { qualified } from '../../../sql-text/quoting.js';
-import { fillSteps, run } from '../../../statements/write/write.js';
-import type { SlicedModel } from '../../../planning/batches.js';
+import { fillSteps } from '../../../statements/write/write.js';
+import { run } from '../../../sql-text/script.js';
+import type { BatchedModel } from '../../../planning/batches.js';
 import {
   applyFindings,
   boundCoverage,
@@ -19,42 +20,42 @@ import { changedRowsFindings } from '../../../statements/replace/changed-rows.js
 import { heldFindings, writtenFindings } from '../../../statements/ledger/findings.js';
 import { replace } from '../../../statements/replace/replace.js';
 import { owedGroupsSql, owedTimeFindings } from '../../../statements/replace/scope-groups.js';
-import { prepareBatch } from './write.js';
+import { prepareWrite } from './write.js';
 import { stateWithCoverage, transaction } from './commit.js';
 import { setUpComparison } from './comparison.js';
 import {
-  advanced,
-  type Following,
-  type Job,
-  type Position,
-  type Prepared,
-  type TaskOf,
+  dropFirstAction,
+  type ChangesToFollow,
+  type BuildPlan,
+  type ScriptInput,
+  type PreparedScript,
+  type ActionOf,
 } from '../../records/build-plan.js';
 import { noteTokenSteps } from './journal.js';
 import { fitTable } from '../queries/query.js';
 import { describeBatch, oneByOne, renderBatch, renderCombined } from '../queries/batch-query.js';
 import { changeStages, reachableFrom, sideTable } from './top-up.js';
 import { prepareCommit } from './rowless-commits.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
 /** Stores the batches that changed rows reach as owed, in the commit that moves the positions past them. */
 export function prepareObservation(
-  work: Work,
-  { build }: SlicedModel,
-  at: Position,
-  follow: Following,
-): Prepared {
-  const { job, attempt } = at;
-  const reachable = reachableFrom(work, follow, job.columns ?? [], attempt);
+  context: BuildContext,
+  { build }: BatchedModel,
+  at: ScriptInput,
+  follow: ChangesToFollow,
+): PreparedScript {
+  const { plan, attempt } = at;
+  const reachable = reachableFrom(context, follow, plan.columns ?? [], attempt);
   const { changed } = reachable;
   const stages = changeStages(changed);
   const findings = [
     ...owedTimeFindings(reachable, build.slicing.unit),
-    ...changed.flatMap((input) => changedRowsFindings(input, sideTable(work))),
+    ...changed.flatMap((input) => changedRowsFindings(input, sideTable(context))),
   ];
-  const state = stateWithCoverage(work, { ...job, coverage: follow.coverage }, at.state);
+  const state = stateWithCoverage(context, { ...plan, coverage: follow.coverage }, at.state);
   const body = [
-    ...storeFindingsSteps(work.ledger, findings),
+    ...storeFindingsSteps(context.ledger, findings),
     ...changed.flatMap(({ advance }) => advance.map(run)),
   ];
   const steps = [
@@ -63,10 +64,10 @@ export function prepareObservation(
       ({ name, query }) =>
         fillSteps(`create or replace temporary table ${name}`, name, query, false).before,
     ),
-    ...transaction(work, { attempt, task: 'observe', state, body }),
-    ...noteTokenSteps(work),
+    ...transaction(context, { attempt, task: 'observe', state, body }),
+    ...noteTokenSteps(context),
   ];
-  const prepared = prepareCommit(work, at, steps, state, advanced(job));
+  const prepared = prepareCommit(context, at, steps, state, dropFirstAction(plan));
   return {
     ...prepared,
     script: {
@@ -78,86 +79,91 @@ export function prepareObservation(
 
 /** The coverage that an observation would store, found without storing anything. */
 export async function previewObservation(
-  work: Work,
-  { build }: SlicedModel,
-  job: Job,
-  follow: Following,
+  context: BuildContext,
+  { build }: BatchedModel,
+  plan: BuildPlan,
+  follow: ChangesToFollow,
 ): Promise<Coverage> {
   const findings = owedTimeFindings(
-    reachableFrom(work, follow, job.columns ?? []),
+    reachableFrom(context, follow, plan.columns ?? []),
     build.slicing.unit,
   );
   if (findings.length === 0) return follow.coverage;
-  const { rows } = await work.session.query(`select ${joinEntriesSql(findings)}`);
+  const { rows } = await context.session.query(`select ${joinEntriesSql(findings)}`);
   return applyFindings(follow.coverage, readFindings(rows[0]?.[0] ?? ''));
 }
 
 /** Compares the next owed batch with the model's query, or as many as may share a statement. */
 export async function prepareOwedBatches(
-  work: Work,
-  model: SlicedModel,
-  at: Position,
-  task: TaskOf<'owed'>,
-): Promise<Prepared> {
-  const { ledger, order } = work;
-  const { slicing, onSchemaChange } = model.build;
-  const { job, state, attempt } = at;
-  const all = mapRanges(task.owed, (ranges) => intersect(ranges, [task.range]));
+  context: BuildContext,
+  model: BatchedModel,
+  at: ScriptInput,
+  action: ActionOf<'owed'>,
+): Promise<PreparedScript> {
+  const { ledger, request } = context;
+  const { slicing: batching, onSchemaChange } = model.build;
+  const { plan, state, attempt } = at;
+  const all = mapRanges(action.owed, (ranges) => intersect(ranges, [action.range]));
   const due = owedRanges(all);
   if (!due[0])
     return {
       script: { steps: [], cleanup: [] },
-      attempt: { id: attempt, job: advanced(job), written: [] },
+      attempt: { id: attempt, job: dropFirstAction(plan), written: [] },
     };
   const [first, rest] = takeUnits(
-    slicing,
-    { ...task.range, startMs: due[0].startMs },
-    task.unitsMax,
+    batching,
+    { ...action.range, startMs: due[0].startMs },
+    action.unitsMax,
   );
   const owed = mapRanges(all, (ranges) => intersect(ranges, [first]));
   const ranges = owedRanges(owed);
   const window = { startMs: first.startMs, endMs: ranges.at(-1)?.endMs ?? first.endMs };
-  const options = { incremental: job.hasRows, window };
+  const options = { incremental: plan.hasRows, window };
   const rendered =
-    slicing.style === 'microbatch' && countUnits(slicing.unit, [window]) > 1
-      ? await renderCombined(work, slicing.combine?.shape, options)
-      : await renderBatch(work, options);
+    batching.style === 'microbatch' && countUnits(batching.unit, [window]) > 1
+      ? await renderCombined(context, batching.combine?.shape, options)
+      : await renderBatch(context, options);
   if (!rendered)
-    return prepareOwedBatches(work, model, { ...at, job: oneByOne(job) }, { ...task, unitsMax: 1 });
-  const described = await describeBatch(work, job, slicing, { rendered, options, rest });
+    return prepareOwedBatches(
+      context,
+      model,
+      { ...at, plan: oneByOne(plan) },
+      { ...action, unitsMax: 1 },
+    );
+  const described = await describeBatch(context, plan, batching, { rendered, options, rest });
   const {
-    site,
+    destination,
     alter,
-    job: fitted,
-  } = fitTable(work, at, ledger.target, described.columns, onSchemaChange);
+    plan: fitted,
+  } = fitTable(context, at, ledger.target, described.columns, onSchemaChange);
 
   const [only] = owed.length === 1 && ranges.length === 1 ? owed : [];
   const groups = qualified(stageOf(ledger, attempt, 'KEYS'));
   const reach = only ? { everywhere: String(encodeEffect(only)) } : { groups };
   const isAsked =
-    ownRepair(order) !== undefined && owed.every(({ cause }) => cause === 'requested');
+    ownRepair(request) !== undefined && owed.every(({ cause }) => cause === 'requested');
   const { comparison, coverage } = setUpComparison(
-    work,
-    { ...at, job: fitted },
+    context,
+    { ...at, plan: fitted },
     {
-      scope: { by: { unit: slicing.unit }, within: window, ...reach },
-      site,
-      coverage: { ...job.coverage, owed: withoutRanges(job.coverage.owed, ranges) },
+      scope: { by: { unit: batching.unit }, within: window, ...reach },
+      destination,
+      coverage: { ...plan.coverage, owed: withoutRanges(plan.coverage.owed, ranges) },
       isAsked,
     },
   );
-  const guard = { removedBefore: at.removedRows ?? 0, isEmptying: task.isEmptying };
+  const guard = { removedBefore: at.removedRows ?? 0, isEmptying: action.isEmptying };
   const write = replace(
     comparison,
-    { sql: rendered.sql, selected: site.selected },
-    isAsked || order.allowRemoval ? undefined : guard,
+    { sql: rendered.sql, selected: destination.selected },
+    isAsked || request.allowRemoval ? undefined : guard,
   );
   const stages = only
     ? write.stages
-    : [{ name: groups, query: owedGroupsSql(owed, slicing.unit) }, ...write.stages];
+    : [{ name: groups, query: owedGroupsSql(owed, batching.unit) }, ...write.stages];
   const restated = owedRanges(owed.filter(({ cause }) => cause === 'requested'));
-  const next = stateWithCoverage(work, { ...job, coverage: boundCoverage(coverage) }, state);
-  return prepareBatch(work, at, {
+  const next = stateWithCoverage(context, { ...plan, coverage: boundCoverage(coverage) }, state);
+  return prepareWrite(context, at, {
     task: 'top-up',
     options,
     range: isAsked && only ? window : undefined,
@@ -166,11 +172,15 @@ export async function prepareOwedBatches(
     tested: at.tested,
     writes: [{ ...write, stages }],
     findings: [
-      ...writtenFindings(comparison.differences, slicing.unit),
-      ...heldFindings(model, comparison.held, order.nowMs),
+      ...writtenFindings(comparison.differences, batching.unit),
+      ...heldFindings(model, comparison.held, request.nowMs),
     ],
     unpinned: [],
     state: recordWrite(next, { changed: [], restated }, at.baseVersion),
-    job: { ...advanced(fitted, ...(rest ? [{ ...task, range: rest }] : [])), coverage, described },
+    plan: {
+      ...dropFirstAction(fitted, ...(rest ? [{ ...action, range: rest }] : [])),
+      coverage,
+      described,
+    },
   });
 }

@@ -1,66 +1,75 @@
 import { grantSql } from '../../../statements/ddl/tables.js';
-import { run } from '../../../statements/write/write.js';
+import { run } from '../../../sql-text/script.js';
 import { takeUnits } from '../../../planning/batch-ranges.js';
-import { slicingOf } from '../../../manifest/manifest.js';
-import { isSliced } from '../../../planning/batches.js';
+import { findBatching } from '../../../manifest/manifest.js';
+import { isBatchedModel } from '../../../planning/batches.js';
 import { prepareDynamicTable, prepareRefresh, prepareView, unfenced } from './definitions.js';
 import { hooksOf, prepareSession } from '../queries/hooks.js';
 import { prepareIncrement, prepareSnapshot } from './increment.js';
-import { isBatched, type Position, type Prepared, type Task } from '../../records/build-plan.js';
+import {
+  isBatched,
+  type ScriptInput,
+  type PreparedScript,
+  type Action,
+} from '../../records/build-plan.js';
 import { prepareObservation, prepareOwedBatches } from './owed-batches.js';
 import { prepareTopUp } from './top-up.js';
 import { prepareRebuild } from './rebuild.js';
-import { prepareSlice } from './batch.js';
-import { preparePublish, prepareRemember, prepareReshape } from './rowless-commits.js';
-import type { Work } from '../context.js';
+import { prepareBatches } from './batch.js';
+import { preparePublish, prepareStateCommit, prepareReshape } from './rowless-commits.js';
+import type { BuildContext } from '../context.js';
 
-/** The script for the job's first task. It may read the warehouse, and changes nothing. */
-export async function prepare(work: Work, at: Position, task: Task): Promise<Prepared> {
-  const { model } = work;
+/** The script for the plan's first action. It may read the warehouse, and changes nothing. */
+export async function prepare(
+  context: BuildContext,
+  at: ScriptInput,
+  action: Action,
+): Promise<PreparedScript> {
+  const { model } = context;
   const { build } = model;
-  switch (task.kind) {
+  switch (action.kind) {
     case 'before':
     case 'after':
-      return unfenced(at, (await outsideSql(work, at, task.kind)).map(run));
+      return unfenced(at, (await outsideSql(context, at, action.kind)).map(run));
     case 'rebuild':
-      return prepareRebuild(work, at);
+      return prepareRebuild(context, at);
     case 'refresh':
-      return prepareRefresh(work, at, task.steps);
+      return prepareRefresh(context, at, action.steps);
     case 'publish':
-      return preparePublish(work, at, task);
+      return preparePublish(context, at, action);
     case 'remember':
-      return prepareRemember(work, at, task);
+      return prepareStateCommit(context, at, action);
     case 'reshape':
-      return prepareReshape(work, at, task);
+      return prepareReshape(context, at, action);
   }
-  if (build.kind === 'view') return prepareView(work, build.secure, at);
-  if (build.kind === 'dynamic_table') return prepareDynamicTable(work, build, at);
-  if (build.kind === 'snapshot') return prepareSnapshot(work, build, at);
+  if (build.kind === 'view') return prepareView(context, build.secure, at);
+  if (build.kind === 'dynamic_table') return prepareDynamicTable(context, build, at);
+  if (build.kind === 'snapshot') return prepareSnapshot(context, build, at);
   if (build.kind === 'incremental') {
-    if (task.kind === 'increment') return prepareIncrement(work, build, at, task);
-    if (task.kind === 'top-up') return prepareTopUp(work, build, at, task);
+    if (action.kind === 'increment') return prepareIncrement(context, build, at, action);
+    if (action.kind === 'top-up') return prepareTopUp(context, build, at, action);
   }
-  if (isSliced(model)) {
-    if (task.kind === 'observe') return prepareObservation(work, model, at, task.follow);
-    if (task.kind === 'owed') return prepareOwedBatches(work, model, at, task);
-    if (task.kind === 'slice') return prepareSlice(work, model.build, at, task);
+  if (isBatchedModel(model)) {
+    if (action.kind === 'observe') return prepareObservation(context, model, at, action.follow);
+    if (action.kind === 'owed') return prepareOwedBatches(context, model, at, action);
+    if (action.kind === 'slice') return prepareBatches(context, model.build, at, action);
   }
-  throw new Error(`${model.name} was planned a ${task.kind}, which its kind does not have`);
+  throw new Error(`${model.name} was planned a ${action.kind}, which its kind does not have`);
 }
 
 async function outsideSql(
-  work: Work,
-  { job }: Position,
+  context: BuildContext,
+  { plan }: ScriptInput,
   when: 'before' | 'after',
 ): Promise<readonly string[]> {
-  const slicing = slicingOf(work.model);
-  const next = job.tasks.find(isBatched);
-  const window = slicing && next && takeUnits(slicing, next.range, next.unitsMax)[0];
-  const options = { incremental: job.hasRows, window };
-  await prepareSession(work, [], options);
-  if (when === 'before') return (await hooksOf(work, 'pre', options)).outside;
+  const batching = findBatching(context.model);
+  const next = plan.tasks.find(isBatched);
+  const window = batching && next && takeUnits(batching, next.range, next.unitsMax)[0];
+  const options = { incremental: plan.hasRows, window };
+  await prepareSession(context, [], options);
+  if (when === 'before') return (await hooksOf(context, 'pre', options)).outside;
   return [
-    ...grantSql(work.model, work.grantedBefore),
-    ...(await hooksOf(work, 'post', options)).outside,
+    ...grantSql(context.model, context.grantedBefore),
+    ...(await hooksOf(context, 'post', options)).outside,
   ];
 }

@@ -1,5 +1,5 @@
 import type { CatalogEntry, Column } from '../../../sql-text/catalog.js';
-import { asideName, storeFindingsSteps } from '../../../statements/ledger/ledger.js';
+import { replacementName, storeFindingsSteps } from '../../../statements/ledger/ledger.js';
 import type { Storage } from '../../../manifest/manifest.js';
 import { coversAllTime, type ModelState, recordWrite } from '../../../planning/model-state.js';
 import { identityFinding, pinnedFinding } from '../../../statements/ledger/findings.js';
@@ -7,11 +7,11 @@ import type { Step } from '../../../sql-text/script.js';
 import type { Relation } from '../../../sql-text/quoting.js';
 import { fitSql, overwriteSql, planRefill } from '../../../statements/ddl/refill.js';
 import { cloneSql, dropTableSql, keepsGrants, publishSql } from '../../../statements/ddl/tables.js';
-import { run } from '../../../statements/write/write.js';
+import { run } from '../../../sql-text/script.js';
 import { accumulates } from '../../../manifest/traits.js';
 import { type Commit, nextState, transaction } from './commit.js';
-import type { Job } from '../../records/build-plan.js';
-import type { Work } from '../context.js';
+import type { BuildPlan } from '../../records/build-plan.js';
+import type { BuildContext } from '../context.js';
 
 /** What is known of the table that waits aside. It has no `storage` once it has been dropped. */
 interface Replacement {
@@ -21,8 +21,8 @@ interface Replacement {
 
 /** The table, if a rebuild must keep it: readers who keep their access must keep its policies too. */
 export const keptTable = (
-  { ports, model }: Work,
-  { existing: { target } }: Job,
+  { ports, model }: BuildContext,
+  { existing: { target } }: BuildPlan,
 ): CatalogEntry | undefined =>
   ports.warehouse.capabilities.policies && keepsGrants(model, target) ? target : undefined;
 
@@ -31,31 +31,31 @@ export const keptTable = (
  * is kept and cannot take `columns`, before any row is built for it.
  */
 export function withRefill(
-  work: Work,
-  job: Job,
+  context: BuildContext,
+  plan: BuildPlan,
   state: ModelState,
   columns: readonly Column[] | undefined,
 ): ModelState {
   const { intent, aside } = state;
-  const table = keptTable(work, job);
+  const table = keptTable(context, plan);
   if (!table || !columns || !(intent ?? aside)) return state;
-  planRefill(work.model.storage, table, columns);
+  planRefill(context.model.storage, table, columns);
   return intent ? { ...state, intent: { ...intent, refills: true } } : state;
 }
 
 /** Publishes the replacement that `state` intends, then clears the intent and tells the children. */
 export function publication(
-  work: Work,
-  job: Job,
+  context: BuildContext,
+  plan: BuildPlan,
   commit: Omit<Commit, 'task'>,
   { storage, columns }: Replacement,
 ): { steps: Step[]; state: ModelState } {
-  const { model, ledger, warnings } = work;
+  const { model, ledger, warnings } = context;
   const { attempt, state, body } = commit;
   const { intent } = state;
   if (!intent) return { steps: [], state };
   const aside = { ...ledger.asides, name: intent.name };
-  const written = recordWrite({ ...nextState(work, state), intent: undefined }, intent.marks);
+  const written = recordWrite({ ...nextState(context, state), intent: undefined }, intent.marks);
   const cleared = coversAllTime(intent.marks.restated)
     ? { ...written, refreshedVersion: written.version }
     : written;
@@ -65,7 +65,7 @@ export function publication(
   const finish = (before: string[], inside: string[] = [], after: string[] = []) => ({
     steps: [
       ...before.map(run),
-      ...transaction(work, {
+      ...transaction(context, {
         attempt,
         task: 'publish',
         state: cleared,
@@ -77,15 +77,15 @@ export function publication(
   });
   /** Makes a second replacement from the first, and publishes that as a clone. */
   const cloneOf = (kind: Storage, make: (second: Relation) => string[]) => {
-    const second = { ...aside, name: asideName(ledger, state.version, attempt) };
+    const second = { ...aside, name: replacementName(ledger, state.version, attempt) };
     const next = {
-      ...nextState(work, state),
+      ...nextState(context, state),
       intent: { ...intent, name: second.name, refills: false },
     };
-    const published = publication(work, job, { ...commit, state: next }, { storage: kind });
+    const published = publication(context, plan, { ...commit, state: next }, { storage: kind });
     const steps = [
       ...make(second).map(run),
-      ...transaction(work, { attempt, task: 'publish', state: next, body: [] }),
+      ...transaction(context, { attempt, task: 'publish', state: next, body: [] }),
       run(dropTableSql(aside)),
       ...published.steps,
     ];
@@ -93,11 +93,12 @@ export function publication(
   };
 
   if (!storage) return finish([]);
-  if (!intent.refills) return finish(publishSql({ ...model, storage }, aside, job.existing.target));
+  if (!intent.refills)
+    return finish(publishSql({ ...model, storage }, aside, plan.existing.target));
   // The table that was to be kept has been dropped since.
-  if (job.existing.target?.kind !== 'table' || !columns)
+  if (plan.existing.target?.kind !== 'table' || !columns)
     return cloneOf(storage, (second) => [cloneSql(storage, aside, second)]);
-  const refill = planRefill(storage, job.existing.target, columns);
+  const refill = planRefill(storage, plan.existing.target, columns);
   for (const warning of refill.warnings) warnings.add(warning);
   if (refill.surplus.length === 0) {
     const overwrite = overwriteSql(refill, aside, ledger.target);

@@ -1,15 +1,15 @@
-import type { Incremental, Slicing } from '../../../manifest/build.js';
+import type { Incremental, Batching } from '../../../manifest/build.js';
 import { countUnits } from '../../../time/calendar.js';
 import type { Interval } from '../../../time/intervals.js';
 import { takeUnits } from '../../../planning/batch-ranges.js';
 import { replaceWindow } from '../../../statements/write/window.js';
-import type { Site, Write } from '../../../statements/write/write.js';
+import type { Destination, Write } from '../../../statements/write/write.js';
 import type { Rendered, RenderOptions } from '../../../render/contract.js';
 import type { Pace } from '../../ports/ports.js';
-import type { Position, TaskOf } from '../../records/build-plan.js';
+import type { ScriptInput, ActionOf } from '../../records/build-plan.js';
 import { columnsKey } from '../queries/query.js';
 import { renderAhead } from '../queries/batch-query.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
 // Batches that cannot share a statement can still share a transaction: each keeps its own DELETE and
 // INSERT, in order, so the rows cannot differ. They save the fence, the receipt and the commit.
@@ -38,40 +38,45 @@ export interface Shared {
   readonly write: Write;
 }
 
-/** The task's first batch, which is rendered already, and those that may follow it before a commit. */
+/** The action's first batch, which is rendered already, and those that may follow it before a commit. */
 export async function shareTransaction(
-  work: Work,
-  { slicing, strategy }: Incremental & { readonly slicing: Slicing },
-  { job, state, baseVersion, batchesMax = 1 }: Position,
-  task: TaskOf<'slice'>,
+  context: BuildContext,
+  { slicing: batching, strategy }: Incremental & { readonly slicing: Batching },
+  { plan, state, baseVersion, batchesMax = 1 }: ScriptInput,
+  action: ActionOf<'slice'>,
   {
-    site,
+    destination,
     options,
     rendered: first,
-  }: { readonly site: Site; readonly options: RenderOptions; readonly rendered: Rendered },
+  }: {
+    readonly destination: Destination;
+    readonly options: RenderOptions;
+    readonly rendered: Rendered;
+  },
 ): Promise<Shared | undefined> {
-  if (slicing.style !== 'microbatch' || task.unitsMax > 1) return undefined;
+  if (batching.style !== 'microbatch' || action.unitsMax > 1) return undefined;
   if (strategy.name !== 'window' || strategy.predicates.length > 0) return undefined;
   // Until a batch has written rows, what is_incremental() answers depends on the batch before.
-  if (!job.hasRows || !job.hasBegun || state.version - baseVersion < ALONE_FIRST) return undefined;
+  if (!plan.hasRows || !plan.hasBegun || state.version - baseVersion < ALONE_FIRST)
+    return undefined;
   // The last batch stands alone, as post-hooks are rendered for it.
   const most = Math.min(
     batchesMax,
-    slicing.batchesMax ?? Infinity,
-    countUnits(slicing.unit, [task.range]) - 1,
+    batching.batchesMax ?? Infinity,
+    countUnits(batching.unit, [action.range]) - 1,
   );
 
   const writeOf = (sql: string, window: Interval) =>
-    replaceWindow(site, strategy, sql, [window], false);
-  const [own, others] = takeUnits(slicing, task.range, 1);
-  const keyOf = (rendered: Rendered) => columnsKey(work.model, job.hasRows, rendered);
+    replaceWindow(destination, strategy, sql, [window], false);
+  const [own, others] = takeUnits(batching, action.range, 1);
+  const keyOf = (rendered: Rendered) => columnsKey(context.model, plan.hasRows, rendered);
   const [key, ownWrite] = [keyOf(first), writeOf(first.sql, own)];
   const writes = [ownWrite];
   let bytes = bytesIn(ownWrite);
   let rest = others;
   while (rest && writes.length < most && bytes + bytesIn(ownWrite) <= BYTES_MAX) {
-    const [window, after] = takeUnits(slicing, rest, 1);
-    const next = await renderAhead(work, { ...options, window });
+    const [window, after] = takeUnits(batching, rest, 1);
+    const next = await renderAhead(context, { ...options, window });
     if (!next || keyOf(next) !== key || next.header.length > 0) break;
     const write = writeOf(next.sql, window);
     bytes += bytesIn(write);

@@ -4,8 +4,9 @@ import { ALL_TIME, union } from '../../../time/intervals.js';
 import { stageOf } from '../../../statements/ledger/ledger.js';
 import type { Step } from '../../../sql-text/script.js';
 import { qualified, quoteText, type Relation } from '../../../sql-text/quoting.js';
-import { isPastMarkSql } from '../../../statements/write/watermark.js';
-import { run, type Site, type Write } from '../../../statements/write/write.js';
+import { isPastWatermarkSql } from '../../../statements/write/watermark.js';
+import { type Destination, type Write } from '../../../statements/write/write.js';
+import { run } from '../../../sql-text/script.js';
 import { owedRanges } from '../../../changes/owed.js';
 import { type Coverage, recordWrite } from '../../../planning/model-state.js';
 import {
@@ -16,13 +17,19 @@ import {
 import { heldFindings, writtenFindings } from '../../../statements/ledger/findings.js';
 import { replace } from '../../../statements/replace/replace.js';
 import { keyedScopeSql, type Reachable } from '../../../statements/replace/scope-groups.js';
-import { prepareBatch } from './write.js';
+import { prepareWrite } from './write.js';
 import { stateWithCoverage } from './commit.js';
 import { setUpComparison, storedColumns } from './comparison.js';
 import { cutInputs, type FullQuery, renderFullQuery } from '../queries/full-query.js';
-import { advanced, type Following, type Position, type Prepared, type TaskOf } from '../../records/build-plan.js';
+import {
+  dropFirstAction,
+  type ChangesToFollow,
+  type ScriptInput,
+  type PreparedScript,
+  type ActionOf,
+} from '../../records/build-plan.js';
 import { describeQuery, fitTable } from '../queries/query.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
 /** What a script adds to the model's own write, if it has one. */
 export interface TopUp {
@@ -34,8 +41,8 @@ export interface TopUp {
 }
 
 interface TopUpRequest {
-  readonly follow: Following;
-  readonly site: Site;
+  readonly follow: ChangesToFollow;
+  readonly destination: Destination;
   readonly full: FullQuery;
   readonly watermark: string | undefined;
   /** What the model's own query has staged. */
@@ -44,12 +51,12 @@ interface TopUpRequest {
 
 /** The model's changed inputs, with all that is needed to trace them to its rows. */
 export function reachableFrom(
-  work: Work,
-  { plan, coverage }: Following,
+  context: BuildContext,
+  { plan: followPlan, coverage }: ChangesToFollow,
   columns: Reachable['columns'],
   attempt?: string,
 ): Reachable {
-  const { model, ledger } = work;
+  const { model, ledger } = context;
   const stageFor =
     attempt === undefined
       ? undefined
@@ -58,10 +65,10 @@ export function reachableFrom(
     const relation = coverage.positions[name]?.relation;
     return relation ? [[name, relation] as const] : [];
   });
-  const changed = readChangedInputs(model, plan.reads, sideTable(work), stageFor);
+  const changed = readChangedInputs(model, followPlan.reads, sideTable(context), stageFor);
   return {
     model,
-    plan,
+    plan: followPlan,
     changed,
     relations: new Map(relations),
     table: qualified(ledger.target),
@@ -70,7 +77,7 @@ export function reachableFrom(
 }
 
 export const sideTable =
-  ({ ledger }: Work) =>
+  ({ ledger }: BuildContext) =>
   (name: string): Relation => ({ ...ledger.sideTables, name });
 
 export const changeStages = (changed: readonly ChangedInput[]): Write['stages'] =>
@@ -78,16 +85,19 @@ export const changeStages = (changed: readonly ChangedInput[]): Write['stages'] 
 
 /** Compares the keys that the changes reach, and those that the model's own query wrote, with its whole query. */
 export async function planTopUp(
-  work: Work,
+  context: BuildContext,
   build: Incremental,
-  at: Position,
-  { follow, site, full, ownRows, watermark }: TopUpRequest,
+  at: ScriptInput,
+  { follow, destination, full, ownRows, watermark }: TopUpRequest,
 ): Promise<TopUp> {
-  const { model, ledger, order } = work;
-  const { plan } = follow;
-  const columns = storedColumns(at.job.columns, site);
-  const reachable = { ...reachableFrom(work, follow, columns, at.attempt), table: site.table };
-  const key = scopeKeyFor(work, build);
+  const { model, ledger, request } = context;
+  const { plan: followPlan } = follow;
+  const columns = storedColumns(at.plan.columns, destination);
+  const reachable = {
+    ...reachableFrom(context, follow, columns, at.attempt),
+    table: destination.table,
+  };
+  const key = scopeKeyFor(context, build);
   const sources = {
     key,
     query: full.sql,
@@ -98,32 +108,37 @@ export async function planTopUp(
   const found = keyedScopeSql(reachable, sources);
   const groups = qualified(stageOf(ledger, at.attempt, 'KEYS'));
   const isNarrow =
-    found.groups !== undefined && found.everywhere === undefined && plan.ranges.length === 0;
-  const unstaged = () => keyedScopeSql(reachableFrom(work, follow, columns), sources).groups ?? '';
+    found.groups !== undefined && found.everywhere === undefined && followPlan.ranges.length === 0;
+  const unstaged = () =>
+    keyedScopeSql(reachableFrom(context, follow, columns), sources).groups ?? '';
   const cut =
-    isNarrow && plan.cutsInputs
-      ? await cutInputs(work, build, full, { groups, unstaged, columns })
+    isNarrow && followPlan.cutsInputs
+      ? await cutInputs(context, build, full, { groups, unstaged, columns })
       : undefined;
 
   const updates = reachable.changed.map(
     ({ from }) => `(select count_if(tidemark_kind = 'update') from ${from}) > 0`,
   );
-  const { comparison, coverage } = setUpComparison(work, at, {
+  const { comparison, coverage } = setUpComparison(context, at, {
     scope: {
       by: { key },
       groups: found.groups && groups,
       everywhere: found.everywhere ?? (found.groups ? undefined : 'null'),
     },
-    site,
+    destination,
     coverage: follow.coverage,
-    isAsked: plan.isAsked,
-    unread: unreadSql(work, build, watermark, site),
+    isAsked: followPlan.isAsked,
+    unread: unreadSql(context, build, watermark, destination),
     findsUpdates: updates.length > 0 ? `(${updates.join(' or ')})` : undefined,
   });
   // What a person names is theirs to remove. A repair has been held against the guard already.
-  const isGuarded = !order.allowRemoval && !(redoesPast(order) && plan.isAsked);
+  const isGuarded = !request.allowRemoval && !(redoesPast(request) && followPlan.isAsked);
   const guard = isGuarded ? { removedBefore: 0, isEmptying: false } : undefined;
-  const write = replace(comparison, { sql: cut?.sql ?? full.sql, selected: site.selected }, guard);
+  const write = replace(
+    comparison,
+    { sql: cut?.sql ?? full.sql, selected: destination.selected },
+    guard,
+  );
   return {
     write: {
       ...write,
@@ -135,16 +150,16 @@ export async function planTopUp(
       before: [...(cut?.checks ?? []), ...(write.before ?? [])],
     },
     findings: [
-      ...reachable.changed.flatMap((input) => changedRowsFindings(input, sideTable(work))),
+      ...reachable.changed.flatMap((input) => changedRowsFindings(input, sideTable(context))),
       ...writtenFindings(comparison.differences, undefined),
-      ...heldFindings(model, comparison.held, order.nowMs),
+      ...heldFindings(model, comparison.held, request.nowMs),
     ],
     advance: reachable.changed.flatMap(({ advance }) => advance.map(run)),
     coverage,
   };
 }
 
-function scopeKeyFor({ model }: Work, { strategy }: Incremental): readonly string[] {
+function scopeKeyFor({ model }: BuildContext, { strategy }: Incremental): readonly string[] {
   if ('uniqueKey' in strategy) return strategy.uniqueKey;
   const { rows, history } = model.traits;
   return (history.insertOnly ? rows?.identity : undefined) ?? rows?.scopeKey ?? [];
@@ -152,48 +167,48 @@ function scopeKeyFor({ model }: Work, { strategy }: Incremental): readonly strin
 
 /** An append's own query will add the rows past its mark, so nothing else may. */
 function unreadSql(
-  { ledger }: Work,
+  { ledger }: BuildContext,
   { watermark, strategy }: Incremental,
   planned: string | undefined,
-  site: Site,
+  destination: Destination,
 ): string | undefined {
   if (!watermark || strategy.name !== 'append') return undefined;
   const known = planned === undefined ? 'null' : quoteText(planned);
   const mark = `coalesce((select max(watermark) from ${qualified(ledger.fence)}), ${known})`;
-  return `coalesce(${isPastMarkSql(watermark, site.selected, mark)}, false)`;
+  return `coalesce(${isPastWatermarkSql(watermark, destination.selected, mark)}, false)`;
 }
 
 /** A top-up with no query of the model's own before it. */
 export async function prepareTopUp(
-  work: Work,
+  context: BuildContext,
   build: Incremental,
-  at: Position,
-  { follow, watermark }: TaskOf<'top-up'>,
-): Promise<Prepared> {
-  const { ledger, order } = work;
-  const { job, state } = at;
-  const full = await renderFullQuery(work, build, state);
-  const described = await describeQuery(work, { ...job, hasRows: false }, full);
+  at: ScriptInput,
+  { follow, watermark }: ActionOf<'top-up'>,
+): Promise<PreparedScript> {
+  const { ledger, request } = context;
+  const { plan, state } = at;
+  const full = await renderFullQuery(context, build, state);
+  const described = await describeQuery(context, { ...plan, hasRows: false }, full);
   const {
-    site,
+    destination,
     alter,
-    job: fitted,
-  } = fitTable(work, at, ledger.target, described.columns, build.onSchemaChange);
+    plan: fitted,
+  } = fitTable(context, at, ledger.target, described.columns, build.onSchemaChange);
   const topUp = await planTopUp(
-    work,
+    context,
     build,
-    { ...at, job: fitted },
-    { follow, site, full, watermark },
+    { ...at, plan: fitted },
+    { follow, destination, full, watermark },
   );
-  const coverage = { ...topUp.coverage, done: job.coverage.done, stale: job.coverage.stale };
-  const { plan } = follow;
+  const coverage = { ...topUp.coverage, done: plan.coverage.done, stale: plan.coverage.stale };
+  const { plan: followPlan } = follow;
   const requested = union(
-    owedRanges(plan.ranges.filter(({ cause }) => cause === 'requested')),
-    plan.everywhere?.cause === 'requested' ? [ALL_TIME] : [],
+    owedRanges(followPlan.ranges.filter(({ cause }) => cause === 'requested')),
+    followPlan.everywhere?.cause === 'requested' ? [ALL_TIME] : [],
   );
-  const written = order.kind === 'repair' ? order.times : owedRanges(plan.ranges);
+  const written = request.kind === 'repair' ? request.times : owedRanges(followPlan.ranges);
   const [first, last] = [written[0], written.at(-1)];
-  return prepareBatch(work, at, {
+  return prepareWrite(context, at, {
     task: 'top-up',
     options: { incremental: build.slicing !== undefined },
     range: first && last && { startMs: first.startMs, endMs: last.endMs },
@@ -204,10 +219,10 @@ export async function prepareTopUp(
     writes: [topUp.write],
     findings: topUp.findings,
     advance: topUp.advance,
-    state: recordWrite(stateWithCoverage(work, { ...job, coverage }, state), {
+    state: recordWrite(stateWithCoverage(context, { ...plan, coverage }, state), {
       changed: [],
       restated: requested,
     }),
-    job: { ...advanced(fitted), coverage },
+    plan: { ...dropFirstAction(fitted), coverage },
   });
 }

@@ -9,20 +9,26 @@ import {
   storeFailuresSteps,
   testSteps,
 } from '../../../statements/tests/test-steps.js';
-import { fillSteps, run, type Write } from '../../../statements/write/write.js';
+import { fillSteps, type Write } from '../../../statements/write/write.js';
+import { run } from '../../../sql-text/script.js';
 import { hasShadows, type ModelState, withUnpinned } from '../../../planning/model-state.js';
 import type { RenderOptions } from '../../../render/contract.js';
 import { identityFinding, pinnedFinding } from '../../../statements/ledger/findings.js';
-import { committed, ledgerSteps, tidySteps, transaction } from './commit.js';
+import { planAfterCommit, ledgerSteps, tidySteps, transaction } from './commit.js';
 import { hooksOf, NO_HOOKS } from '../queries/hooks.js';
-import { type Job, type Position, type Prepared, writesRows } from '../../records/build-plan.js';
+import {
+  type BuildPlan,
+  type ScriptInput,
+  type PreparedScript,
+  writesRows,
+} from '../../records/build-plan.js';
 import { logChanges, noteTokenSteps } from './journal.js';
 import { publication, withRefill } from './publish.js';
 import { testsOf } from '../queries/tests.js';
-import type { Work } from '../context.js';
+import type { BuildContext } from '../context.js';
 
 /** What a strategy makes of one batch. */
-export interface Batch {
+export interface RowWrite {
   readonly task: string;
   readonly options: RenderOptions;
   /** The range in its receipt, and those that it puts in the live table. */
@@ -50,21 +56,25 @@ export interface Batch {
   /** Earlier batches of this run have stored their failing rows. */
   readonly tested?: boolean | undefined;
   readonly state: ModelState;
-  /** The job after it. */
-  readonly job: Job;
+  /** The plan after it. */
+  readonly plan: BuildPlan;
 }
 
 /** One script: stage, DDL, begin, fence, hooks, write, tests, receipt, commit, and what follows. */
-export async function prepareBatch(work: Work, at: Position, batch: Batch): Promise<Prepared> {
-  const { model, ledger } = work;
-  const { job, attempt } = at;
-  const { task, range, table, whole, writes = [] } = batch;
-  const last = !batch.job.tasks.some(writesRows);
+export async function prepareWrite(
+  context: BuildContext,
+  at: ScriptInput,
+  batch: RowWrite,
+): Promise<PreparedScript> {
+  const { model, ledger } = context;
+  const { plan, attempt } = at;
+  const { task: action, range, table, whole, writes = [] } = batch;
+  const last = !batch.plan.tasks.some(writesRows);
   const isLive = qualified(table) === qualified(ledger.target);
   const isVisible = isLive || batch.state.intent !== undefined;
   const logging = isVisible
-    ? logChanges(work, at, {
-        columns: batch.job.columns,
+    ? logChanges(context, at, {
+        columns: batch.plan.columns,
         written: batch.filled,
         requested: batch.requested ?? [],
         replacement: isLive ? undefined : table,
@@ -78,15 +88,15 @@ export async function prepareBatch(work: Work, at: Position, batch: Batch): Prom
         coverage: withUnpinned(batch.state.coverage, unpinned),
       }
     : batch.state;
-  const state = withRefill(work, job, logged, batch.job.columns);
+  const state = withRefill(context, plan, logged, batch.plan.columns);
   // Hooks always name the live table, which a replacement has become by the time a post-hook runs.
   const hookOptions = { ...batch.options, self: undefined, inputs: undefined };
-  const pre = job.hasBegun ? NO_HOOKS : await hooksOf(work, 'pre', hookOptions);
-  const post = last ? await hooksOf(work, 'post', hookOptions) : NO_HOOKS;
+  const pre = plan.hasBegun ? NO_HOOKS : await hooksOf(context, 'pre', hookOptions);
+  const post = last ? await hooksOf(context, 'post', hookOptions) : NO_HOOKS;
   const newRows = batch.newRows ?? writes[0]?.newRows;
   const tests = await testsOf(
-    work,
-    job,
+    context,
+    plan,
     { table: qualified(at.copy ?? table), newRows, last },
     hookOptions,
   );
@@ -103,7 +113,7 @@ export async function prepareBatch(work: Work, at: Position, batch: Batch): Prom
   const fills = whole ? [fillSteps(whole.create, qualified(table), whole.query, deferred)] : stages;
   const findings = [
     ...(batch.findings ?? []),
-    ...(isLive && !job.columns ? [identityFinding(model)] : []),
+    ...(isLive && !plan.columns ? [identityFinding(model)] : []),
     ...(isLive && (hasShadows(state.coverage) ? last : batch.findings?.length)
       ? [pinnedFinding(state.coverage)]
       : []),
@@ -125,14 +135,14 @@ export async function prepareBatch(work: Work, at: Position, batch: Batch): Prom
     ...(batch.advance ?? []),
   ];
   const published = publication(
-    work,
-    job,
+    context,
+    plan,
     { attempt, state, body: post.inside.map(run) },
-    { storage: model.storage, columns: batch.job.columns },
+    { storage: model.storage, columns: batch.plan.columns },
   );
   const steps = [
-    ...ledgerSteps(work, job),
-    ...[...job.shadows, ...(batch.create ?? [])].map(run),
+    ...ledgerSteps(context, plan),
+    ...[...plan.shadows, ...(batch.create ?? [])].map(run),
     ...fills.flatMap(({ before }) => before),
     ...[
       ...(batch.alter ?? []),
@@ -140,12 +150,12 @@ export async function prepareBatch(work: Work, at: Position, batch: Batch): Prom
       ...writes.flatMap(({ create = [] }) => create),
       ...scratch.map(({ create }) => create),
     ].map(run),
-    ...transaction(work, { attempt, task, range, state, body }),
+    ...transaction(context, { attempt, task: action, range, state, body }),
     ...storing,
     ...published.steps,
-    ...tidySteps(work, job, published.state),
-    ...(last ? [...grantSql(model, work.grantedBefore), ...post.outside].map(run) : []),
-    ...(isVisible ? noteTokenSteps(work) : []),
+    ...tidySteps(context, plan, published.state),
+    ...(last ? [...grantSql(model, context.grantedBefore), ...post.outside].map(run) : []),
+    ...(isVisible ? noteTokenSteps(context) : []),
   ];
   const cleanup = [...staged, ...scratch].map(({ name }) => `drop table if exists ${name}`);
   if (at.copy) {
@@ -159,21 +169,21 @@ export async function prepareBatch(work: Work, at: Position, batch: Batch): Prom
     ].flatMap((step) => (step.kind === 'run' || step.kind === 'write' ? run(step.sql) : []));
     return {
       script: { steps: again, cleanup: [...cleanup, dropTableSql(at.copy)] },
-      attempt: { id: attempt, job, written: [] },
+      attempt: { id: attempt, job: plan, written: [] },
     };
   }
-  const coverage = withUnpinned(batch.job.coverage, unpinned);
+  const coverage = withUnpinned(batch.plan.coverage, unpinned);
   return {
     script: { steps, cleanup },
     attempt: {
       id: attempt,
       state: published.state,
       job: {
-        ...committed(batch.job, published.state),
+        ...planAfterCommit(batch.plan, published.state),
         coverage,
         shadows: [],
         hasBegun: true,
-        mode: job.mode === 'replace' ? 'replace' : 'extend',
+        mode: plan.mode === 'replace' ? 'replace' : 'extend',
       },
       window: batch.options.window,
       written: batch.written ?? [],

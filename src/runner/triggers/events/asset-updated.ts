@@ -3,7 +3,14 @@ import { didYouMean, InputError } from '../../../base/errors.js';
 import type { Interval } from '../../../time/intervals.js';
 import { isRecord } from '../../../base/is-record.js';
 import { isoInstant, parseInstant } from '../../../time/time-text.js';
-import { boundedId, type BusEvent, envelopeId, fieldAt, SOURCE, textAt } from '../../../triggers/bus-event.js';
+import {
+  boundedId,
+  type BusEvent,
+  envelopeId,
+  fieldAt,
+  SOURCE,
+  textAt,
+} from '../../../triggers/bus-event.js';
 
 export const ASSET_UPDATED = 'Asset Updated';
 export const EVENT_BYTES_MAX = 256 * 1024;

@@ -33,7 +33,7 @@ function indexOf(manifest: Manifest, node: string): number {
   return known.get(node) ?? -1;
 }
 
-export const newBoard = (manifest: Manifest, selected: ReadonlySet<string>): string =>
+export const newNodeStates = (manifest: Manifest, selected: ReadonlySet<string>): string =>
   nodeNames(manifest)
     .map((name) => (selected.has(name) ? LETTERS.pending : LETTERS.out))
     .join('');

@@ -1,0 +1,51 @@
+/** The runner's front door: all that a command may use of it. */
+export { forecast, type Forecast, type ModelForecast } from './forecast/forecast.js';
+export { readOnly } from './forecast/read-only.js';
+export { type Home } from './home.js';
+export { isPermanentError } from './model/permanent-error.js';
+export { runTest, type TestResult } from './model/run-tests.js';
+export { type Clock, newId, systemClock } from './ports/clock.js';
+export { awsOf } from './ports/deployment.js';
+export { type LogEntry, type Ports } from './ports/ports.js';
+export { type Leased, type Store } from './ports/store.js';
+export {
+  type Capabilities,
+  EMBEDDED_CAPABILITIES,
+  type Session,
+  SNOWFLAKE_CAPABILITIES,
+  type Warehouse,
+  withSession,
+} from './ports/warehouse.js';
+export { dueTime } from './records/build-plan.js';
+export { describeFollowed } from './records/followed.js';
+export { keys } from './records/keys.js';
+export { LETTERS } from './records/node-states.js';
+export { type ModelProgress, type ModelRecord, type Run } from './records/records.js';
+export { type ExecutionInput, parseRange, parseRequest } from './records/run-request.js';
+export { retryOf } from './runs/begin-run.js';
+export { executionOf } from './runs/executions.js';
+export { knownRun, lastFailedRun, recentRuns, summarize } from './runs/history.js';
+export { selectFor } from './runs/selection.js';
+export {
+  failureLines,
+  type IsoRange,
+  isoRange,
+  type ModelSummary,
+  nextSteps,
+  type RunSummary,
+  runSummary,
+} from './runs/summary.js';
+export { type SweeperRequest } from './sweep/sweeper-request.js';
+export { newPipelineState } from './triggers/evaluate.js';
+export {
+  ASSET_UPDATED,
+  assetUpdatedEvent,
+  type BusEvent,
+  type EventPattern,
+  matchesPattern,
+  updatesIn,
+} from './triggers/events/index.js';
+export { type Verdict } from './verify/check.js';
+export { findDoubtedVersion } from './verify/own-doubts.js';
+export { isRepairedWhole, refusingRange } from './verify/selection.js';
+export { verifyNow } from './verify/verify-now.js';

@@ -1,5 +1,6 @@
 import { QueryError } from '../base/errors.js';
 import { quoteName, type Relation } from '../sql-text/quoting.js';
+import type { Cursor } from './cursor.js';
 import { unsupported, type Expr } from './expr.js';
 import { UNKNOWN, type Type } from './types.js';
 
@@ -32,7 +33,7 @@ export interface ViewSource {
 }
 
 /** What the translation needs to know of the session and the catalog. */
-export interface TranslationContext {
+export interface SessionContext {
   readonly database: string;
   readonly schema: string;
   /** Session variables, by name with its `$`. */
@@ -53,6 +54,22 @@ export interface TranslationContext {
   probe(sql: string): readonly Field[] | Error;
   /** The first column of a DuckDB query's rows, as text. */
   values(sql: string): readonly (string | null)[];
+}
+
+export interface TranslatedQuery {
+  readonly sql: string;
+  readonly fields: readonly Field[];
+}
+
+/** The rules at which the grammar recurses. */
+export interface Grammar {
+  expression(cursor: Cursor, scope: ColumnScope): Expr;
+  operand(cursor: Cursor, scope: ColumnScope): Expr;
+  query(cursor: Cursor, scope: ColumnScope): TranslatedQuery;
+}
+
+export interface TranslationContext extends SessionContext {
+  readonly grammar: Grammar;
 }
 
 /** A table in a FROM clause. */

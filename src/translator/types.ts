@@ -1,5 +1,5 @@
 import { QueryError } from '../base/errors.js';
-import type { Cursor } from './syntax/cursor.js';
+import type { Cursor } from './cursor.js';
 
 /** `null` is a bare NULL. `unknown` is a name that nothing defines, which DuckDB then reports. */
 export type Kind =

@@ -2,10 +2,10 @@ import type { DuckDBConnection } from '@duckdb/node-api';
 import type { Relation } from '../../sql-text/quoting.js';
 import { Catalog } from './catalog.js';
 import { coerce } from '../../translator/convert.js';
-import { cursorOver } from '../../translator/syntax/cursor.js';
+import { cursorOver } from '../../translator/cursor.js';
 import { NULL_EXPR, numberLiteral, textLiteral, type Expr } from '../../translator/expr.js';
 import type { CatalogChange, Translation } from '../../translator/plan.js';
-import type { TranslationContext, Field, StoredObject } from '../../translator/scope.js';
+import type { SessionContext, Field, StoredObject } from '../../translator/scope.js';
 import { translate } from '../../translator/statements/statement.js';
 import { keyOf, storedName } from '../../translator/storage-names.js';
 import type { Type } from '../../translator/types.js';
@@ -77,7 +77,7 @@ export class Planner {
     return temporary ? this.temporary : this.engine.catalog;
   }
 
-  private context(): TranslationContext {
+  private context(): SessionContext {
     const { catalog, tokens } = this.engine;
     const fields = new Map<string, readonly Field[]>();
     const probes = new Map<string, readonly Field[] | Error>();

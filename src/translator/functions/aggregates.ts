@@ -1,7 +1,7 @@
 import { divide } from '../arithmetic.js';
+import { sortKey } from '../comparisons.js';
 import { cast, coerce, portable, unify } from '../convert.js';
 import { constant, duckText, expr, NULL_EXPR, sqlList, unsupported, type Expr } from '../expr.js';
-import { sortKey } from '../syntax/predicates.js';
 import { decimal, duckType, FLOAT, INT, TEXT, VARIANT } from '../types.js';
 import { aggregate } from './code.js';
 import type { Call, Definitions } from './definition.js';

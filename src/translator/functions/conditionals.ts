@@ -1,7 +1,6 @@
+import { choose, compare } from '../comparisons.js';
 import { coerce, portable, unify } from '../convert.js';
 import { expr, NULL_EXPR, numberLiteral, sqlList, type Expr } from '../expr.js';
-import { compare } from '../syntax/predicates.js';
-import { choose } from '../syntax/primary.js';
 import { BOOLEAN, FLOAT, INT } from '../types.js';
 import { scalar } from './code.js';
 import type { Call, Definitions } from './definition.js';

@@ -1,13 +1,15 @@
 import { cast } from '../convert.js';
 import { expr, textLiteral } from '../expr.js';
 import { fieldNamed } from '../scope.js';
-import { GENERATED_ROW } from '../syntax/table-functions.js';
 import { DATE, INSTANT, INT, TIME, TIMESTAMP, type Type } from '../types.js';
 import { scalar } from './code.js';
 import type { Definition, Definitions } from './definition.js';
 
 /** A session variable stands in for the clock, so a view reads the time of its reader. */
 export const CLOCK_VARIABLE = 'tidemark_now';
+
+/** The name under which SEQ4() and its kin find a generator's row number. */
+export const GENERATED_ROW = '$row';
 
 const NOW = expr(`COALESCE(CAST(getvariable('${CLOCK_VARIABLE}') AS TIMESTAMPTZ), now())`, INSTANT);
 

@@ -1,10 +1,15 @@
 import { QueryError } from '../../base/errors.js';
+import * as types from '../types.js';
 import { assign, cast, coerce, portable } from '../convert.js';
 import { local, temporal } from '../date-parts.js';
 import { expr, unsupported, type Expr } from '../expr.js';
 import type { ColumnScope } from '../scope.js';
-import * as types from '../types.js';
-import type { OrderTerm } from '../syntax/window.js';
+
+export interface OrderTerm {
+  readonly sql: string;
+  readonly value: Expr;
+  readonly direction: string;
+}
 
 export interface Call {
   readonly name: string;

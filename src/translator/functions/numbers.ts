@@ -1,8 +1,8 @@
 import { operate } from '../arithmetic.js';
+import { choose } from '../comparisons.js';
 import { coerce } from '../convert.js';
 import { truncate, unitNamed } from '../date-parts.js';
 import { expr, numberLiteral, unsupported, type Expr } from '../expr.js';
-import { choose } from '../syntax/primary.js';
 import { decimal, duckType, FLOAT, INT } from '../types.js';
 import { scalar } from './code.js';
 import type { Call, Definitions } from './definition.js';

@@ -9,8 +9,8 @@ import {
   textLiteral,
   type Expr,
 } from '../expr.js';
-import { element, toArray } from '../syntax/expression.js';
 import { BOOLEAN, FLOAT, INT, TEXT, VARIANT, type Type } from '../types.js';
+import { element, toArray } from '../variants.js';
 import { scalar } from './code.js';
 import type { Call, Definitions } from './definition.js';
 

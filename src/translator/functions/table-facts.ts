@@ -1,5 +1,5 @@
 import { identitySql, OWN_HASH_MARK } from '../../sql-text/table-facts.js';
-import { cursorOver, type Cursor } from '../syntax/cursor.js';
+import { cursorOver, type Cursor } from '../cursor.js';
 import { constant, expr, textLiteral, unsupported, type Expr } from '../expr.js';
 import { identityOf } from '../marks.js';
 import { existing, relationAt, type TranslationContext } from '../scope.js';

@@ -1,15 +1,15 @@
 import { QueryError } from '../../base/errors.js';
 import { quoteName } from '../../sql-text/quoting.js';
-import { columnDefinition } from './columns.js';
-import { requireSchema } from './create.js';
-import type { Cursor } from '../syntax/cursor.js';
+import type { Cursor } from '../cursor.js';
 import { unsupported } from '../expr.js';
 import { markSql, storedKind } from '../marks.js';
 import { NO_CHANGE, type Translation } from '../plan.js';
-import { dropSchema } from './schemas.js';
 import { existing, fieldNamed, relationAt, type ColumnScope, type StoredObject } from '../scope.js';
 import { storedFunction, storedName } from '../storage-names.js';
 import { duckType, readType, snowflakeType } from '../types.js';
+import { columnDefinition } from './columns.js';
+import { requireSchema } from './create.js';
+import { dropSchema } from './schemas.js';
 
 /** The table or view that is named, or nothing if it is missing and may be. */
 function readObject(

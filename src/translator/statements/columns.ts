@@ -1,9 +1,9 @@
 import { quoteName } from '../../sql-text/quoting.js';
 import { assign } from '../convert.js';
-import type { Cursor } from '../syntax/cursor.js';
+import type { Cursor } from '../cursor.js';
 import { unsupported } from '../expr.js';
-import { operand } from '../syntax/expression.js';
-import type { Field, ColumnScope } from '../scope.js';
+import type { ColumnScope, Field } from '../scope.js';
+import { operand } from '../syntax/grammar.js';
 import { duckType, readType, typeNamed, UNKNOWN } from '../types.js';
 
 export interface ColumnDefinition extends Field {

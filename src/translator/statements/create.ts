@@ -1,32 +1,27 @@
 import { QueryError } from '../../base/errors.js';
 import { quoteName, type Relation } from '../../sql-text/quoting.js';
-import { columnDefinitions, type ColumnDefinition } from './columns.js';
 import { cast } from '../convert.js';
-import { cursorOver, type Cursor } from '../syntax/cursor.js';
+import { cursorOver, type Cursor } from '../cursor.js';
 import { expr, sqlList, unsupported } from '../expr.js';
-import { expression } from '../syntax/expression.js';
 import { markSql, storedKind } from '../marks.js';
 import { NO_CHANGE, type Translation } from '../plan.js';
-import {
-  conform,
-  isSubquery,
-  query,
-  renamed,
-  startsQuery,
-  type TranslatedQuery,
-} from '../syntax/query.js';
-import { createSchema } from './schemas.js';
+import { conform, renamed } from '../rows.js';
 import {
   existing,
   newScope,
   relationAt,
   type ColumnScope,
   type StoredObject,
+  type TranslatedQuery,
   type ViewSource,
 } from '../scope.js';
 import { storedFunction, storedName } from '../storage-names.js';
+import { expression, query } from '../syntax/grammar.js';
+import { isSubquery, startsQuery } from '../syntax/lookahead.js';
+import { viewQuery } from '../syntax/views.js';
 import { duckType, isUntyped, readType, TEXT, UNKNOWN, type Type } from '../types.js';
-import { viewQuery } from './views.js';
+import { columnDefinitions, type ColumnDefinition } from './columns.js';
+import { createSchema } from './schemas.js';
 
 const MODIFIERS =
   'LOCAL GLOBAL TEMP TEMPORARY VOLATILE TRANSIENT ICEBERG DYNAMIC SECURE MATERIALIZED'.split(' ');

@@ -1,21 +1,22 @@
 import { QueryError } from '../../base/errors.js';
 import { quoteName } from '../../sql-text/quoting.js';
 import { assign, portable } from '../convert.js';
-import type { Cursor } from '../syntax/cursor.js';
+import type { Cursor } from '../cursor.js';
 import { unsupported } from '../expr.js';
-import { condition, expression } from '../syntax/expression.js';
-import { fromClause, readAlias, source } from '../syntax/from.js';
 import type { Translation } from '../plan.js';
-import { conform, isSubquery, nameList, query } from '../syntax/query.js';
+import { conform, nameList } from '../rows.js';
 import {
   existing,
   fieldNamed,
   innerScope,
   relationAt,
-  type Field,
   type ColumnScope,
+  type Field,
 } from '../scope.js';
 import { storedName } from '../storage-names.js';
+import { fromClause, readAlias, source } from '../syntax/from.js';
+import { condition, expression, query } from '../syntax/grammar.js';
+import { isSubquery } from '../syntax/lookahead.js';
 import { UNKNOWN } from '../types.js';
 
 function readTarget(cursor: Cursor, { context }: ColumnScope) {

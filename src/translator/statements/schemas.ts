@@ -1,6 +1,6 @@
 import { QueryError } from '../../base/errors.js';
 import { quoteName } from '../../sql-text/quoting.js';
-import type { Cursor } from '../syntax/cursor.js';
+import type { Cursor } from '../cursor.js';
 import { unsupported } from '../expr.js';
 import { NO_CHANGE, type CatalogChange, type Translation } from '../plan.js';
 import type { TranslationContext } from '../scope.js';

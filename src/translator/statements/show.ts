@@ -1,11 +1,11 @@
 import { quoteName, quoteText } from '../../sql-text/quoting.js';
-import { cursorOver, type Cursor } from '../syntax/cursor.js';
+import { cursorOver, type Cursor } from '../cursor.js';
 import { unsupported } from '../expr.js';
 import type { Translation } from '../plan.js';
-import { query } from '../syntax/query.js';
 import { existing, relationAt, type ColumnScope } from '../scope.js';
+import { query } from '../syntax/grammar.js';
+import { storedTable } from '../syntax/views.js';
 import { snowflakeType } from '../types.js';
-import { storedTable } from './views.js';
 
 const asQuery = (sql: string, scope: ColumnScope): Translation => ({
   kind: 'query',

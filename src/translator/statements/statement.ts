@@ -1,15 +1,19 @@
-import { alter, drop } from './alter.js';
 import { portable } from '../convert.js';
-import { create } from './create.js';
-import type { Cursor } from '../syntax/cursor.js';
-import { insert, merge, remove, truncate, update } from './dml.js';
+import type { Cursor } from '../cursor.js';
 import { unsupported } from '../expr.js';
-import { expression } from '../syntax/expression.js';
 import { NO_CHANGE, type Translation } from '../plan.js';
-import { query, startsQuery } from '../syntax/query.js';
+import { newScope, type ColumnScope, type Grammar, type SessionContext } from '../scope.js';
+import { readExpression, readOperand } from '../syntax/expression.js';
+import { expression, query } from '../syntax/grammar.js';
+import { startsQuery } from '../syntax/lookahead.js';
+import { readQuery } from '../syntax/query.js';
+import { alter, drop } from './alter.js';
+import { create } from './create.js';
+import { insert, merge, remove, truncate, update } from './dml.js';
 import { use } from './schemas.js';
-import { newScope, type TranslationContext, type ColumnScope } from '../scope.js';
 import { describe, show } from './show.js';
+
+const GRAMMAR: Grammar = { expression: readExpression, operand: readOperand, query: readQuery };
 
 type Reader = (cursor: Cursor, scope: ColumnScope) => Translation;
 
@@ -61,9 +65,9 @@ const READERS = new Map<string, Reader>(
 );
 
 /** Translates one Snowflake statement. Whatever it does not know to mean the same, it refuses. */
-export function translate(cursor: Cursor, context: TranslationContext): Translation {
+export function translate(cursor: Cursor, session: SessionContext): Translation {
   cursor.at = 0;
-  const scope = newScope(context);
+  const scope = newScope({ ...session, grammar: GRAMMAR });
   const plan: Translation = startsQuery(cursor.peek())
     ? { kind: 'query', ...query(cursor, scope) }
     : command(cursor, scope);

@@ -1,17 +1,17 @@
 import { nearest, QueryError } from '../../base/errors.js';
-import type { Cursor } from './cursor.js';
+import { cast } from '../convert.js';
+import type { Cursor } from '../cursor.js';
 import { expr, sqlList, textLiteral, unsupported, type Expr } from '../expr.js';
-import { expression, expressions, operand } from './expression.js';
 import { apply, isAggregate, type Call } from '../functions/definition.js';
 import { definitionOf, functionNames } from '../functions/index.js';
 import { HASH_ADVICE } from '../functions/table-facts.js';
-import { isSubquery, query, startsQuery } from './query.js';
 import { innerScope, relationAt, type ColumnScope } from '../scope.js';
-import { isStar, star } from './star.js';
 import { storedFunction } from '../storage-names.js';
 import { readType, UNKNOWN, VARIANT } from '../types.js';
+import { expression, expressions, operand, query } from './grammar.js';
+import { isSubquery, startsQuery } from './lookahead.js';
+import { isStar, star } from './star.js';
 import { orderBy, windowClause } from './window.js';
-import { cast } from '../convert.js';
 
 /** The functions with an argument that is a bare date part, and its place. */
 const UNIT_AT = new Map([

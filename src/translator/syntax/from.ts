@@ -1,30 +1,15 @@
 import { quoteName } from '../../sql-text/quoting.js';
-import { cursorOver, type Cursor } from './cursor.js';
+import { cursorOver, type Cursor } from '../cursor.js';
 import { unsupported } from '../expr.js';
-import { condition } from './expression.js';
+import { nameList, renamed, type TranslatedTable } from '../rows.js';
+import { existing, fieldNamed, outwards, relationAt, type ColumnScope } from '../scope.js';
+import { condition, query } from './grammar.js';
 import { informationSchema } from './information-schema.js';
+import { endsItems, isSubquery } from './lookahead.js';
 import { pivot, unpivot } from './pivot.js';
-import { isSubquery, nameList, query, renamed } from './query.js';
-import {
-  existing,
-  fieldNamed,
-  outwards,
-  relationAt,
-  type Field,
-  type ColumnScope,
-} from '../scope.js';
-import { endsItems } from './select.js';
 import { tableFunction } from './table-functions.js';
 import { values } from './values.js';
-import { storedTable } from '../statements/views.js';
-
-/** Something to select from, before it has an alias. */
-export interface TranslatedTable {
-  readonly sql: string;
-  readonly fields: readonly Field[];
-  /** What it is called unless it is given an alias. */
-  readonly name?: string;
-}
+import { storedTable } from './views.js';
 
 const NEVER_AN_ALIAS = new Set(
   `JOIN INNER LEFT RIGHT FULL CROSS NATURAL ASOF ON USING SET WHEN PIVOT UNPIVOT SAMPLE TABLESAMPLE

@@ -1,6 +1,6 @@
 import { quoteName, type Relation } from '../../sql-text/quoting.js';
 import { duckText, unsupported } from '../expr.js';
-import type { TranslatedTable } from './from.js';
+import type { TranslatedTable } from '../rows.js';
 import { INSTANT, INT, TEXT, type Type } from '../types.js';
 
 type Columns = Record<string, string | readonly [string, Type]>;

@@ -1,14 +1,11 @@
 import { quoteName } from '../../sql-text/quoting.js';
+import { choose, compare } from '../comparisons.js';
 import { cast, unify } from '../convert.js';
-import type { Cursor } from './cursor.js';
+import type { Cursor } from '../cursor.js';
 import { duckText, NULL_EXPR, textLiteral, unsupported, type Expr } from '../expr.js';
-import { expression } from './expression.js';
-import type { TranslatedTable } from './from.js';
 import { apply } from '../functions/definition.js';
 import { definitionOf } from '../functions/index.js';
-import { compare } from './predicates.js';
-import { choose } from './primary.js';
-import { query, startsQuery } from './query.js';
+import type { TranslatedTable } from '../rows.js';
 import {
   innerScope,
   outwards,
@@ -18,6 +15,8 @@ import {
   type FromItem,
 } from '../scope.js';
 import { TEXT } from '../types.js';
+import { expression, query } from './grammar.js';
+import { startsQuery } from './lookahead.js';
 import { orderBy } from './window.js';
 
 interface Heading {

@@ -1,29 +1,16 @@
+import { compare, truth } from '../comparisons.js';
 import { coerce, comparable } from '../convert.js';
-import type { Cursor } from './cursor.js';
+import type { Cursor } from '../cursor.js';
 import { expr, sqlList, type Expr } from '../expr.js';
-import { expressions, operand } from './expression.js';
 import { regexpLike } from '../functions/regexp.js';
-import { conform, isSubquery, query } from './query.js';
+import { conform } from '../rows.js';
 import type { ColumnScope } from '../scope.js';
 import { BOOLEAN, TEXT } from '../types.js';
+import { expressions, operand, query } from './grammar.js';
+import { isSubquery } from './lookahead.js';
 
 const COMPARISONS = new Set(['=', '<>', '!=', '<', '<=', '>', '>=']);
 const NEGATABLE = new Set(['IN', 'BETWEEN', 'LIKE', 'ILIKE', 'RLIKE', 'REGEXP']);
-
-const truth = (sql: string): Expr => expr(`(${sql})`, BOOLEAN);
-
-export function compare(operator: string, left: Expr, right: Expr): Expr {
-  const flipped = left.column === undefined && right.column !== undefined;
-  const pair = flipped ? comparable(right, [left]).reverse() : comparable(left, [right]);
-  const ordered = /^[<>]=?$/.test(operator);
-  return truth(pair.map((side) => (ordered ? sortKey(side) : side.sql)).join(` ${operator} `));
-}
-
-/** JSON text sorts 10 before 9. */
-export const sortKey = ({ sql, type }: Expr): string =>
-  type.kind === 'variant'
-    ? `CASE WHEN ${sql} IS NOT NULL THEN (TRY_CAST(CAST(${sql} AS VARCHAR) AS DOUBLE), json_extract_string(${sql}, '$')) END`
-    : sql;
 
 /** Reads a comparison or a test of `subject`, if one comes next. */
 export function predicate(cursor: Cursor, scope: ColumnScope, subject: Expr): Expr | undefined {

@@ -1,6 +1,6 @@
-import { functionCall } from './call.js';
-import { cast, portable, unify } from '../convert.js';
-import type { Cursor } from './cursor.js';
+import { choose, compare } from '../comparisons.js';
+import { cast } from '../convert.js';
+import type { Cursor } from '../cursor.js';
 import { unitNamed, unitOf } from '../date-parts.js';
 import {
   expr,
@@ -11,13 +11,14 @@ import {
   unsupported,
   type Expr,
 } from '../expr.js';
-import { castAs, condition, expression, expressions } from './expression.js';
 import { arrayOf, objectOf } from '../functions/semi-structured.js';
 import { takeIdentity } from '../functions/table-facts.js';
-import { compare } from './predicates.js';
-import { isSubquery, query } from './query.js';
 import { resolveColumn, type ColumnScope } from '../scope.js';
 import { BINARY, BOOLEAN, typeNamed, UNKNOWN } from '../types.js';
+import { castAs } from '../variants.js';
+import { functionCall } from './call.js';
+import { condition, expression, expressions, query } from './grammar.js';
+import { isSubquery } from './lookahead.js';
 
 const WITHOUT_BRACKETS = new Set(
   'CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP CURRENT_USER'.split(' '),
@@ -96,16 +97,6 @@ function caseExpression(cursor: Cursor, scope: ColumnScope): Expr {
   if (cursor.take('ELSE')) results.push(expression(cursor, scope));
   cursor.expect('END');
   return choose(tests, results);
-}
-
-/** The result of the first test that holds. A result beyond the tests is the default. */
-export function choose(tests: readonly string[], results: readonly Expr[]): Expr {
-  const { values, type } = unify(results.map(portable));
-  const arms = values.map(({ sql }, index) => {
-    const test = tests[index];
-    return test === undefined ? `ELSE ${sql}` : `WHEN ${test} THEN ${sql}`;
-  });
-  return expr(`CASE ${arms.join(' ')} END`, type);
 }
 
 function interval(cursor: Cursor): Expr {

@@ -1,47 +1,29 @@
 import { QueryError } from '../../base/errors.js';
 import { quoteName } from '../../sql-text/quoting.js';
-import { assign, unify } from '../convert.js';
-import type { Cursor, Node } from './cursor.js';
-import { expr, sqlList, type Expr } from '../expr.js';
-import { operand } from './expression.js';
+import { unify } from '../convert.js';
+import type { Cursor } from '../cursor.js';
+import { expr, sqlList } from '../expr.js';
+import { conform, nameList, renamed } from '../rows.js';
 import {
   fieldNamed,
   innerScope,
+  type ColumnScope,
   type CommonTable,
   type Field,
-  type ColumnScope,
+  type TranslatedQuery,
 } from '../scope.js';
-import { select } from './select.js';
-import { type Type } from '../types.js';
+import { operand } from './grammar.js';
+import { select, type Body } from './select.js';
 import { orderBy } from './window.js';
-
-export interface TranslatedQuery {
-  readonly sql: string;
-  readonly fields: readonly Field[];
-}
-
-/** A query that an ORDER BY or a LIMIT may follow. */
-export interface Body extends TranslatedQuery {
-  /** What its ORDER BY can see, if more than its own columns. */
-  readonly scope?: ColumnScope;
-  readonly top?: string;
-}
 
 type OnAnchor = (fields: readonly Field[]) => void;
 
-const AFTER_QUERY = new Set(['UNION', 'EXCEPT', 'MINUS', 'INTERSECT', 'ORDER', 'LIMIT']);
-
-export const startsQuery = (node: Node | undefined): boolean =>
-  node?.key === 'SELECT' || node?.key === 'WITH' || isSubquery(node);
-
-export function isSubquery(node: Node | undefined): boolean {
-  if (node?.key !== '(') return false;
-  const [first, second] = node.children;
-  return startsQuery(first) && (first?.key !== '(' || !second || AFTER_QUERY.has(second.key));
-}
-
 /** `onAnchor` learns the columns of a UNION's first branch before the others are read. */
-export function query(cursor: Cursor, outer: ColumnScope, onAnchor?: OnAnchor): TranslatedQuery {
+export function readQuery(
+  cursor: Cursor,
+  outer: ColumnScope,
+  onAnchor?: OnAnchor,
+): TranslatedQuery {
   const scope = cursor.take('WITH') ? withClause(cursor, outer) : outer;
   const body = union(cursor, scope, onAnchor);
   let sql = (scope === outer ? '' : scope.withSql) + body.sql;
@@ -79,7 +61,7 @@ function withClause(cursor: Cursor, outer: ColumnScope): ColumnScope {
     cursor.expect('AS');
     let itself: CommonTable | undefined;
     const { sql, fields } = cursor.inside((inner) =>
-      query(inner, scope, (anchor) => {
+      readQuery(inner, scope, (anchor) => {
         itself = { fields: renamed(anchor, names), used: false };
         scope.commonTables.set(name, itself);
       }),
@@ -91,12 +73,6 @@ function withClause(cursor: Cursor, outer: ColumnScope): ColumnScope {
   } while (cursor.take(',') && !cursor.is('SELECT'));
   return scope;
 }
-
-export const nameList = (names: readonly string[]): string =>
-  names.length === 0 ? '' : `(${names.map(quoteName).join(', ')})`;
-
-export const renamed = (fields: readonly Field[], names: readonly string[]): Field[] =>
-  fields.map((field, index) => ({ ...field, name: names[index] ?? field.name }));
 
 function union(cursor: Cursor, scope: ColumnScope, onAnchor?: OnAnchor): Body {
   const first = intersection(cursor, scope);
@@ -120,7 +96,7 @@ function intersection(cursor: Cursor, scope: ColumnScope): Body {
 
 function branch(cursor: Cursor, scope: ColumnScope): Body {
   if (!cursor.is('(')) return select(cursor, scope);
-  const { sql, fields } = cursor.inside((inner) => query(inner, scope));
+  const { sql, fields } = cursor.inside((inner) => readQuery(inner, scope));
   const clausesFollow = ['ORDER', 'LIMIT', 'FETCH'].includes(cursor.key());
   const nested = clausesFollow || scope.withSql !== '';
   return { sql: nested ? `SELECT * FROM (${sql})` : `(${sql})`, fields };
@@ -159,20 +135,4 @@ function combine(branches: readonly Body[], operators: readonly string[]): Body 
     return `${operators[index - 1] ?? ''} (${conformed})`;
   });
   return { sql: texts.join(' '), fields };
-}
-
-/** The query's SQL, with its columns converted to `types` where DuckDB's own rules would differ. */
-export function conform(
-  { sql, fields }: TranslatedQuery,
-  types: readonly Type[],
-  convert: (value: Expr, to: Type) => Expr = assign,
-): string {
-  const names = fields.map((_, index) => `$${index + 1}`);
-  const originals = fields.map(({ type }, index) => expr(quoteName(`$${index + 1}`), type));
-  const converted = originals.map((value, index) => convert(value, types[index] ?? value.type));
-  if (converted.every((value, index) => value === originals[index])) return sql;
-  const items = fields.map(
-    ({ name }, index) => `${converted[index]?.sql ?? ''} AS ${quoteName(name)}`,
-  );
-  return `SELECT ${items.join(', ')} FROM (${sql}) AS "$rows"${nameList(names)}`;
 }

@@ -1,24 +1,19 @@
 import { quoteName } from '../../sql-text/quoting.js';
 import { portable } from '../convert.js';
-import type { Cursor } from './cursor.js';
+import type { Cursor } from '../cursor.js';
 import { sqlList, unsupported } from '../expr.js';
-import { condition, expression } from './expression.js';
-import { fromClause } from './from.js';
-import type { Body } from './query.js';
-import { innerScope, type Field, type ColumnScope } from '../scope.js';
-import { isStar, star } from './star.js';
+import { innerScope, type ColumnScope, type Field, type TranslatedQuery } from '../scope.js';
 import { isInt } from '../types.js';
+import { fromClause } from './from.js';
+import { condition, expression } from './grammar.js';
+import { endsItems } from './lookahead.js';
+import { isStar, star } from './star.js';
 
-const AFTER_ITEMS = new Set(
-  'FROM WHERE GROUP HAVING QUALIFY ORDER UNION EXCEPT MINUS INTERSECT'.split(' '),
-);
-
-export function endsItems(cursor: Cursor): boolean {
-  if (cursor.done || AFTER_ITEMS.has(cursor.key())) return true;
-  // Snowflake does not reserve these three, so what follows tells a clause from a name.
-  const counted =
-    cursor.peek(1)?.kind === 'number' || ['NULL', 'FIRST', 'NEXT'].includes(cursor.key(1));
-  return counted && ['LIMIT', 'OFFSET', 'FETCH'].includes(cursor.key());
+/** A query that an ORDER BY or a LIMIT may follow. */
+export interface Body extends TranslatedQuery {
+  /** What its ORDER BY can see, if more than its own columns. */
+  readonly scope?: ColumnScope;
+  readonly top?: string;
 }
 
 export function select(cursor: Cursor, outer: ColumnScope): Body {

@@ -1,8 +1,8 @@
 import { QueryError } from '../../base/errors.js';
 import { quoteName } from '../../sql-text/quoting.js';
-import type { Cursor } from './cursor.js';
-import { expression } from './expression.js';
-import { columnOf, fieldNamed, sameName, type Field, type ColumnScope } from '../scope.js';
+import type { Cursor } from '../cursor.js';
+import { columnOf, fieldNamed, sameName, type ColumnScope, type Field } from '../scope.js';
+import { expression } from './grammar.js';
 
 type StarColumn = Field & { readonly sql: string };
 

@@ -1,14 +1,15 @@
 import { QueryError } from '../../base/errors.js';
 import { quoteName } from '../../sql-text/quoting.js';
 import { coerce } from '../convert.js';
-import type { Cursor } from './cursor.js';
+import type { Cursor } from '../cursor.js';
 import { constant, duckText, unsupported, type Expr } from '../expr.js';
-import { expression } from './expression.js';
-import type { TranslatedTable } from './from.js';
+import { GENERATED_ROW } from '../functions/context.js';
 import { tokensOf } from '../functions/regexp.js';
 import { atPath } from '../functions/semi-structured.js';
+import type { TranslatedTable } from '../rows.js';
 import type { ColumnScope } from '../scope.js';
 import { duckType, INT, TEXT, VARIANT } from '../types.js';
+import { expression } from './grammar.js';
 
 type Arguments = ReadonlyMap<string, Expr>;
 
@@ -79,9 +80,6 @@ function flatten(args: Arguments): TranslatedTable {
     ],
   };
 }
-
-/** The name under which SEQ4() and its kin find a generator's row number. */
-export const GENERATED_ROW = '$row';
 
 function generator(args: Arguments): TranslatedTable {
   const count = `CAST(${required(args, 'ROWCOUNT').sql} AS BIGINT)`;

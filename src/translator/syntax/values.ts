@@ -1,13 +1,13 @@
 import { QueryError } from '../../base/errors.js';
 import { quoteName } from '../../sql-text/quoting.js';
 import { unify } from '../convert.js';
-import type { Cursor } from './cursor.js';
+import type { Cursor } from '../cursor.js';
 import { duckText, NULL_EXPR, sqlList, type Expr } from '../expr.js';
-import { expressions } from './expression.js';
-import type { TranslatedTable } from './from.js';
-import { isSubquery } from './query.js';
+import type { TranslatedTable } from '../rows.js';
 import type { ColumnScope } from '../scope.js';
 import { duckType, isInt } from '../types.js';
+import { expressions } from './grammar.js';
+import { isSubquery } from './lookahead.js';
 
 const PARSED_ROWS_MAX = 20;
 

@@ -1,16 +1,11 @@
 import { quoteName } from '../../sql-text/quoting.js';
-import type { Cursor } from './cursor.js';
-import { expr, sqlList, type Expr } from '../expr.js';
-import { expression, expressions, operand } from './expression.js';
-import { sortKey } from './predicates.js';
-import { fieldNamed, type Field, type ColumnScope } from '../scope.js';
+import { sortKey } from '../comparisons.js';
+import type { Cursor } from '../cursor.js';
+import { expr, sqlList } from '../expr.js';
+import type { OrderTerm } from '../functions/definition.js';
+import { fieldNamed, type ColumnScope, type Field } from '../scope.js';
 import { UNKNOWN } from '../types.js';
-
-export interface OrderTerm {
-  readonly sql: string;
-  readonly value: Expr;
-  readonly direction: string;
-}
+import { expression, expressions, operand } from './grammar.js';
 
 /** Reads ORDER BY. In a query's own, a bare name or a number means one of its `outputs`. */
 export function orderBy(

@@ -1,6 +1,6 @@
-import { QueryError } from '../../base/errors.js';
-import { isCode, tokenize, type TokenKind } from '../../sql-text/lexer.js';
-import { foldName } from '../../sql-text/quoting.js';
+import { QueryError } from '../base/errors.js';
+import { isCode, tokenize, type TokenKind } from '../sql-text/lexer.js';
+import { foldName } from '../sql-text/quoting.js';
 
 /** A token, or a bracket with all that it holds. */
 export interface Node {

@@ -1,10 +1,16 @@
 import { QueryError } from '../../base/errors.js';
 import { hash } from '../../base/hash.js';
-import { cursorOver, type Cursor } from '../syntax/cursor.js';
-import type { TranslatedTable } from '../syntax/from.js';
-import { nameList, query, renamed, type TranslatedQuery } from '../syntax/query.js';
-import { newScope, type TranslationContext, type StoredObject, type ViewSource } from '../scope.js';
+import { cursorOver, type Cursor } from '../cursor.js';
+import { nameList, renamed, type TranslatedTable } from '../rows.js';
+import {
+  newScope,
+  type StoredObject,
+  type TranslatedQuery,
+  type TranslationContext,
+  type ViewSource,
+} from '../scope.js';
 import { keyOf, storedName } from '../storage-names.js';
+import { query } from './grammar.js';
 
 const digestOf = (context: TranslationContext, object: StoredObject): string =>
   object.view?.digest ?? hash(JSON.stringify(context.fieldsOf(object)), 12);

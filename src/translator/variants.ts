@@ -1,0 +1,33 @@
+import { cast, coerce } from './convert.js';
+import type { Cursor } from './cursor.js';
+import { duckText, expr, type Expr } from './expr.js';
+import { readType, TEXT, VARIANT } from './types.js';
+
+export function toArray({ sql }: Expr): Expr {
+  const wrapped = `CASE WHEN json_type(${sql}) = 'ARRAY' THEN ${sql} WHEN json_type(${sql}) <> 'NULL' THEN json_array(${sql}) END`;
+  return expr(wrapped, VARIANT);
+}
+
+export function member(value: Expr, key: string): Expr {
+  const path = duckText(`$."${key.replace(/["\\]/g, '\\$&')}"`);
+  return expr(`json_extract(${coerce(value, VARIANT).sql}, ${path})`, VARIANT);
+}
+
+/** `value[index]`, where a number picks from an array and a text from an object. */
+export function element(value: Expr, index: Expr): Expr {
+  if (index.type.kind === 'text' && index.literal !== undefined)
+    return member(value, index.literal);
+  const key = cast(index, TEXT).sql;
+  const path =
+    index.type.kind === 'number' || index.type.kind === 'float'
+      ? `'$[' || CAST(${index.sql} AS UBIGINT) || ']'`
+      : `'/' || replace(replace(${key}, '~', '~0'), '/', '~1')`;
+  return expr(`json_extract(${coerce(value, VARIANT).sql}, ${path})`, VARIANT);
+}
+
+/** Reads a type, and casts to it. */
+export function castAs(cursor: Cursor, value: Expr, lenient: boolean): Expr {
+  const asArray = cursor.is('ARRAY');
+  const result = cast(value, readType(cursor), lenient);
+  return asArray ? toArray(result) : result;
+}

@@ -86,6 +86,8 @@ function describeDoubt({ traits }: Model, { why, input, rows = 0, level }: Doubt
       return `only its own query runs, because ${traits.history.reason}`;
     case 'over-budget':
       return 'following its changes would read more rows than compare_max_rows';
+    case 'query-fails':
+      return 'its full query fails, so only its own query runs, and the changes of its inputs wait';
     case 'parent':
       return `it reads ${from}, which is ${level}`;
   }
@@ -118,6 +120,8 @@ function findRemedies(manifest: Manifest, model: Model, doubt: Doubt): Remedy[] 
       const words = ['run', '--select', ...views, name, '--full-refresh'];
       return [{ purpose: 'rebuild it from only what its inputs hold now', words }, accept];
     }
+    case 'query-fails':
+      return [{ purpose: 'see the error', words: ['verify', '--select', name] }];
     case 'adopted':
     case 'no-feed':
     case 'over-budget':

@@ -41,6 +41,8 @@ export interface Layout {
   /** What may tell rows apart, likeliest first. Unless `declared`, the first that is unique counts. */
   readonly identities: readonly (readonly string[])[];
   readonly declared: boolean;
+  /** Its readers take every column, so one that it lacks is new to the table. */
+  readonly isWhole?: boolean | undefined;
 }
 
 /** A place in an input's load times, which are epoch nanoseconds as text. */

@@ -26,10 +26,29 @@ export interface Traits {
   /** Exact names of output columns that read the clock, and of those that differ by chance. */
   readonly clockColumns: readonly string[];
   readonly chanceColumns: readonly string[];
+  /** The clock columns that also read data, such as an age. */
+  readonly agingColumns?: readonly string[] | undefined;
+  /** Columns that number its rows, so that a late row shifts them. */
+  readonly numberedColumns?: readonly string[] | undefined;
+  /** Present when a var only stamps its rows: `definition` without that var's value. */
+  readonly stamps?: Stamps | undefined;
   /** One of its hooks changes rows of its own table. */
   readonly hookWrites: boolean;
   /** Present when it logs its changed rows for its readers: the union of what they need. */
   readonly journal?: ColumnNeeds | undefined;
+}
+
+export interface Stamps {
+  readonly definition: string;
+  /** Such a var is given for this run, so its value is no part of the model. */
+  readonly areGiven: boolean;
+}
+
+/** Columns of a table that each of its builds fills anew, whatever its inputs hold. */
+export interface Generated {
+  readonly clock: readonly string[];
+  readonly chance: readonly string[];
+  readonly numbered: readonly string[];
 }
 
 export const HISTORIES = ['mirror', 'keep', 'own'] as const;
@@ -57,6 +76,8 @@ export interface ColumnNeeds {
   readonly links: readonly string[];
   /** Those that can change the output, links included. After a guess, the input may lack some. */
   readonly reads: readonly string[] | 'all';
+  /** A new value in these is no change of a row, and none of them tells rows apart. */
+  readonly generated?: Generated | undefined;
 }
 
 export interface WatchedInput extends ColumnNeeds {

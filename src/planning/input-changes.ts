@@ -3,7 +3,7 @@ import type { Seen } from '../time/change-log.js';
 import type { ModelState } from './model-state.js';
 import type { WatchedInput } from '../manifest/traits.js';
 import type { Change, WhyUnknown } from '../changes/change.js';
-import { fitsLayout, keepsLinks } from '../changes/feeds/layout.js';
+import { coversReads, fitsLayout, keepsLinks } from '../changes/feeds/layout.js';
 import type { ScanResult } from '../changes/feeds/load-time.js';
 import type { Feed, Position } from '../changes/position.js';
 
@@ -70,8 +70,11 @@ export function findChanges(facts: InputFacts, scan: ScanResult | undefined): Ch
       const { table, layout } = feed;
       const { columns } = entry;
       const isReadable = fitsLayout(layout, columns) && keepsLinks(layout, watched.links, columns);
+      if (!isReadable) return [unknown('expired')];
+      const hasNewColumns = layout.isWhole === true && !coversReads(layout, watched, columns);
       return [
-        isReadable ? { kind: 'rows', rows: { feed: 'shadow', table, layout } } : unknown('expired'),
+        { kind: 'rows', rows: { feed: 'shadow', table, layout } },
+        ...(hasNewColumns ? [unknown('expired')] : []),
       ];
     }
     case 'load-time': {
@@ -101,15 +104,12 @@ function findJournalChanges(
   const edits = isEdited ? [unknown('replaced')] : [];
   const { journal, writtenVersion, refreshedVersion } = state;
   if (writtenVersion <= afterVersion) return edits;
-  const reads = watched.reads === 'all' ? entry.columns.map(({ name }) => name) : watched.reads;
   const hasAll =
     journal !== undefined &&
     journal.sinceVersion <= afterVersion &&
     keepsLinks(journal.layout, watched.links, entry.columns) &&
     fitsLayout(journal.layout, entry.columns) &&
-    entry.columns.every(
-      ({ name }) => !reads.includes(name) || journal.layout.hashed.includes(name),
-    );
+    coversReads(journal.layout, watched, entry.columns);
   if (!hasAll) {
     const cause = refreshedVersion > afterVersion ? 'requested' : 'routine';
     return [{ kind: 'unknown', why: 'expired', cause }];

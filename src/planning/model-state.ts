@@ -7,7 +7,7 @@ import type { InputName } from '../manifest/build.js';
 import { type ChangeLog, logChange, type Seen } from '../time/change-log.js';
 import { ALL_TIME, coarsen, type Interval, subtract, union } from '../time/intervals.js';
 import type { DynamicDefinition } from '../manifest/build.js';
-import type { History } from '../manifest/traits.js';
+import type { History, Stamps } from '../manifest/traits.js';
 
 /** The most ranges that `done` and `stale` each keep. Past it, the narrowest gaps are redone. */
 export const STORED_RANGES_MAX = 500;
@@ -38,6 +38,7 @@ export interface BuiltWith {
   /** Absent for rows from format 1, for which `fingerprint` speaks. */
   readonly definition?: string | undefined;
   readonly definitionWithoutVars?: string | undefined;
+  readonly stamps?: Stamps | undefined;
   readonly perRunVar: boolean;
   readonly history: History['value'];
   /** The fingerprint of each view that it read through, as that view was built. */

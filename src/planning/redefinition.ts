@@ -7,10 +7,11 @@ import type { BuiltWith, ModelState } from './model-state.js';
 export type BuiltFingerprints = ReadonlyMap<string, string>;
 
 export function describeBuild({ traits }: Model, built: BuiltFingerprints): BuiltWith {
-  const { definition, definitionWithoutVars, history, views } = traits;
+  const { definition, definitionWithoutVars, stamps, history, views } = traits;
   return {
     definition,
     definitionWithoutVars,
+    stamps,
     perRunVar: history.perRunVar,
     history: history.value,
     views: Object.fromEntries([...built].filter(([name]) => views.includes(name))),
@@ -25,9 +26,11 @@ export function isEdited({ traits, build, fingerprint }: Model, state: ModelStat
   if (state.fingerprint === fingerprint) return false;
   if (builtWith?.definition === undefined) return true;
   // The value of a var that is given for each run is no part of the model.
-  return builtWith.perRunVar || traits.history.perRunVar
-    ? builtWith.definitionWithoutVars !== traits.definitionWithoutVars
-    : builtWith.definition !== traits.definition;
+  if (builtWith.perRunVar || traits.history.perRunVar)
+    return builtWith.definitionWithoutVars !== traits.definitionWithoutVars;
+  if (builtWith.stamps?.areGiven || traits.stamps?.areGiven)
+    return builtWith.stamps?.definition !== traits.stamps?.definition;
+  return builtWith.definition !== traits.definition;
 }
 
 /** Edits of the model, and of the views above it, since its rows were built. */

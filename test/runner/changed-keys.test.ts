@@ -98,7 +98,7 @@ test.each([
     for (const name of Object.keys(MODELS)) {
       expect(modelIn(run, name), name).toMatchObject({
         status: 'succeeded',
-        reasons: [expect.stringMatching(/^the keys that changed rows of public\.bids/)],
+        reasons: [expect.stringMatching(/^changes in public\.bids/)],
       });
       expect(await w.sql(`select * from ${name} order by all`), name).toEqual(
         await w.sql(`select * from whole_${name} order by all`),

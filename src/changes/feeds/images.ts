@@ -21,14 +21,26 @@ function identifiedSql({ identities, declared }: Layout, input: string): string 
   const hashes = identities.map((columns) => hashSql(columns.map(quoteName)));
   if (declared || hashes.length === 0)
     return `select *, ${hashes[0] ?? 'null::integer'} as tidemark_identity from tidemark_images`;
-  // Only an old image needs an identity, so without one the input is not read again.
-  const isUnique = identities.map((columns, at) => {
-    const value = columns.length === 1 ? quoteName(columns[0] ?? '') : (hashes[at] ?? '');
-    return `when count(distinct ${value}) = count(*) then ${at}`;
+  const facts = identities.map((columns, at) => {
+    const hash = hashes[at] ?? '';
+    const value = columns.length === 1 ? quoteName(columns[0] ?? '') : hash;
+    const among = (images: string) => `count(distinct iff(tidemark_net ${images}, ${hash}, null))`;
+    const pairs = `${among('< 0')} + ${among('> 0')} - count(distinct ${hash})`;
+    return {
+      ofInput: `count(distinct ${value}) = count(*) as unique_${at}`,
+      ofImages: `${pairs} > greatest(count_if(tidemark_net < 0) / 2, 1) as pairs_${at}`,
+    };
   });
+  // An id that is made anew by each load is unique too, but pairs no old row with a new one.
+  const cases = [
+    ...identities.map((_, at) => `when unique_${at} and pairs_${at} then ${at}`),
+    ...identities.map((_, at) => `when unique_${at} then ${at}`),
+  ];
+  // Only an old image needs an identity, so without one the input is not read again.
   const choice =
-    `select case ${isUnique.join(' ')} end as tidemark_choice from ${input} ` +
-    'where exists (select 1 from tidemark_images where tidemark_net < 0)';
+    `select case ${cases.join(' ')} end as tidemark_choice from (select ${facts.map(({ ofInput }) => ofInput).join(', ')} from ${input} ` +
+    'where exists (select 1 from tidemark_images where tidemark_net < 0)) as of_input, ' +
+    `(select ${facts.map(({ ofImages }) => ofImages).join(', ')} from tidemark_images) as of_images`;
   const chosen = hashes.map((hash, at) => `when ${at} then ${hash}`).join(' ');
   return `select tidemark_images.*, case tidemark_choice ${chosen} end as tidemark_identity from tidemark_images, (${choice}) as choice`;
 }

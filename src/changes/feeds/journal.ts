@@ -39,7 +39,7 @@ export const dropUnchangedSql = ({ table, version }: JournalEntry): string =>
   `(select tidemark_hash from ${table} where tidemark_version = ${version} group by tidemark_hash having sum(tidemark_count) = 0)`;
 
 const nettedSql = (layout: Layout, count: string): string =>
-  `max(tidemark_requested) as tidemark_requested, sum(tidemark_count) as ${count}, ${groupedImageColumns(layout)}`;
+  `boolor_agg(tidemark_requested) as tidemark_requested, sum(tidemark_count) as ${count}, ${groupedImageColumns(layout)}`;
 
 /** Logs how a replacement differs from the table that it is about to replace. */
 export function logReplacementSql(

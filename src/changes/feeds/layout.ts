@@ -9,28 +9,53 @@ const CANDIDATES_MAX = 3;
 
 const isNamedLikeId = (name: string): boolean => /(^|_)(ID|UUID|PK|CODE)$|KEY$/i.test(name);
 
+/** A loader's own id, such as `_airbyte_raw_id`, is new each time that a row is loaded. */
+const isLoaders = (name: string): boolean => /^_(?!ID$)|(^|_)(LOAD|BATCH|SYNC|RUN)_ID$/i.test(name);
+
 const canIdentify = (column: Column): boolean =>
   /^(NUMBER|VARCHAR|DATE|TIMESTAMP|BINARY)/.test(familyOf(column));
 
-/** The columns that are likeliest to tell rows apart: those named like an id, then the first ones. */
+/** The columns that are likeliest to tell rows apart: `id`, those named like it, then the first ones. */
 export function findIdentityCandidates(all: readonly Column[], read: readonly Column[]): string[] {
-  const named = all.filter((column) => canIdentify(column) && isNamedLikeId(column.name));
-  const first = read.filter(canIdentify).slice(0, 2);
-  return [...new Set([...named, ...first].map(({ name }) => name))].slice(0, CANDIDATES_MAX);
+  const namesIn = (columns: readonly Column[]) => columns.filter(canIdentify).map(({ name }) => name);
+  const isOwn = (name: string) => !isLoaders(name);
+  const named = namesIn(all).filter(isNamedLikeId);
+  const own = new Set([
+    ...named.filter((name) => name.toUpperCase() === 'ID'),
+    ...named.filter(isOwn),
+    ...namesIn(read).filter(isOwn).slice(0, 2),
+  ]);
+  return (own.size > 0 ? [...own] : named).slice(0, CANDIDATES_MAX);
 }
+
+/** Whether a new value in this column of the input can change what its readers should hold. */
+export const isFollowed = ({ links, generated }: ColumnNeeds, name: string): boolean =>
+  links.includes(name) || !(generated?.clock.includes(name) || generated?.chance.includes(name));
+
+export const isGenerated = ({ generated }: ColumnNeeds, name: string): boolean =>
+  [generated?.clock, generated?.chance, generated?.numbered].some((names) => names?.includes(name));
 
 /** What to keep of a table with these columns. `identity` is what the project says tells its rows apart. */
 export function chooseLayout(
   columns: readonly Column[],
-  { links, reads }: ColumnNeeds,
+  needs: ColumnNeeds,
   identity: readonly string[] | undefined,
 ): Layout {
+  const { links, reads } = needs;
   const has = (name: string) => columns.some((column) => column.name === name);
   // A name that the table lacks was a guess, so the columns that are read are not known either.
   const isKnown = reads !== 'all' && reads.every(has);
-  const read = isKnown ? columns.filter(({ name }) => reads.includes(name)) : columns;
-  const declared = identity !== undefined && identity.length > 0 && identity.every(has);
-  const candidates = declared ? identity : findIdentityCandidates(columns, read);
+  const read = columns.filter(
+    ({ name }) => (!isKnown || reads.includes(name)) && isFollowed(needs, name),
+  );
+  const isStable = ({ name }: Pick<Column, 'name'>) => !isGenerated(needs, name);
+  const declared =
+    identity !== undefined &&
+    identity.length > 0 &&
+    identity.every((name) => has(name) && isStable({ name }));
+  const candidates = declared
+    ? identity
+    : findIdentityCandidates(columns.filter(isStable), read.filter(isStable));
   const prefixes = candidates.slice(1).map((_, at) => candidates.slice(0, at + 2));
   const kept = columns.filter(({ name }) => links.includes(name) || candidates.includes(name));
   return {
@@ -38,8 +63,18 @@ export function chooseLayout(
     hashed: columns.filter((it) => read.includes(it) || kept.includes(it)).map(({ name }) => name),
     identities: declared ? [identity] : [...candidates.map((name) => [name]), ...prefixes],
     declared,
+    ...(reads === 'all' && { isWhole: true }),
   };
 }
+
+/** Whether the hash of `layout` covers each column that is read. */
+export const coversReads = ({ hashed }: Layout, needs: ColumnNeeds, columns: readonly Column[]) =>
+  columns.every(
+    ({ name }) =>
+      hashed.includes(name) ||
+      !isFollowed(needs, name) ||
+      (needs.reads !== 'all' && !needs.reads.includes(name)),
+  );
 
 /** Whether a table with these columns can still be read as `layout` says. */
 export const fitsLayout = ({ kept, hashed }: Layout, columns: readonly Column[]): boolean =>

@@ -4,7 +4,7 @@ import { hash } from '../../base/hash.js';
 import { isRecord } from '../../base/is-record.js';
 
 /** Raise it when the analysis changes what it answers, so that stored answers are not reused. */
-const ANALYSIS_VERSION = 2;
+const ANALYSIS_VERSION = 3;
 
 type Analysis = typeof import('../../analysis/index.js');
 

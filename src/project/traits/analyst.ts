@@ -1,6 +1,7 @@
 import type { InputName } from '../../manifest/build.js';
 import { addUnits } from '../../time/calendar.js';
 import type { Model } from '../../manifest/manifest.js';
+import type { Generated } from '../../manifest/traits.js';
 import { nodesOf } from '../../render/lookup.js';
 import type {
   Failure,
@@ -24,6 +25,8 @@ import { haveSameText, type Word } from './words.js';
 export interface Findings extends QueryAnalysis {
   /** The names of the vars whose values filter, join, group or key its rows. */
   readonly decidingVars: readonly string[];
+  /** The columns that hold only these vars' values. */
+  readonly stampVars: readonly { readonly column: string; readonly vars: readonly string[] }[];
   /** Present when its views could not be looked into, so nothing is known of the inputs behind them. */
   readonly viewError?: string;
 }
@@ -38,7 +41,11 @@ export class Analyst {
   readonly #views = new Map<string, View>();
   readonly #loadTimes = new Map<string, LoadTimes>();
 
-  constructor(private readonly shop: Workshop) {}
+  /** `generated` has each model before its readers are asked about. */
+  constructor(
+    private readonly shop: Workshop,
+    private readonly generated: ReadonlyMap<InputName, Generated>,
+  ) {}
 
   /** The views that the queries read, directly or not, parents first. */
   async findViews(...texts: (readonly Word[])[]): Promise<View[]> {
@@ -91,6 +98,7 @@ export class Analyst {
     const claim: QueryClaim = {
       ...texts,
       literals: portable.listLiterals(batch !== undefined),
+      generated: portable.describeInputs(this.generated),
       unit: unit === 'nothing' ? 'table' : unit,
       key: findDeclaredKey(model),
       isKeyUnique,
@@ -105,8 +113,13 @@ export class Analyst {
     };
     const answer = await this.shop.project.answers.ask(claim, (it) => it.analyseQuery(claim));
     if ('error' in answer) return answer;
-    const decidingVars = answer.decidingLiterals.flatMap((index) => portable.varAt(index) ?? []);
-    return { ...portable.restore(answer), decidingVars };
+    const varsAt = (literals: readonly number[]) =>
+      literals.flatMap((index) => portable.varAt(index) ?? []);
+    return {
+      ...portable.restore(answer),
+      decidingVars: varsAt(answer.decidingLiterals),
+      stampVars: answer.stamps.map(({ column, literals }) => ({ column, vars: varsAt(literals) })),
+    };
   }
 }
 

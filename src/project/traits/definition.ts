@@ -12,13 +12,19 @@ function printWord({ table, mark, text }: Word, maskedVars: ReadonlySet<string>)
   return mark?.varName !== undefined && maskedVars.has(mark.varName) ? '$var' : text;
 }
 
+interface VarRoles {
+  readonly decidingVars: readonly string[];
+  readonly stampVars: readonly string[];
+  readonly areStampsGiven: boolean;
+}
+
 /** `later` is given when it says more about the model's rows than a lower bound does. */
 export function hashDefinitions(
   model: Model,
   first: Render,
   later: Render | undefined,
-  decidingVars: readonly string[],
-): Pick<Traits, 'definition' | 'definitionWithoutVars'> {
+  { decidingVars, stampVars, areStampsGiven }: VarRoles,
+): Pick<Traits, 'definition' | 'definitionWithoutVars' | 'stamps'> {
   const renders = later ? [first, later] : [first];
   const { build } = model;
   const settings = [
@@ -40,7 +46,13 @@ export function hashDefinitions(
   const laterVars = [...(later?.query.reading.vars ?? [])].filter(
     (name) => !first.words.some(({ mark }) => mark?.varName === name),
   );
-  const vars = [...decidingVars, ...laterVars];
+  const vars = [...decidingVars, ...laterVars, ...stampVars];
   const definition = hashWithout([]);
-  return { definition, definitionWithoutVars: vars.length > 0 ? hashWithout(vars) : definition };
+  return {
+    definition,
+    definitionWithoutVars: vars.length > 0 ? hashWithout(vars) : definition,
+    ...(stampVars.length > 0 && {
+      stamps: { definition: hashWithout(stampVars), areGiven: areStampsGiven },
+    }),
+  };
 }

@@ -1,10 +1,11 @@
 import type { InputName } from '../../manifest/build.js';
 import type { Model } from '../../manifest/manifest.js';
-import type { History, Traits, WatchedInput } from '../../manifest/traits.js';
+import type { Generated, History, Traits, WatchedInput } from '../../manifest/traits.js';
 import { nodesOf } from '../../render/lookup.js';
 import { Analyst, type Findings } from './analyst.js';
 import { hashDefinitions } from './definition.js';
 import { hasBranch } from './evidence.js';
+import { findGenerated, findGivenStamps, listVaryingColumns } from './generated.js';
 import { decideHistory, findOwnSetting } from './history.js';
 import { findHookWrites } from './hooks.js';
 import { findDeclaredIdentity, findTestedKeys } from './identity.js';
@@ -19,6 +20,7 @@ import { readsOwnTable } from './words.js';
 /** Words without which no query has one row for each value of some columns. */
 const MAY_GROUP = /\b(group\s+by|distinct|row_number)\b/i;
 const MAY_VARY = /current_|local_?time|sysdate|systimestamp|getdate|now|rand|uuid|seq|nextval/i;
+const MAY_NUMBER = /\b(row_number|rank|dense_rank)\s*\(\s*\)\s*over\s*\(\s*order\b/i;
 
 /** Takes models parents first. */
 export class TraitsFinder {
@@ -26,9 +28,10 @@ export class TraitsFinder {
   readonly #lineages: ReadonlyMap<string, Lineage>;
   readonly #bareTables = new Map<string, readonly string[]>();
   readonly #identities = new Map<InputName, readonly string[] | undefined>();
+  readonly #generated = new Map<InputName, Generated>();
 
   constructor(private readonly shop: Workshop) {
-    this.#analyst = new Analyst(shop);
+    this.#analyst = new Analyst(shop, this.#generated);
     this.#lineages = traceLineages(shop.manifest);
   }
 
@@ -44,6 +47,10 @@ export class TraitsFinder {
     if (study) this.#identities.set(`model:${name}`, study.rows.identity);
     const mayVary = !study && unit !== 'nothing' && this.#mayVary(model, lineage);
     const findings = mayVary ? await this.#analyseWhole(model) : study?.findings;
+
+    const varying = listVaryingColumns(findings, shop.givenVars);
+    const generated = findGenerated(unit, varying);
+    if (generated) this.#generated.set(`model:${name}`, generated);
 
     const hookWrites = unit !== 'nothing' && (await findHookWrites(shop, model));
     const ownReason =
@@ -66,14 +73,17 @@ export class TraitsFinder {
       order: findOrder(build, later !== undefined && readsOwnTable(later.words)),
       history,
       ...(first
-        ? hashDefinitions(model, first, laterCounts ? later : undefined, decidingVars)
+        ? hashDefinitions(model, first, laterCounts ? later : undefined, {
+            decidingVars,
+            stampVars: findings?.stampVars.flatMap(({ vars }) => vars) ?? [],
+            areStampsGiven: findGivenStamps(findings, shop.givenVars).length > 0,
+          })
         : { definition: fingerprint, definitionWithoutVars: fingerprint }),
       views: lineage.views,
       inputs: unit === 'nothing' ? [] : await this.#watchInputs(lineage, study, unit, history),
       unwatched: [...new Set(bare)],
       rows: study?.rows,
-      clockColumns: findings?.clockColumns ?? [],
-      chanceColumns: findings?.chanceColumns ?? [],
+      ...varying,
       hookWrites,
     };
   }
@@ -91,9 +101,10 @@ export class TraitsFinder {
       const loadedAt = loadTimes.get(name);
       const follows = history.value !== 'own' || (unit === 'batch' && loadedAt !== undefined);
       const read = follows ? study?.inputs.find((input) => input.name === name) : undefined;
+      const generated = this.#generated.get(name);
       inputs.push(
         read
-          ? { ...withOwnTime(manifest, read), loadedAt, identity: await this.#findIdentity(name) }
+          ? { ...withOwnTime(manifest, read), loadedAt, generated, identity: await this.#findIdentity(name) }
           : { name, links: [], reads: 'all', readings: [], loadedAt },
       );
     }
@@ -114,13 +125,15 @@ export class TraitsFinder {
     return this.#identities.get(name);
   }
 
-  /** Spares the parser a table whose text, and that of its views, has neither clock nor chance. */
-  #mayVary(model: Model, { views }: Lineage): boolean {
+  /** Spares the parser a table that has, with its views and inputs, no clock, chance or numbering. */
+  #mayVary(model: Model, { views, inputs }: Lineage): boolean {
     const { manifest, links } = this.shop;
+    if (inputs.some((name) => this.#generated.has(name))) return true;
     return [model.name, ...views].some((name) => {
       const query = links.get(name)?.first;
+      if (!query) return false;
       const isVolatile = nodesOf(manifest).models.get(name)?.volatile;
-      return isVolatile && query && (query.reading.clock || MAY_VARY.test(query.sql));
+      return (isVolatile && (query.reading.clock || MAY_VARY.test(query.sql))) === true || MAY_NUMBER.test(query.sql);
     });
   }
 

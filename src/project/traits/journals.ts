@@ -6,7 +6,7 @@ const union = (a: readonly string[], b: readonly string[]) => [...new Set([...a,
 
 function mergeNeeds(a: ColumnNeeds, b: ColumnNeeds): ColumnNeeds {
   const reads = a.reads === 'all' || b.reads === 'all' ? 'all' : union(a.reads, b.reads);
-  return { links: union(a.links, b.links), reads };
+  return { links: union(a.links, b.links), reads, generated: b.generated };
 }
 
 /** Only Tidemark's own writes can be logged: not a hook's, nor the refresh of a dynamic table. */

@@ -1,6 +1,6 @@
 import type { InputName } from '../../manifest/build.js';
 import { foldName, quoteText } from '../../sql-text/quoting.js';
-import { indexOfStandIn, type Literal, placeholderOf } from '../../analysis/proofs/reach/claim.js';
+import { indexOfStandIn, inputOf, type Literal, placeholderOf } from '../../analysis/proofs/reach/claim.js';
 import { STAND_INS, standInFor } from '../../analysis/proofs/reach/claim.js';
 import { isLiteral, type Word } from './words.js';
 
@@ -50,6 +50,15 @@ export class Portable {
       const value = contentOf(mark?.origin === 'batch' ? mark.other : text);
       return withValues ? { origin, value } : { origin };
     });
+  }
+
+  /** What `known` says of the inputs that have been printed, by the names that the analysis knows. */
+  describeInputs<T>(known: ReadonlyMap<InputName, T>): Record<InputName, T> | undefined {
+    const entries = this.#tables.flatMap((input, index) => {
+      const value = known.get(input);
+      return value ? [[inputOf(placeholderOf(index)), value] as const] : [];
+    });
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   }
 
   varAt(index: number): string | undefined {

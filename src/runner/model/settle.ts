@@ -2,7 +2,6 @@ import { readFindings } from '../../changes/findings.js';
 import { countUnits, widenTo } from '../../time/calendar.js';
 import { coarsen, type Interval, union } from '../../time/intervals.js';
 import { applyNotes, stageOf } from '../../statements/ledger/ledger.js';
-import { withoutReach } from '../../planning/follow.js';
 import { applyFindings, type ModelState, STORED_RANGES_MAX } from '../../planning/model-state.js';
 import { NULL_KEYS } from '../../statements/replace/cuts.js';
 import { addFollowed } from '../records/followed.js';
@@ -14,6 +13,7 @@ import { takeUnits } from '../../planning/batch-ranges.js';
 import { findBatching } from '../../manifest/manifest.js';
 import type { Failure, ModelProgress } from '../records/records.js';
 import { describeFinding, isTestFailure, noteWarnings } from './warnings.js';
+import { fallBack } from './fall-back.js';
 import { prepare } from './scripts/prepare.js';
 import {
   dropFirstAction,
@@ -99,8 +99,8 @@ export async function settle(
       };
     }
   }
-  const untraced = outcome.status === 'failed' ? withoutTracing(plan) : undefined;
-  if (untraced) return { ...checkpoint, progress: { ...progress, job: untraced } };
+  const lesser = outcome.status === 'failed' ? fallBack(context, plan, message) : undefined;
+  if (lesser) return { ...checkpoint, progress: { ...progress, job: lesser } };
   if (outcome.status === 'refused' && outcome.label === PREDICATE_MISS && widens(context)) {
     context.warnings.add(
       `${describeFinding(outcome.label, outcome.detail, 'noted')}, so this run merged without the predicates`,
@@ -166,18 +166,6 @@ export const scriptInput = (
   removedRows: progress.followed?.removed ?? 0,
   tested: progress.rows > 0 || progress.failures.some(isTestFailure),
 });
-
-/** Tracing a change can fail on a row that the model filters out, so the whole table is tried before giving up. */
-function withoutTracing(plan: BuildPlan): BuildPlan | undefined {
-  const [action] = plan.tasks;
-  const follow = action && 'follow' in action ? action.follow : undefined;
-  if (!action || !follow?.plan.isAffordable || !follow.plan.reads.some((read) => read.isReachSound))
-    return undefined;
-  return dropFirstAction(plan, {
-    ...action,
-    follow: { ...follow, plan: withoutReach(follow.plan) },
-  } as Action);
-}
 
 function isShared({ model }: BuildContext, window: Interval | undefined): boolean {
   const batching = findBatching(model);

@@ -21,6 +21,8 @@ export interface Comparison {
   /** The table's columns that the query gives, and those of them that must be equal. */
   readonly columns: readonly Column[];
   readonly compared: readonly Column[];
+  /** The table's columns that the query no longer gives. A row that is written again loses them. */
+  readonly retired: readonly Column[];
   readonly identity: RowIdentity;
   /** A condition for expected rows that are left to the model's own query. */
   readonly unread?: string | undefined;

@@ -10,6 +10,7 @@ import {
 } from '../../changes/effect-code.js';
 import type { Merge } from '../../manifest/build.js';
 import type { Model } from '../../manifest/manifest.js';
+import { quoteName } from '../../sql-text/quoting.js';
 import { columnList, expression } from '../../sql-text/columns.js';
 import { allowsRepeats } from '../write/keyed.js';
 import { type Comparison, groupHashSql, identityHashSql, rowHashSql } from './comparison.js';
@@ -44,16 +45,21 @@ export const mergeOf = ({ build }: Model): Merge | undefined =>
 
 const ROW = 'tidemark_row';
 
+/** A merge that updates in place loses none. */
+function retiredValues({ model, retired }: Comparison): string[] {
+  const merge = mergeOf(model);
+  return merge && !allowsRepeats(merge) ? [] : retired.map(({ name }) => `${ROW}.${quoteName(name)}`);
+}
+
 /** The scope's rows on one side, with the effect on their group. */
-function sideSql(
-  { model, scope, columns, unread }: Comparison,
-  side: 1 | -1,
-  from: string,
-): string {
+function sideSql(comparison: Comparison, side: 1 | -1, from: string): string {
+  const { model, scope, columns, unread } = comparison;
+  const kept = side === -1 ? retiredValues(comparison) : [];
+  const keeps = kept.map((value) => `${value} is not null`).join(' or ') || 'false';
   const near = scope.groups === undefined ? 'null::integer' : `${GROUPS}.tidemark_effect`;
   const read = side === 1 && unread ? `(select * from ${from} where not (${unread}))` : from;
   const rows = scopedRowsSql(model, scope, columns, { from: read, alias: ROW });
-  return `select ${side} as tidemark_side, ${near} as tidemark_near, ${columnList(columns, ROW)} from ${rows}`;
+  return `select ${side} as tidemark_side, ${near} as tidemark_near, ${keeps} as tidemark_keeps, ${columnList(columns, ROW)} from ${rows}`;
 }
 
 function hashedSidesSql(comparison: Comparison): string {
@@ -67,6 +73,7 @@ function hashedSidesSql(comparison: Comparison): string {
     `${identityHashSql(comparison, ROW)} as ident`,
     `${rowHashSql(comparison, ROW)} as row_hash`,
     'tidemark_near as near',
+    'tidemark_keeps as keeps',
     `${versionColumn === undefined ? '0' : expression('version_column', versionColumn, columns, ROW)} as version`,
   ];
   return `select ${list.join(', ')} from (${sideSql(comparison, 1, expected)}\nunion all ${sideSql(comparison, -1, table)}) as ${ROW}`;
@@ -82,7 +89,7 @@ export function findDifferencesSql(comparison: Comparison): string {
     `insert into ${differences}`,
     `with sides as (${hashedSidesSql(comparison)}),`,
     'distinct_rows as (select grp, ident, row_hash, max(batch_ms) as batch_ms, max(near) as near, max(version) as version,',
-    '  sum(side) as net, count_if(side = 1) as wanted from sides group by grp, ident, row_hash),',
+    '  boolor_agg(keeps) as keeps, sum(side) as net, count_if(side = 1) as wanted from sides group by grp, ident, row_hash),',
     `grouped as (select *, ${inGroup('wanted')} as group_wanted, ${inGroup('wanted - net')} as group_stored,`,
     `  (${scope.everywhere ?? 'null'})::integer as far from distinct_rows),`,
     'differing as (select grouped.*, held.hold as old_hold, held.has_surplus, iff(held.accepted, held.digest, null) as accepted_digest,',
@@ -101,7 +108,8 @@ export function findDifferencesSql(comparison: Comparison): string {
 }
 
 /** The mode that the changes ask for, less what the group's history forbids. */
-function allowedModeSql({ policy, isAsked, allowsRemoval }: Comparison): string {
+function allowedModeSql(comparison: Comparison): string {
+  const { policy, isAsked, allowsRemoval } = comparison;
   const [near, far] = ['near_mode', 'far_mode'];
   const asked = `iff(${near} > ${far}, ${near}, ${far})`;
   if (isAsked) return asked;
@@ -113,6 +121,9 @@ function allowedModeSql({ policy, isAsked, allowsRemoval }: Comparison): string 
   const cases = [
     ...(allowsRemoval ? [[isHoldSql('old_hold', 'removal-guard'), full]] : []),
     ['requested', asked],
+    ...(retiredValues(comparison).length > 0 && policy.history !== 'mirror'
+      ? [['count_if(keeps and net < 0) over (partition by grp) > 0', atMostGain(near, far)]]
+      : []),
     // A difference from before adoption may be deliberate, so only a change to its own key touches it.
     [
       `${wasAdopted} and has_surplus and ${near} < ${full} and not ${String(policy.singleRow)}`,

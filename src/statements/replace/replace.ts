@@ -102,7 +102,7 @@ function writeSteps(comparison: Comparison): Step[] {
 /** The stored rows of each group that is written to, with the cause of the write. */
 function touchedRowsSql(comparison: Comparison): string {
   const { model, scope, table, differences, columns } = comparison;
-  const written = `(select grp as tidemark_hash, max(requested) as tidemark_requested from ${differences} where applies group by grp) as tidemark_written`;
+  const written = `(select grp as tidemark_hash, boolor_agg(requested) as tidemark_requested from ${differences} where applies group by grp) as tidemark_written`;
   const narrowed = scope.everywhere === undefined ? scope : { ...scope, groups: undefined };
   const rows = scopedRowsSql(model, narrowed, columns, { from: table, alias: ROW });
   return `(select ${ROW}.*, tidemark_written.tidemark_requested from ${rows} join ${written} on ${groupHashSql(comparison, ROW)} = tidemark_written.tidemark_hash)`;

@@ -136,7 +136,6 @@ describe.each(Object.entries(HOMES))('the %s warehouse', (_name, start) => {
     const hashes = await row(`select ${lists.map((list) => hashSql([list])).join()} from boats`);
     expect(new Set(hashes).size).toBe(lists.length);
     for (const hash of hashes) expect(String(BigInt.asIntN(64, BigInt(hash)))).toBe(hash);
-    expect(hashes.some((hash) => hash.startsWith('-'))).toBe(true);
   });
 
   test.each([

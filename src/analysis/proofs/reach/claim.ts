@@ -2,7 +2,7 @@
 // literals are stand-ins, so models of one shape share one answer. Nothing here loads the parser.
 import type { InputName } from '../../../manifest/build.js';
 import type { Interval } from '../../../time/intervals.js';
-import type { Cuts, InputReading, RowTraits } from '../../../manifest/traits.js';
+import type { Cuts, Generated, InputReading, RowTraits } from '../../../manifest/traits.js';
 
 /** A query names its tables `tidemark_N.name`, and its own `tidemark_this.name`. */
 export const placeholderOf = (index: number | 'this'): string => `TIDEMARK_${index}`.toUpperCase();
@@ -38,6 +38,8 @@ export interface QueryClaim {
   /** Parents first. `name` is the dotted name that the other texts use. */
   readonly views: readonly { readonly name: string; readonly sql: string }[];
   readonly literals: readonly Literal[];
+  /** By input, where it has any. */
+  readonly generated?: Readonly<Partial<Record<InputName, Generated>>> | undefined;
   /** `table` asks only which columns vary and what tells rows apart. */
   readonly unit: 'table' | 'batch' | 'key' | 'row';
   /** Expressions over the output, as the user wrote them. Empty for an append. */
@@ -79,6 +81,10 @@ export interface QueryAnalysis {
   readonly decidingLiterals: readonly number[];
   readonly clockColumns: readonly string[];
   readonly chanceColumns: readonly string[];
+  readonly agingColumns: readonly string[];
+  readonly numberedColumns: readonly string[];
+  /** Columns that hold a var's value and no data, with the literals that nothing else uses. */
+  readonly stamps: readonly { readonly column: string; readonly literals: readonly number[] }[];
   /** The output columns that it groups or dedupes by. */
   readonly groups?: readonly string[] | undefined;
   readonly inputs: readonly InputAnalysis[];

@@ -2,31 +2,68 @@
 import type { Term } from '../../bind/plan.js';
 import { lookUp } from '../../bind/slots.js';
 import { indexOfStandIn, type QueryAnalysis, type QueryClaim } from './claim.js';
-import type { Subject } from './subject.js';
+import { inputNameOf, type Subject } from './subject.js';
 import { type Origin, originOf, type Usage } from './usage.js';
+import { isCall } from './walk.js';
 
 type Stability = Pick<
   QueryAnalysis,
-  'unstable' | 'decidingLiterals' | 'clockColumns' | 'chanceColumns'
+  | 'unstable'
+  | 'decidingLiterals'
+  | 'clockColumns'
+  | 'chanceColumns'
+  | 'agingColumns'
+  | 'numberedColumns'
+  | 'stamps'
 >;
 
 const PICKS_ROWS = /^(LIMIT|TOP|FETCH|OFFSET|SAMPLE|TABLESAMPLE)$/;
+const RANKS = ['row_number', 'rank', 'dense_rank'];
+
+/** Where a term's own value comes from. A column that its table generates counts as what fills it. */
+function createTracer({ nodes }: Subject, { literals, generated = {} }: QueryClaim) {
+  const numbers = nodes
+    .flatMap((node) => (node.kind === 'block' ? node.windows : []))
+    .filter(({ partitionBy }) => partitionBy.length === 0)
+    .filter(({ expr }) => RANKS.some((name) => isCall(expr.call, name)))
+    .map(({ term }) => term);
+  return (term: Term): Origin | 'numbered' | 'data' | undefined => {
+    if (numbers.includes(term)) return 'numbered';
+    if (term.kind !== 'column') return originOf(term, literals);
+    const input = inputNameOf(term.table);
+    const filled = input && generated[input];
+    const origins = ['chance', 'clock', 'numbered'] as const;
+    return origins.find((origin) => filled?.[origin].includes(term.name)) ?? 'data';
+  };
+}
 
 export function findStability(subject: Subject, usage: Usage, claim: QueryClaim): Stability {
   const { root, nodes } = subject;
   const results = nodes.filter((node) => 'slots' in node);
-  const has = (terms: Iterable<Term>, origin: Origin) =>
-    [...terms].some((term) => originOf(term, claim.literals) === origin);
-  // A name that the output has by `*` was given in some query below.
-  const names = new Set(
-    [root, ...results].flatMap(({ slots }) =>
+  const trace = createTracer(subject, claim);
+  type Traced = ReturnType<typeof trace>;
+  const has = (terms: Iterable<Term>, origin: Traced) =>
+    [...terms].some((term) => trace(term) === origin);
+  const inherited = Object.values(claim.generated ?? {}).flatMap((filled) =>
+    filled ? [...filled.clock, ...filled.chance, ...filled.numbered] : [],
+  );
+  // A name that the output has by `*` was given in some query below, or by a table.
+  const names = new Set([
+    ...[root, ...results].flatMap(({ slots }) =>
       slots.flatMap((slot) => (slot.kind === 'named' ? (slot.name ?? []) : [])),
     ),
-  );
-  const columnsFrom = (origin: Origin) =>
-    has(usage.live, origin)
-      ? [...names].filter((name) => has(usage.expand(lookUp(root.slots, name).terms), origin))
+    ...inherited,
+  ]);
+  const termsOf = (name: string) => usage.expand(lookUp(root.slots, name).terms);
+  const columnsFrom = (origin: Traced) =>
+    inherited.length > 0 || has(usage.live, origin)
+      ? [...names].filter((name) => has(termsOf(name), origin))
       : [];
+  const readsData = (name: string) => has(termsOf(name), 'data');
+  const varsIn = (terms: Iterable<Term>) =>
+    [...terms].flatMap((term) =>
+      term.kind === 'constant' && trace(term) === 'var' ? indexOfStandIn(term.expr.value) : [],
+    );
   const key = usage.expand(subject.key);
 
   const findUnstable = (): string | undefined => {
@@ -37,13 +74,20 @@ export function findStability(subject: Subject, usage: Usage, claim: QueryClaim)
     if (has(usage.deciding, 'clock')) return 'a filter, join or group reads the clock';
     return has(usage.deciding, 'chance') ? 'a filter, join or group depends on chance' : undefined;
   };
-  const decidingLiterals = [...usage.deciding, ...key].flatMap((term) =>
-    term.kind === 'constant' && has([term], 'var') ? indexOfStandIn(term.expr.value) : [],
-  );
+  const decidingLiterals = varsIn([...usage.deciding, ...key]);
+  const varColumns = columnsFrom('var');
+  const shaping = varColumns.filter(readsData).flatMap((name) => varsIn(termsOf(name)));
+  const isStamp = (literal: number) => ![...decidingLiterals, ...shaping].includes(literal);
+  const clockColumns = columnsFrom('clock');
   return {
     unstable: findUnstable(),
     decidingLiterals: [...new Set(decidingLiterals)],
-    clockColumns: columnsFrom('clock'),
+    clockColumns,
     chanceColumns: columnsFrom('chance'),
+    agingColumns: clockColumns.filter(readsData),
+    numberedColumns: columnsFrom('numbered'),
+    stamps: varColumns
+      .map((column) => ({ column, literals: varsIn(termsOf(column)) }))
+      .filter(({ literals }) => literals.every(isStamp)),
   };
 }

@@ -121,7 +121,9 @@ export async function observeInputs(
     unpinned: follows ? before.unpinned : [],
   });
   const hasChanged = !isNew && (!inputs.facts.every(isUnchanged) || traits.unwatched.length > 0);
-  const own = updateDoubts(before.doubts, [
+  // The changes that its query failed on have waited, and are followed with the rest.
+  const lasting = before.doubts.filter(({ why }) => why !== 'query-fails' || !follows);
+  const own = updateDoubts(lasting, [
     ...edits,
     ...doubts,
     ...(hasChanged ? unfollowedDoubts(model, wants && !follows, nowMs) : []),
@@ -250,13 +252,14 @@ function nextBuiltWith(
   if (!accumulates(model.traits)) return undefined;
   const now = describeBuild(model, built);
   if (!before) return now;
-  const { definition, definitionWithoutVars } = isEdited(model, state) ? before : now;
+  const { definition, definitionWithoutVars, stamps } = isEdited(model, state) ? before : now;
   // Becoming a mirror counts only once the whole table has been compared.
   const history = keepsHistory && now.history === 'mirror' ? before.history : now.history;
   return {
     ...now,
     definition,
     definitionWithoutVars,
+    stamps,
     history,
     perRunVar: now.perRunVar || before.perRunVar,
   };

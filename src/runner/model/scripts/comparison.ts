@@ -6,7 +6,7 @@ import { qualified } from '../../../sql-text/quoting.js';
 import { findColumn } from '../../../sql-text/columns.js';
 import { frozenColumns } from '../../../statements/write/keyed.js';
 import type { Destination } from '../../../statements/write/write.js';
-import { policyFor } from '../../../planning/decide.js';
+import { type Policy, policyFor } from '../../../planning/decide.js';
 import type { Coverage } from '../../../planning/model-state.js';
 import type { Comparison, RowIdentity } from '../../../statements/replace/comparison.js';
 import { mergeOf } from '../../../statements/replace/differences.js';
@@ -32,7 +32,12 @@ export function setUpComparison(
   const columns = storedColumns(plan.columns, destination);
   const named = verify.ignoreColumns.map((name) => findColumn(name, columns));
   const frozen = frozenColumns(model, columns);
-  const volatile = [...traits.clockColumns, ...traits.chanceColumns];
+  const policy = policyFor(model);
+  const aging = comparesAges(policy, scope) ? (traits.agingColumns ?? []) : [];
+  const volatile = [
+    ...traits.clockColumns.filter((name) => !aging.includes(name)),
+    ...traits.chanceColumns,
+  ];
   const compared = columns.filter(
     (it) => !named.includes(it) && !frozen.includes(it) && !volatile.includes(it.name),
   );
@@ -41,7 +46,6 @@ export function setUpComparison(
     ({ name, readings }) =>
       readings.some(({ driving }) => driving) && coverage.positions[name]?.hasUpdates,
   );
-  const policy = policyFor(model);
   const comparison: Comparison = {
     model,
     policy: isAsked ? { ...policy, insertOnly: false } : policy,
@@ -52,6 +56,7 @@ export function setUpComparison(
     held: qualified({ ...ledger.sideTables, name: heldTable }),
     columns,
     compared,
+    retired: (plan.columns ?? []).filter((column) => !columns.includes(column)),
     identity: chooseIdentity(
       model,
       coverage,
@@ -65,6 +70,11 @@ export function setUpComparison(
   return { comparison, coverage: { ...coverage, heldTable } };
 }
 
+/** An age hides an update of the data that it reads. Where rows may be overwritten, it is brought up to date with them. */
+const comparesAges = ({ history, unit, insertOnly }: Policy, { by, everywhere }: Scope): boolean =>
+  history === 'mirror' ||
+  (unit !== 'row' && !insertOnly && ('unit' in by || everywhere === undefined));
+
 /** The columns that are written, with the types that the table gives them. */
 export const storedColumns = (
   table: readonly Column[] | undefined,
@@ -75,11 +85,12 @@ export const storedColumns = (
 function chooseIdentity(
   model: Model,
   { positions }: Coverage,
-  columns: readonly Column[],
+  compared: readonly Column[],
   hasUpdates: string,
 ): RowIdentity {
   const { rows, inputs } = model.traits;
   if (!rows || mergeOf(model)) return { kind: 'group' };
+  const columns = compared.filter(({ name }) => !model.traits.numberedColumns?.includes(name));
   if (rows.identity?.length && rows.identity.every((part) => findColumn(part, columns)))
     return { kind: 'key', key: rows.identity };
   const starred = inputs

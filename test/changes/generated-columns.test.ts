@@ -1,0 +1,125 @@
+import { expect, test } from 'vitest';
+import { modelIn } from '../support/world.js';
+import { daily, doubtsIn, incremental, library, LOANS, newerThanStored, ref } from './library.js';
+
+const table = (sql) => `{{ config(materialized='table') }} ${sql}`;
+const appended = (from) => incremental('', `select * from ${from} ${newerThanStored()}`);
+const replaced = (key, from) =>
+  incremental(
+    `incremental_strategy='delete+insert', unique_key='${key}'`,
+    `select * from ${from} ${newerThanStored()}`,
+  );
+const ALL = ['1|1', '2|20', '3|300', '4|4'];
+
+test.each(['_airbyte_raw_id', 'row_uuid'])(
+  'a source that is loaded again with a new %s doubles no row',
+  async (column) => {
+    const models = { added: appended(LOANS), keyed: replaced('loan_key', LOANS), days: daily() };
+    const it = await library(models);
+    const reload = (list) =>
+      it.sql(
+        `create or replace table desk.loans as select uuid_string() as ${column}, ${list} from desk.loans`,
+      );
+    await reload('id as loan_key, * exclude (id)');
+    await it.build();
+    await it.sql(
+      "insert into desk.loans values ('new', 4, 'east', '2031-05-03', 4, '2031-05-20 11:00')",
+    );
+    await reload(`* exclude (${column})`);
+    await it.build();
+    for (const name of column === 'row_uuid' ? ['keyed', 'days'] : Object.keys(models))
+      expect(await it.rows(name, 'loan_key, days'), name).toEqual(ALL);
+    const kept = await it.rows('added', 'loan_key');
+    expect(new Set(kept).size).toBe(kept.length);
+  },
+);
+
+test("a parent's generated keys and audit times are no changes of its rows", async () => {
+  const it = await library({
+    random: table(`select uuid_string() as sk, current_timestamp() as built_at, * from ${LOANS}`),
+    passed: table(`select * from ${ref('random')}`),
+    numbered: table(`select row_number() over (order by lent_at) as loan_sk, * from ${LOANS}`),
+    added: appended(ref('passed')),
+    keyed: replaced('id', ref('random')),
+    counted: appended(ref('numbered')),
+    by_chance: replaced('sk', ref('random')),
+  });
+  await it.build();
+  const stamps = await it.rows('keyed', 'id, sk, built_at');
+  await it.lend(4, '2031-05-03', 4);
+  it.at('2031-05-20T13:00Z');
+  const run = await it.build();
+  for (const name of ['added', 'keyed', 'counted']) expect(await it.rows(name), name).toEqual(ALL);
+  expect([doubtsIn(run, 'added'), doubtsIn(run, 'keyed')]).toEqual([[], []]);
+  expect((await it.rows('keyed', 'id, sk, built_at')).slice(0, 3)).toEqual(stamps);
+  expect(await it.rows('by_chance')).toEqual(ALL.slice(0, 3));
+  expect(doubtsIn(run, 'by_chance')).toEqual(['unchecked own-query']);
+});
+
+test('an update reaches a column that also reads the clock', async () => {
+  const sql = `select id, lent_at, days + year(current_date) * 0 as days from ${LOANS} ${newerThanStored()}`;
+  const it = await library({
+    kept: incremental("unique_key='id'", sql),
+    mirrored: incremental("unique_key='id', history='mirror'", sql),
+  });
+  await it.build();
+  await it.amend(1, 'days = 7');
+  await it.build();
+  for (const name of ['kept', 'mirrored'])
+    expect(await it.rows(name)).toEqual(['1|7', '2|20', '3|300']);
+});
+
+test('a var that only stamps rows is no edit while it is given for each run', async () => {
+  const sql = (stamp) => `select *, ${stamp} as mark from ${LOANS} ${newerThanStored()}`;
+  const it = await library({
+    stamped: incremental("unique_key='id'", sql(`'{{ var("load", "none") }}'`)),
+    scaled: incremental("unique_key='id'", sql(`days || '{{ var("load", "none") }}'`)),
+  });
+  await it.build({ vars: { load: 'a' } });
+  for (const vars of [{ load: 'b' }, undefined]) {
+    const run = await it.build({ vars });
+    expect([doubtsIn(run, 'stamped'), doubtsIn(run, 'scaled')]).toEqual([[], ['suspect redefined']]);
+  }
+});
+
+test('a column that a source gains is filled, and one that it loses is not wiped', async () => {
+  const it = await library({
+    keyed: incremental(
+      "incremental_strategy='delete+insert', unique_key='id', on_schema_change='append_new_columns'",
+      `select * from ${LOANS} ${newerThanStored()}`,
+    ),
+  });
+  await it.build();
+  await it.sql('alter table desk.loans add column fine integer; update desk.loans set fine = id');
+  await it.build();
+  expect(await it.rows('keyed', 'id, fine')).toEqual(['1|1', '2|2', '3|3']);
+  await it.sql('alter table desk.loans drop column fine');
+  await it.amend(1, 'days = 7');
+  const run = await it.build();
+  expect(await it.rows('keyed', 'id, fine')).toEqual(['1|1', '2|2', '3|3']);
+  expect(doubtsIn(run, 'keyed')).toEqual(['suspect not-applied']);
+});
+
+test('a late row that the query fails on holds back no new row, and arrives once it is mended', async () => {
+  const sql = `select id, lent_at, 600 / days as days from ${LOANS} ${newerThanStored()}`;
+  const it = await library({ rates: incremental("unique_key='id'", sql) });
+  await it.build();
+  await it.lend(4, '2031-05-03', 0);
+  await it.lend(5, '2031-05-19', 6);
+  const run = await it.build();
+  expect(await it.rows('rates', 'id')).toEqual(['1', '2', '3', '5']);
+  expect(modelIn(run, 'rates').doubts).toMatchObject([{ why: 'query-fails', alarms: true }]);
+  await it.amend(4, 'days = 4');
+  expect(doubtsIn(await it.build(), 'rates')).toEqual([]);
+  expect(await it.rows('rates', 'id')).toEqual(['1', '2', '3', '4', '5']);
+});
+
+test('a table is adopted though an old row fails its query', async () => {
+  const sql = `select id, lent_at, 600 / days as days from ${LOANS} ${newerThanStored()}`;
+  const it = await library({ rates: incremental("unique_key='id'", sql) });
+  await it.sql('create table rates as select id, lent_at, 600 / days as days from desk.loans');
+  await it.lend(4, '2031-05-03', 0);
+  await it.lend(5, '2031-05-19', 6);
+  expect(doubtsIn(await it.build(), 'rates')).toEqual(['unchecked adopted']);
+  expect(await it.rows('rates', 'id')).toEqual(['1', '2', '3', '5']);
+});

@@ -23,14 +23,12 @@ test.each(['_airbyte_raw_id', 'row_uuid'])(
     await reload('id as loan_key, * exclude (id)');
     await it.build();
     await it.sql(
-      "insert into desk.loans values ('new', 4, 'east', '2031-05-03', 4, '2031-05-20 11:00')",
+      "insert into desk.loans values ('new', 4, 'east', '2031-05-02 10:00', 4, '2031-05-20 11:00')",
     );
     await reload(`* exclude (${column})`);
     await it.build();
-    for (const name of column === 'row_uuid' ? ['keyed', 'days'] : Object.keys(models))
+    for (const name of Object.keys(models))
       expect(await it.rows(name, 'loan_key, days'), name).toEqual(ALL);
-    const kept = await it.rows('added', 'loan_key');
-    expect(new Set(kept).size).toBe(kept.length);
   },
 );
 

@@ -225,3 +225,10 @@ test('plan names the changed rows that the run then follows', async () => {
   );
   expect((await it.json(plan)).models[0].follows).toBeUndefined();
 });
+
+test('verify says that it has settled a doubt', async () => {
+  const it = await shop();
+  await it.sql('create table sold as select * from raw.sales');
+  expect(modelIn(await it.run(), 'sold').doubts).toMatchObject([{ why: 'adopted' }]);
+  expect((await it.text(verify)).stdout).toContain('sold: its doubts are settled.');
+});

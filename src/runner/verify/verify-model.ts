@@ -110,7 +110,8 @@ export async function concludeSame(
   status: 'succeeded' | 'unchanged',
 ): Promise<StepStatus> {
   if (!isSettling(progress)) return file.finish({ ...progress, status });
-  await file.save(progress);
+  // The plan that settles its doubts gives its own reason.
+  await file.save({ ...progress, reasons: [] });
   return 'working';
 }
 

@@ -104,7 +104,9 @@ function chooseIdentity(
   const passed = columns.filter(
     ({ name }) => starred.includes(name) || rows.passes.some(({ output }) => output === name),
   );
-  const [likeliest] = findIdentityCandidates(passed, passed);
+  const candidates = findIdentityCandidates(passed, passed);
+  // Too coarse an identity holds a row back. One that is made anew by each load would double it.
+  const likeliest = candidates.find((name) => !/[GU]UID$/i.test(name)) ?? candidates[0];
   if (!rows.rowByRow || likeliest === undefined) return { kind: 'group' };
   return { kind: 'passed', columns: passed.map(({ name }) => name), likeliest, hasUpdates };
 }

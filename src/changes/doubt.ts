@@ -14,7 +14,13 @@ export interface Doubt {
 }
 
 export type WhyDoubted =
-  Exclude<Hold, 'row-deleted'> | 'no-feed' | 'own-query' | 'redefined' | 'over-budget' | 'query-fails' | 'parent';
+  | Exclude<Hold, 'row-deleted'>
+  | 'no-feed'
+  | 'own-query'
+  | 'redefined'
+  | 'over-budget'
+  | 'query-fails'
+  | 'parent';
 
 /** What `history` leaves alone on purpose. */
 const LEFT_ALONE: readonly WhyDoubted[] = ['source-forgot', 'joined-row-changed', 'not-applied'];

@@ -76,7 +76,10 @@ test('a var that only stamps rows is no edit while it is given for each run', as
   await it.build({ vars: { load: 'a' } });
   for (const vars of [{ load: 'b' }, undefined]) {
     const run = await it.build({ vars });
-    expect([doubtsIn(run, 'stamped'), doubtsIn(run, 'scaled')]).toEqual([[], ['suspect redefined']]);
+    expect([doubtsIn(run, 'stamped'), doubtsIn(run, 'scaled')]).toEqual([
+      [],
+      ['suspect redefined'],
+    ]);
   }
 });
 

@@ -17,7 +17,8 @@ const canIdentify = (column: Column): boolean =>
 
 /** The columns that are likeliest to tell rows apart: `id`, those named like it, then the first ones. */
 export function findIdentityCandidates(all: readonly Column[], read: readonly Column[]): string[] {
-  const namesIn = (columns: readonly Column[]) => columns.filter(canIdentify).map(({ name }) => name);
+  const namesIn = (columns: readonly Column[]) =>
+    columns.filter(canIdentify).map(({ name }) => name);
   const isOwn = (name: string) => !isLoaders(name);
   const named = namesIn(all).filter(isNamedLikeId);
   const own = new Set([

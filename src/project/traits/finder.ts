@@ -104,7 +104,12 @@ export class TraitsFinder {
       const generated = this.#generated.get(name);
       inputs.push(
         read
-          ? { ...withOwnTime(manifest, read), loadedAt, generated, identity: await this.#findIdentity(name) }
+          ? {
+              ...withOwnTime(manifest, read),
+              loadedAt,
+              generated,
+              identity: await this.#findIdentity(name),
+            }
           : { name, links: [], reads: 'all', readings: [], loadedAt },
       );
     }
@@ -133,7 +138,10 @@ export class TraitsFinder {
       const query = links.get(name)?.first;
       if (!query) return false;
       const isVolatile = nodesOf(manifest).models.get(name)?.volatile;
-      return (isVolatile && (query.reading.clock || MAY_VARY.test(query.sql))) === true || MAY_NUMBER.test(query.sql);
+      return (
+        (isVolatile && (query.reading.clock || MAY_VARY.test(query.sql))) === true ||
+        MAY_NUMBER.test(query.sql)
+      );
     });
   }
 

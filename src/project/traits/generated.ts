@@ -27,7 +27,10 @@ export function listVaryingColumns(
 }
 
 /** Only a table that is rebuilt fills them anew. In any other, they are stored values like the rest. */
-export function findGenerated(unit: Traits['unit'], columns: VaryingColumns): Generated | undefined {
+export function findGenerated(
+  unit: Traits['unit'],
+  columns: VaryingColumns,
+): Generated | undefined {
   const { clockColumns, chanceColumns: chance, agingColumns = [], numberedColumns = [] } = columns;
   const clock = clockColumns.filter((name) => !agingColumns.includes(name));
   const hasAny = clock.length + chance.length + numberedColumns.length > 0;

@@ -1,6 +1,11 @@
 import type { InputName } from '../../manifest/build.js';
 import { foldName, quoteText } from '../../sql-text/quoting.js';
-import { indexOfStandIn, inputOf, type Literal, placeholderOf } from '../../analysis/proofs/reach/claim.js';
+import {
+  indexOfStandIn,
+  inputOf,
+  type Literal,
+  placeholderOf,
+} from '../../analysis/proofs/reach/claim.js';
 import { STAND_INS, standInFor } from '../../analysis/proofs/reach/claim.js';
 import { isLiteral, type Word } from './words.js';
 

@@ -48,7 +48,9 @@ const ROW = 'tidemark_row';
 /** A merge that updates in place loses none. */
 function retiredValues({ model, retired }: Comparison): string[] {
   const merge = mergeOf(model);
-  return merge && !allowsRepeats(merge) ? [] : retired.map(({ name }) => `${ROW}.${quoteName(name)}`);
+  return merge && !allowsRepeats(merge)
+    ? []
+    : retired.map(({ name }) => `${ROW}.${quoteName(name)}`);
 }
 
 /** The scope's rows on one side, with the effect on their group. */

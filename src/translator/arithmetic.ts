@@ -2,6 +2,7 @@ import { QueryError } from '../base/errors.js';
 import { coerce } from './convert.js';
 import { addTime } from './date-parts.js';
 import { expr, numberLiteral, type Expr } from './expr.js';
+import { evaluateOnce } from './once.js';
 import {
   decimal,
   duckType,
@@ -16,7 +17,10 @@ import {
 } from './types.js';
 
 /** `+ - * / % ||`, with the result types and scales of Snowflake. */
-export function operate(operator: string, left: Expr, right: Expr): Expr {
+export const operate = (operator: string, left: Expr, right: Expr): Expr =>
+  evaluateOnce([left, right], ([a, b]) => spellOperation(operator, a, b));
+
+function spellOperation(operator: string, left: Expr, right: Expr): Expr {
   if (operator === '||') return concatenate([left, right]);
   if (operator === '+' || operator === '-') {
     const shifted = shiftTime(operator, left, right);
@@ -88,7 +92,10 @@ const powerOfTen = (exponent: number): string =>
   exponent >= 0 ? `1${'0'.repeat(exponent)}` : `0.${'0'.repeat(-exponent - 1)}1`;
 
 /** Exact division, rounded half away from zero. DuckDB's own `/` gives a float. */
-export function divide(a: Expr, b: Expr, extraDigits = 6): Expr {
+export const divide = (dividend: Expr, divisor: Expr, extraDigits = 6): Expr =>
+  evaluateOnce([dividend, divisor], ([a, b]) => spellDivision(a, b, extraDigits));
+
+function spellDivision(a: Expr, b: Expr, extraDigits: number): Expr {
   const scale = Math.max(a.type.scale, Math.min(a.type.scale + extraDigits, 12));
   const type = decimal(wholeDigits(a) + b.type.scale + scale, scale);
   const rounded = (sql: string): Expr => expr(`CAST(${sql} AS ${duckType(type)})`, type);
@@ -102,13 +109,7 @@ export function divide(a: Expr, b: Expr, extraDigits = 6): Expr {
     return rounded(`CAST(${whole} AS DECIMAL(${digits},0)) * ${powerOfTen(-scale - 1)}`).sql;
   };
   const room = 17 - a.type.scale - Math.max(shift, a.type.scale);
-  if (
-    room < 3 ||
-    b.type.scale > 6 ||
-    a.type.precision === 38 ||
-    b.type.precision === 38 ||
-    a.sql.length > 2000
-  ) {
+  if (room < 3 || b.type.scale > 6 || a.type.precision === 38 || b.type.precision === 38) {
     return expr(quotient('HUGEINT', 38), type);
   }
   // Dividing in 64 bits is ten times faster, and nearly every value fits.

@@ -1,6 +1,7 @@
 import { comparable, portable, unify } from './convert.js';
 import { expr, type Expr } from './expr.js';
-import { BOOLEAN } from './types.js';
+import { deferred, evaluateOnce, hasSubquery, isRepeatable } from './once.js';
+import { BOOLEAN, UNKNOWN } from './types.js';
 
 export const truth = (sql: string): Expr => expr(`(${sql})`, BOOLEAN);
 
@@ -12,10 +13,15 @@ export function compare(operator: string, left: Expr, right: Expr): Expr {
 }
 
 /** JSON text sorts 10 before 9. */
-export const sortKey = ({ sql, type }: Expr): string =>
-  type.kind === 'variant'
-    ? `CASE WHEN ${sql} IS NOT NULL THEN (TRY_CAST(CAST(${sql} AS VARCHAR) AS DOUBLE), json_extract_string(${sql}, '$')) END`
-    : sql;
+export function sortKey(value: Expr): string {
+  if (value.type.kind !== 'variant') return value.sql;
+  return evaluateOnce([value], ([{ sql }]) =>
+    expr(
+      `CASE WHEN ${sql} IS NOT NULL THEN (TRY_CAST(CAST(${sql} AS VARCHAR) AS DOUBLE), json_extract_string(${sql}, '$')) END`,
+      UNKNOWN,
+    ),
+  ).sql;
+}
 
 /** The result of the first test that holds. A result beyond the tests is the default. */
 export function choose(tests: readonly string[], results: readonly Expr[]): Expr {
@@ -25,4 +31,22 @@ export function choose(tests: readonly string[], results: readonly Expr[]): Expr
     return test === undefined ? `ELSE ${sql}` : `WHEN ${test} THEN ${sql}`;
   });
   return expr(`CASE ${arms.join(' ')} END`, type);
+}
+
+/** The result for the first of `options` that `subject` matches, as in DECODE and `CASE x WHEN`. */
+export function chooseByValue(
+  operator: string,
+  subject: Expr,
+  options: readonly Expr[],
+  results: readonly Expr[],
+): Expr {
+  // DuckDB works out a subquery whether or not its branch is taken, and allows none in a lambda.
+  const branches = [...options, ...results].map((it) => (hasSubquery(it) ? it : deferred(it)));
+  const build = (value: Expr, others: readonly Expr[]): Expr =>
+    choose(
+      others.slice(0, options.length).map((option) => compare(operator, value, option).sql),
+      others.slice(options.length),
+    );
+  if (isRepeatable(subject)) return build(subject, [...options, ...results]);
+  return evaluateOnce([subject, ...branches], ([value, ...others]) => build(value, others));
 }

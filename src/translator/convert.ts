@@ -1,5 +1,6 @@
 import { QueryError } from '../base/errors.js';
 import { expr, numberLiteral, type Expr } from './expr.js';
+import { evaluateOnce } from './once.js';
 import {
   commonType,
   decimal,
@@ -23,7 +24,10 @@ const OTHER_SPELLINGS =
   "['%m/%d/%Y', '%d-%b-%Y', '%m/%d/%Y %H:%M:%S', '%Y-%m-%d %H', '%Y-%m-%dT%H', '%a, %d %b %Y %H:%M:%S']";
 
 /** CAST, or with `lenient` TRY_CAST, by Snowflake's rules. */
-export function cast(value: Expr, to: Type, lenient = false): Expr {
+export const cast = (value: Expr, to: Type, lenient = false): Expr =>
+  evaluateOnce([value], ([from]) => spellCast(from, to, lenient));
+
+function spellCast(value: Expr, to: Type, lenient: boolean): Expr {
   const from = value.type;
   const native = (sql: string, type = to): Expr =>
     expr(`${lenient ? 'TRY_CAST' : 'CAST'}(${sql} AS ${duckType(type)})`, type);

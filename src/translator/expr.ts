@@ -11,12 +11,16 @@ export interface Expr {
   readonly literal?: string;
   /** For an instant in a zone other than UTC: the timestamp that clocks there show. */
   readonly wallClock?: string;
+  /** A struct of `sql` and `wallClock`, where one expression works out both. */
+  readonly pair?: string;
   /** The instant may be handed on without its offset, as any TIMESTAMP_TZ in a table is. */
   readonly storable?: true;
   /** The terms of an INTERVAL literal. */
   readonly interval?: readonly { readonly amount: number; readonly unit: string }[];
   /** The members of `(a, b)`. */
   readonly row?: readonly Expr[];
+  /** See `deferred`. */
+  readonly isDeferred?: true;
 }
 
 export const expr = (sql: string, type: Type): Expr => ({ sql, type });
@@ -55,6 +59,10 @@ export function numberLiteral(written: string): Expr {
 
 export const sqlList = (items: readonly { readonly sql: string }[]): string =>
   items.map(({ sql }) => sql).join(', ');
+
+/** The texts of a list that are not NULL, joined. DuckDB's array_to_string evaluates its list twice. */
+export const joinTexts = (list: string, separator: string): string =>
+  `COALESCE(list_aggr(${list}, 'string_agg', ${separator}), '')`;
 
 export function unsupported(what: string, instead?: string): never {
   const advice = instead === undefined ? '' : `: ${instead}`;

@@ -2,6 +2,7 @@ import { QueryError } from '../base/errors.js';
 import { quoteName, type Relation } from '../sql-text/quoting.js';
 import type { Cursor } from './cursor.js';
 import { unsupported, type Expr } from './expr.js';
+import { hasSubquery, isVolatile } from './once.js';
 import { UNKNOWN, type Type } from './types.js';
 
 export interface Field {
@@ -142,9 +143,6 @@ export function columnOf({ alias }: FromItem, { name, type }: Field): Expr {
   return { sql: `${quoteName(alias)}.${quoteName(name)}`, type, column: name };
 }
 
-/** Written out a second time, these would give a second value. */
-const VOLATILE = /\b(random|uuid)\(\)/;
-
 /** A name that nothing defines is passed on, for DuckDB to report with its candidates. */
 export function resolveColumn(scope: ColumnScope, path: readonly string[]): Expr {
   const [name = '', table] = path.slice(-2).reverse();
@@ -167,11 +165,10 @@ export function resolveColumn(scope: ColumnScope, path: readonly string[]): Expr
     }
     if (!aliased) continue;
     if (aliased.aggregated) level.aggregates++;
-    const mayBeInKey = level.grouped && !aliased.aggregated && !VOLATILE.test(aliased.sql);
+    const mayBeInKey = level.grouped && !aliased.aggregated && !isVolatile(aliased);
     // DuckDB follows an alias neither into a subquery nor from inside a grouping key.
     const spelt =
-      level === scope &&
-      (level.clause === 'group' || mayBeInKey || /\((SELECT|WITH) /.test(aliased.sql));
+      level === scope && (level.clause === 'group' || mayBeInKey || hasSubquery(aliased));
     return { sql: spelt ? aliased.sql : sql, type: aliased.type, column: name };
   }
   return scope.context.variables.get(path.join('.')) ?? { sql, type: UNKNOWN, column: name };

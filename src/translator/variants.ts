@@ -1,12 +1,16 @@
 import { cast, coerce } from './convert.js';
 import type { Cursor } from './cursor.js';
 import { duckText, expr, type Expr } from './expr.js';
+import { evaluateOnce } from './once.js';
 import { readType, TEXT, VARIANT } from './types.js';
 
-export function toArray({ sql }: Expr): Expr {
-  const wrapped = `CASE WHEN json_type(${sql}) = 'ARRAY' THEN ${sql} WHEN json_type(${sql}) <> 'NULL' THEN json_array(${sql}) END`;
-  return expr(wrapped, VARIANT);
-}
+export const toArray = (value: Expr): Expr =>
+  evaluateOnce([value], ([{ sql }]) =>
+    expr(
+      `CASE WHEN json_type(${sql}) = 'ARRAY' THEN ${sql} WHEN json_type(${sql}) <> 'NULL' THEN json_array(${sql}) END`,
+      VARIANT,
+    ),
+  );
 
 export function member(value: Expr, key: string): Expr {
   const path = duckText(`$."${key.replace(/["\\]/g, '\\$&')}"`);

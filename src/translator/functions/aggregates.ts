@@ -1,8 +1,18 @@
 import { divide } from '../arithmetic.js';
 import { sortKey } from '../comparisons.js';
 import { cast, coerce, portable, unify } from '../convert.js';
-import { constant, duckText, expr, NULL_EXPR, sqlList, unsupported, type Expr } from '../expr.js';
-import { decimal, duckType, FLOAT, INT, TEXT, VARIANT } from '../types.js';
+import {
+  constant,
+  duckText,
+  expr,
+  joinTexts,
+  NULL_EXPR,
+  sqlList,
+  unsupported,
+  type Expr,
+} from '../expr.js';
+import { evaluateOnce, hasSubquery, isRepeatable, isVolatile } from '../once.js';
+import { decimal, duckType, FLOAT, INT, TEXT, UNKNOWN, VARIANT } from '../types.js';
 import { aggregate } from './code.js';
 import type { Call, Definitions } from './definition.js';
 
@@ -16,48 +26,81 @@ function sum(call: Call, value: Expr): Expr {
   return expr(`sum(${distinct(call)}${sql})${call.window}`, total);
 }
 
+/** Aggregates nest only through subqueries, so elsewhere a long argument may be written twice. */
+const mayRepeat = (value: Expr): boolean =>
+  isRepeatable(value) || !(isVolatile(value) || hasSubquery(value));
+
+/** The values as a row, or NULL if any of them is. */
+const completeRow = (values: readonly Expr[]): Expr =>
+  evaluateOnce(values, (members) => {
+    const complete = members.map(({ sql }) => `${sql} IS NOT NULL`).join(' AND ');
+    return expr(`CASE WHEN ${complete} THEN (${sqlList(members)}) END`, UNKNOWN);
+  });
+
 function count(call: Call, ...values: Expr[]): Expr {
-  const complete = values.map(({ sql }) => `${sql} IS NOT NULL`).join(' AND ');
-  const counted =
-    values.length > 1 ? `CASE WHEN ${complete} THEN (${sqlList(values)}) END` : values[0]?.sql;
-  return expr(`count(${distinct(call)}${counted ?? '*'})${call.window}`, INT);
+  const counted = values.length > 1 ? completeRow(values) : values[0];
+  return expr(`count(${distinct(call)}${counted?.sql ?? '*'})${call.window}`, INT);
 }
 
 function average(call: Call, value: Expr): Expr {
   const number = numeric(value);
   if (number.type.kind !== 'number')
     return expr(`avg(${distinct(call)}${number.sql})${call.window}`, number.type);
-  return divide(sum(call, number), count(call, number), call.window ? 3 : 6);
+  const digits = call.window ? 3 : 6;
+  const total = sum(call, number);
+  if (mayRepeat(number)) return divide(total, count(call, number), digits);
+  const all = expr(`list(${distinct(call)}${number.sql})${call.window}`, UNKNOWN);
+  return evaluateOnce([all], ([{ sql }]) =>
+    divide(expr(`list_sum(${sql})`, total.type), expr(`list_count(${sql})`, INT), digits),
+  );
 }
+
+/** A struct of `convert(value)` as `v`, which sorts as the value does. NULL if `v` is. */
+const sortable = (value: Expr, convert: (value: Expr) => Expr): string =>
+  evaluateOnce([value], ([own]) => {
+    const { sql } = convert(own);
+    return expr(
+      `CASE WHEN ${sql} IS NOT NULL THEN {'k': ${sortKey(own)}, 'v': ${sql}} END`,
+      UNKNOWN,
+    );
+  }).sql;
 
 function extreme(call: Call, value: Expr): Expr {
   const name = call.name.toLowerCase();
   const { sql, type } = portable(value);
-  const text =
-    type.kind === 'variant' ? `arg_${name}(${sql}, ${sortKey(value)})` : `${name}(${sql})`;
-  return expr(text + call.window, type);
+  if (type.kind !== 'variant') return expr(`${name}(${sql})${call.window}`, type);
+  return expr(`(${name}(${sortable(value, portable)})${call.window})['v']`, type);
 }
 
-/** DuckDB orders a DISTINCT aggregate only by its argument, so the values are gathered first. */
-function gathered(call: Call, value: Expr, item: Expr): string {
-  const filter = ` FILTER (WHERE ${item.sql} IS NOT NULL)${call.window}`;
-  if (!call.distinct) return `list(${item.sql}${call.order})${filter}`;
+/** A list of `convert(value)` for each row where that is not NULL. */
+function gather(call: Call, value: Expr, convert: (value: Expr) => Expr): string {
+  const list = (items: string): string =>
+    mayRepeat(value)
+      ? `list(${items}) FILTER (WHERE ${convert(value).sql} IS NOT NULL)${call.window}`
+      : `list_filter(list(${items})${call.window}, lambda "$e": "$e" IS NOT NULL)`;
+  if (!call.distinct) return list(convert(value).sql + call.order);
+  // DuckDB orders a DISTINCT aggregate only by its argument, so the list is sorted afterwards.
   const [term] = call.orderedBy ?? [];
   if (term && term.value.sql !== value.sql)
     unsupported(`${call.name}(DISTINCT …) ordered by another value`);
-  const pairs = `list(DISTINCT {'k': ${sortKey(value)}, 'v': ${item.sql}})${filter}`;
   const direction = term?.direction.startsWith('DESC') ? 'DESC' : 'ASC';
-  return `list_transform(list_sort(${pairs}, '${direction}'), lambda "$pair": "$pair".v)`;
+  const pairs = list(`DISTINCT ${sortable(value, convert)}`);
+  return `list_transform(list_sort(${pairs}, '${direction}'), lambda "$pair": "$pair"['v'])`;
 }
 
 function listagg(call: Call, value: Expr, separator?: Expr): Expr {
   const between = duckText(separator ? constant(separator, 'A separator of LISTAGG') : '');
-  const joined = `array_to_string(${gathered(call, value, coerce(value, TEXT))}, ${between})`;
-  return expr(`COALESCE(${joined}, '')`, TEXT);
+  return expr(
+    joinTexts(
+      gather(call, value, (own) => coerce(own, TEXT)),
+      between,
+    ),
+    TEXT,
+  );
 }
 
 const arrayAgg = (call: Call, value: Expr): Expr =>
-  expr(`to_json(COALESCE(${gathered(call, value, cast(value, VARIANT))}, []))`, VARIANT);
+  expr(`to_json(COALESCE(${gather(call, value, (own) => cast(own, VARIANT))}, []))`, VARIANT);
 
 /** Interpolates in the exact type, with three more decimals, as Snowflake does. */
 function percentile(call: Call, value: Expr, fraction: string): Expr {
@@ -90,12 +133,27 @@ function shifted(call: Call, value: Expr, offset?: Expr, fallback?: Expr): Expr 
 }
 
 function ratio(call: Call, value: Expr): Expr {
+  if (!mayRepeat(value))
+    unsupported(
+      `${call.name} of a random value or a long subquery`,
+      'select the value in a CTE first',
+    );
   const total = sum(call, value);
   const whole = expr(`nullif(${total.sql}, 0)`, total.type);
   const part = numeric(value);
   return part.type.kind === 'number'
     ? divide(part, whole)
     : expr(`(${part.sql} / ${whole.sql})`, FLOAT);
+}
+
+/** Where the answer is undefined, DuckDB gives NaN and Snowflake NULL. */
+function nullIfUndefined(call: Call, ...values: Expr[]): Expr {
+  if (call.distinct) unsupported(`${call.name} with DISTINCT`);
+  const args = sqlList(values.map((value) => coerce(value, FLOAT)));
+  return evaluateOnce(
+    [expr(`${call.name.toLowerCase()}(${args})${call.window}`, FLOAT)],
+    ([{ sql }]) => expr(`CASE WHEN NOT isnan(${sql}) THEN ${sql} END`, FLOAT),
+  );
 }
 
 export const AGGREGATES: Definitions = {
@@ -131,10 +189,9 @@ export const AGGREGATES: Definitions = {
   STDDEV_POP: ['float > float', 'stddev_pop($d$1)$w'],
   'VARIANCE VAR_SAMP VARIANCE_SAMP': ['float > float', 'var_samp($d$1)$w'],
   'VAR_POP VARIANCE_POP': ['float > float', 'var_pop($d$1)$w'],
-  CORR: ['float float > float', "nullif(corr($1, $2)$w, 'nan'::DOUBLE)"],
+  'CORR REGR_SLOPE': aggregate(2, 2, nullIfUndefined),
   COVAR_POP: ['float float > float', 'covar_pop($1, $2)$w'],
   COVAR_SAMP: ['float float > float', 'covar_samp($1, $2)$w'],
-  REGR_SLOPE: ['float float > float', "nullif(regr_slope($1, $2)$w, 'nan'::DOUBLE)"],
   REGR_INTERCEPT: ['float float > float', 'regr_intercept($1, $2)$w'],
   REGR_R2: ['float float > float', 'regr_r2($1, $2)$w'],
   REGR_COUNT: ['float float > int', 'count($1 + $2)$w'],
@@ -144,7 +201,7 @@ export const AGGREGATES: Definitions = {
   KURTOSIS: ['float > float', 'kurtosis($1)$w'],
   OBJECT_AGG: [
     'text json > json',
-    `CAST('{' || COALESCE(array_to_string(list_sort(list(to_json(CAST($1 AS VARCHAR)) || ':' || $2)$w), ','), '') || '}' AS JSON)`,
+    `CAST('{' || ${joinTexts("list_sort(list(to_json(CAST($1 AS VARCHAR)) || ':' || $2)$w)", "','")} || '}' AS JSON)`,
   ],
   ROW_NUMBER: ['> int', 'row_number()$w'],
   RANK: ['> int', 'rank()$w'],

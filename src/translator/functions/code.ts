@@ -14,3 +14,10 @@ export const aggregate = (
   max: number,
   build: (call: Call, ...args: Expr[]) => Expr,
 ): Definition => ({ min, max, build, aggregate: true });
+
+/** The same, for one that evaluates only some arguments. It must see to repeating none itself. */
+export const lazy = (
+  min: number,
+  max: number,
+  build: (call: Call, ...args: Expr[]) => Expr,
+): Definition => ({ min, max, build, lazy: true });

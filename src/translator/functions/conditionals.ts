@@ -1,8 +1,8 @@
-import { choose, compare } from '../comparisons.js';
+import { choose, chooseByValue, compare } from '../comparisons.js';
 import { coerce, portable, unify } from '../convert.js';
 import { expr, NULL_EXPR, numberLiteral, sqlList, type Expr } from '../expr.js';
 import { BOOLEAN, FLOAT, INT } from '../types.js';
-import { scalar } from './code.js';
+import { lazy, scalar } from './code.js';
 import type { Call, Definitions } from './definition.js';
 
 export function coalesce(args: readonly Expr[]): Expr {
@@ -27,8 +27,10 @@ function extreme({ name, args }: Call): Expr {
 function decode(_: Call, subject: Expr, ...rest: Expr[]): Expr {
   const isResult = (index: number): boolean => index % 2 === 1 || index === rest.length - 1;
   const tests = rest.filter((_value, index) => !isResult(index));
-  return choose(
-    tests.map((value) => compare('IS NOT DISTINCT FROM', subject, value).sql),
+  return chooseByValue(
+    'IS NOT DISTINCT FROM',
+    subject,
+    tests,
     rest.filter((_value, index) => isResult(index)),
   );
 }
@@ -37,15 +39,15 @@ const nullIf = (value: Expr, other: Expr): Expr =>
   choose([compare('=', value, other).sql], [NULL_EXPR, value]);
 
 export const CONDITIONALS: Definitions = {
-  COALESCE: scalar(1, Infinity, ({ args }) => coalesce(args)),
-  'IFNULL NVL': scalar(2, 2, ({ args }) => coalesce(args)),
-  IFF: scalar(3, 3, (_, test, ...results) => choose([coerce(test, BOOLEAN).sql], results)),
-  NVL2: scalar(3, 3, (_, test, ...results) => choose([`${test.sql} IS NOT NULL`], results)),
+  COALESCE: lazy(1, Infinity, ({ args }) => coalesce(args)),
+  'IFNULL NVL': lazy(2, 2, ({ args }) => coalesce(args)),
+  IFF: lazy(3, 3, (_, test, ...results) => choose([coerce(test, BOOLEAN).sql], results)),
+  NVL2: lazy(3, 3, (_, test, ...results) => choose([`${test.sql} IS NOT NULL`], results)),
   NULLIF: scalar(2, 2, (_, value, other) => nullIf(value, other)),
   NULLIFZERO: scalar(1, 1, (_, value) => nullIf(coerce(value, INT), numberLiteral('0'))),
   ZEROIFNULL: scalar(1, 1, (_, value) => coalesce([value, numberLiteral('0')])),
   EQUAL_NULL: scalar(2, 2, (_, a, b) => compare('IS NOT DISTINCT FROM', a, b)),
-  DECODE: scalar(3, Infinity, decode),
+  DECODE: lazy(3, Infinity, decode),
   'GREATEST LEAST GREATEST_IGNORE_NULLS LEAST_IGNORE_NULLS': scalar(1, Infinity, extreme),
   BOOLAND: ['bool bool > bool', '($1 AND $2)'],
   BOOLOR: ['bool bool > bool', '($1 OR $2)'],

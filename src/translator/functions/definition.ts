@@ -3,6 +3,7 @@ import * as types from '../types.js';
 import { assign, cast, coerce, portable } from '../convert.js';
 import { local, temporal } from '../date-parts.js';
 import { expr, unsupported, type Expr } from '../expr.js';
+import { evaluateOnce } from '../once.js';
 import type { ColumnScope } from '../scope.js';
 
 export interface OrderTerm {
@@ -38,6 +39,8 @@ export type Definition =
       readonly max: number;
       readonly build: Build;
       readonly aggregate?: true;
+      /** It does not evaluate every argument, so none may be worked out ahead of it. */
+      readonly lazy?: true;
     };
 
 /** Keys list the names of one function, with spaces between them. */
@@ -76,7 +79,13 @@ export const isAggregate = (definition: Definition): boolean =>
     ? definition.aggregate === true
     : definition.some((text) => text.includes('$w'));
 
+/** Translates a call. A strict scalar function may name its arguments as often as it likes. */
 export function apply(definition: Definition, call: Call): Expr {
+  if (isAggregate(definition) || 'lazy' in definition) return spellCall(definition, call);
+  return evaluateOnce(call.args, (args) => spellCall(definition, { ...call, args }));
+}
+
+function spellCall(definition: Definition, call: Call): Expr {
   const { name, args, distinct, window, order } = call;
   const wrongCount = (): never => {
     throw new QueryError(

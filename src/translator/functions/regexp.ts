@@ -1,5 +1,5 @@
 import { coerce } from '../convert.js';
-import { constant, duckText, expr, unsupported, type Expr } from '../expr.js';
+import { constant, duckText, expr, joinTexts, unsupported, type Expr } from '../expr.js';
 import { BOOLEAN, INT, TEXT, VARIANT } from '../types.js';
 import { scalar } from './code.js';
 import type { Call, Definitions } from './definition.js';
@@ -63,7 +63,7 @@ function instr({ name }: Call, subject: Expr, pattern: Expr, ...rest: Expr[]): E
   );
   const gaps = `regexp_split_to_array(${from(subject, position)}, ${patternOf(pattern, parameters)})`;
   const lengthOf = (list: string, count: string): string =>
-    `length(COALESCE(array_to_string(${list}[1:${count}], ''), ''))`;
+    `length(${joinTexts(`${list}[1:${count}]`, "''")})`;
   const before = `${lengthOf(gaps, nth)} + ${lengthOf(found, `${nth} - 1 + ${option?.sql ?? '0'}`)}`;
   return expr(
     `CASE len(${found}) >= ${nth} WHEN TRUE THEN ${position?.sql ?? '1'} + ${before} WHEN FALSE THEN 0 END`,

@@ -4,6 +4,7 @@ import {
   constant,
   duckText,
   expr,
+  joinTexts,
   numberLiteral,
   sqlList,
   textLiteral,
@@ -21,7 +22,7 @@ export const arrayOf = (values: readonly Expr[]): Expr =>
 
 /** An object from a list of `"key":value` texts. Snowflake keeps keys sorted, and skips NULL members. */
 const objectFrom = (members: string): string =>
-  `CAST('{' || COALESCE(array_to_string(list_sort(${members}), ','), '') || '}' AS JSON)`;
+  `CAST('{' || ${joinTexts(`list_sort(${members})`, "','")} || '}' AS JSON)`;
 
 const memberText = (key: string, value: string): string =>
   `to_json(CAST(${key} AS VARCHAR)) || ':' || CAST(${value} AS VARCHAR)`;
@@ -64,7 +65,7 @@ function mapCat(_: Call, first: Expr, second: Expr): Expr {
   const keysOf = (map: Expr) => `CAST(json_keys(${json(map)}) AS VARCHAR[])`;
   const pairsOf = (map: Expr) =>
     `list_zip(${keysOf(map)}, CAST(json_extract(${json(map)}, '$.*') AS JSON[]))`;
-  const kept = `list_filter("$p".a, lambda "$m": NOT list_contains("$p".k, "$m"[1])) || "$p".b`;
+  const kept = `list_filter("$p"['a'], lambda "$m": NOT list_contains("$p"['k'], "$m"[1])) || "$p"['b']`;
   const members = `list_transform(${kept}, lambda "$m": ${memberText('"$m"[1]', '"$m"[2]')})`;
   const both = `[{'a': ${pairsOf(first)}, 'b': ${pairsOf(second)}, 'k': ${keysOf(second)}}]`;
   const joined = objectFrom(`list_transform(${both}, lambda "$p": ${members})[1]`);
@@ -124,18 +125,24 @@ const position = (index: string): string =>
   `CASE WHEN ${index} < 0 THEN greatest(len(${A}) + ${index}, 0) ELSE ${index} END`;
 const SORT_KEY = `{'n': TRY_CAST(CAST("$e" AS VARCHAR) AS DOUBLE), 't': json_extract_string("$e", '$'), 'v': "$e"}`;
 const sorted = (list: string, direction: string): string =>
-  `list_transform(list_sort(list_transform(${list}, lambda "$e": ${SORT_KEY}), ${direction}), lambda "$e": "$e".v)`;
+  `list_transform(list_sort(list_transform(${list}, lambda "$e": ${SORT_KEY}), ${direction}), lambda "$e": "$e"['v'])`;
 /** Keeps the nth copy of an element of $1 by whether $2 has n copies: arrays are multisets. */
 const byCopies = (comparison: string): string => {
   const copies = (list: string): string => `len(list_filter(${list}, lambda "$c": "$c" = "$e"))`;
-  const kept = `list_filter("$p".a, lambda "$e", "$i": ${copies('"$p".a[1:"$i"]')} ${comparison} ${copies('"$p".b')})`;
-  return `to_json(list_transform([{'a': ${A}, 'b': ${B}}], lambda "$p": CASE WHEN "$p".b IS NOT NULL THEN ${kept} END)[1])`;
+  const kept = `list_filter("$p"['a'], lambda "$e", "$i": ${copies(`"$p"['a'][1:"$i"]`)} ${comparison} ${copies(`"$p"['b']`)})`;
+  return `to_json(list_transform([{'a': ${A}, 'b': ${B}}], lambda "$p": CASE WHEN "$p"['b'] IS NOT NULL THEN ${kept} END)[1])`;
 };
 const PRESENT = `list_filter(${A}, lambda "$e": json_type("$e") <> 'NULL')`;
 
 export const SEMI_STRUCTURED: Definitions = {
-  PARSE_JSON: ['text > json', "json_normalize(CAST(nullif(trim($1), '') AS JSON))::JSON"],
-  TRY_PARSE_JSON: ['text > json', "json_normalize(TRY_CAST(nullif(trim($1), '') AS JSON))::JSON"],
+  PARSE_JSON: [
+    'text > json',
+    "json_normalize(CAST(CASE WHEN trim($1) <> '' THEN trim($1) END AS JSON))::JSON",
+  ],
+  TRY_PARSE_JSON: [
+    'text > json',
+    "json_normalize(TRY_CAST(CASE WHEN trim($1) <> '' THEN trim($1) END AS JSON))::JSON",
+  ],
   CHECK_JSON: [
     'text > text',
     "CASE WHEN trim($1) <> '' AND NOT json_valid($1) THEN 'invalid JSON' END",
@@ -208,7 +215,7 @@ export const SEMI_STRUCTURED: Definitions = {
   ],
   ARRAY_REMOVE_AT: [
     'json int > json',
-    `to_json(list_transform([{'l': ${A}, 'at': $2}], lambda "$p": CASE WHEN "$p".at IS NOT NULL THEN list_filter("$p".l, lambda "$e", "$i": "$i" - 1 NOT IN ("$p".at, "$p".at + len("$p".l) * ("$p".at < 0)::INT)) END)[1])`,
+    `to_json(list_transform([{'l': ${A}, 'at': $2}], lambda "$p": CASE WHEN "$p"['at'] IS NOT NULL THEN list_filter("$p"['l'], lambda "$e", "$i": "$i" - 1 NOT IN ("$p"['at'], "$p"['at'] + len("$p"['l']) * ("$p"['at'] < 0)::INT)) END)[1])`,
   ],
   ARRAY_REVERSE: ['json > json', `to_json(list_reverse(${A}))`],
   ARRAY_SLICE: ['json int int > json', `to_json(${A}[${position('$2')} + 1:${position('$3')}])`],

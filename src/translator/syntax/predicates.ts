@@ -3,6 +3,7 @@ import { coerce, comparable } from '../convert.js';
 import type { Cursor } from '../cursor.js';
 import { expr, sqlList, type Expr } from '../expr.js';
 import { regexpLike } from '../functions/regexp.js';
+import { evaluateOnce } from '../once.js';
 import { conform } from '../rows.js';
 import type { ColumnScope } from '../scope.js';
 import { BOOLEAN, TEXT } from '../types.js';
@@ -37,15 +38,21 @@ export function predicate(cursor: Cursor, scope: ColumnScope, subject: Expr): Ex
 function negatable(cursor: Cursor, scope: ColumnScope, subject: Expr): Expr {
   const word = cursor.next().key;
   if (word === 'BETWEEN') {
-    const low = compare('>=', subject, operand(cursor, scope));
+    const first = operand(cursor, scope);
     cursor.expect('AND');
-    return truth(`${low.sql} AND ${compare('<=', subject, operand(cursor, scope)).sql}`);
+    return evaluateOnce([subject, first, operand(cursor, scope)], ([value, low, high]) =>
+      truth(`${compare('>=', value, low).sql} AND ${compare('<=', value, high).sql}`),
+    );
   }
   if (word === 'IN') {
     if (isSubquery(cursor.peek())) return againstQuery(cursor, scope, subject, 'IN');
     const listed = cursor.inside((inner) => expressions(inner, scope));
     if (listed.length === 0) cursor.fail('IN needs at least one value');
-    if (subject.row) return truth(listed.map((row) => sameRow(subject, row)).join(' OR '));
+    if (subject.row) {
+      return evaluateOnce([subject, ...listed], ([value, ...rows]) =>
+        truth(rows.map((row) => sameRow(value, row)).join(' OR ')),
+      );
+    }
     const [value = subject, ...options] = comparable(subject, listed);
     return truth(`${value.sql} IN (${sqlList(options)})`);
   }
@@ -55,10 +62,15 @@ function negatable(cursor: Cursor, scope: ColumnScope, subject: Expr): Expr {
     quantifier && cursor.is('(')
       ? cursor.inside((inner) => expressions(inner, scope))
       : [operand(cursor, scope)];
-  const escape = cursor.take('ESCAPE') ? ` ESCAPE ${operand(cursor, scope).sql}` : '';
-  const text = coerce(subject, TEXT).sql;
-  const tests = patterns.map((pattern) => `${text} ${word} ${coerce(pattern, TEXT).sql}${escape}`);
-  return truth(tests.join(quantifier === 'ALL' ? ' AND ' : ' OR '));
+  const escapes = cursor.take('ESCAPE') ? [operand(cursor, scope)] : [];
+  return evaluateOnce([subject, ...patterns, ...escapes], ([value, ...others]) => {
+    const text = coerce(value, TEXT).sql;
+    const escape = escapes.length === 0 ? '' : ` ESCAPE ${sqlList(others.slice(-1))}`;
+    const tests = others
+      .slice(0, patterns.length)
+      .map((pattern) => `${text} ${word} ${coerce(pattern, TEXT).sql}${escape}`);
+    return truth(tests.join(quantifier === 'ALL' ? ' AND ' : ' OR '));
+  });
 }
 
 function sameRow({ row: left = [] }: Expr, right: Expr): string {

@@ -1,5 +1,5 @@
-import { choose, compare } from '../comparisons.js';
-import { cast } from '../convert.js';
+import { choose, chooseByValue } from '../comparisons.js';
+import { cast, coerce } from '../convert.js';
 import type { Cursor } from '../cursor.js';
 import { unitNamed, unitOf } from '../date-parts.js';
 import {
@@ -17,7 +17,7 @@ import { resolveColumn, type ColumnScope } from '../scope.js';
 import { BINARY, BOOLEAN, typeNamed, UNKNOWN } from '../types.js';
 import { castAs } from '../variants.js';
 import { functionCall } from './call.js';
-import { condition, expression, expressions, query } from './grammar.js';
+import { expression, expressions, query } from './grammar.js';
 import { isSubquery } from './lookahead.js';
 
 const WITHOUT_BRACKETS = new Set(
@@ -84,19 +84,21 @@ function bracket(cursor: Cursor, scope: ColumnScope): Expr {
 
 function caseExpression(cursor: Cursor, scope: ColumnScope): Expr {
   const subject = cursor.is('WHEN') ? undefined : expression(cursor, scope);
-  const tests: string[] = [];
+  const tests: Expr[] = [];
   const results: Expr[] = [];
   do {
     cursor.expect('WHEN');
-    tests.push(
-      subject ? compare('=', subject, expression(cursor, scope)).sql : condition(cursor, scope),
-    );
+    tests.push(expression(cursor, scope));
     cursor.expect('THEN');
     results.push(expression(cursor, scope));
   } while (cursor.is('WHEN'));
   if (cursor.take('ELSE')) results.push(expression(cursor, scope));
   cursor.expect('END');
-  return choose(tests, results);
+  if (subject) return chooseByValue('=', subject, tests, results);
+  return choose(
+    tests.map((test) => coerce(test, BOOLEAN).sql),
+    results,
+  );
 }
 
 function interval(cursor: Cursor): Expr {

@@ -2,13 +2,14 @@ import { QueryError } from '../../base/errors.js';
 import { quoteName } from '../../sql-text/quoting.js';
 import { coerce } from '../convert.js';
 import type { Cursor } from '../cursor.js';
-import { constant, duckText, unsupported, type Expr } from '../expr.js';
+import { constant, duckText, expr, textLiteral, unsupported, type Expr } from '../expr.js';
 import { GENERATED_ROW } from '../functions/context.js';
 import { tokensOf } from '../functions/regexp.js';
 import { atPath } from '../functions/semi-structured.js';
+import { evaluateOnce } from '../once.js';
 import type { TranslatedTable } from '../rows.js';
 import type { ColumnScope } from '../scope.js';
-import { duckType, INT, TEXT, VARIANT } from '../types.js';
+import { duckType, INT, TEXT, UNKNOWN, VARIANT } from '../types.js';
 import { expression } from './grammar.js';
 
 type Arguments = ReadonlyMap<string, Expr>;
@@ -90,12 +91,19 @@ function generator(args: Arguments): TranslatedTable {
 }
 
 function splitToTable(args: Arguments): TranslatedTable {
-  const text = coerce(required(args, 'STRING'), TEXT).sql;
-  const delimiter = args.get('DELIMITER')?.sql;
-  const parts =
-    delimiter === undefined
-      ? tokensOf(text, args.get('DELIMITERS')?.sql ?? "' '")
-      : `CASE WHEN ${delimiter} = '' THEN [${text}] ELSE string_split(${text}, ${delimiter}) END`;
+  const whole = args.get('DELIMITER');
+  const given = [
+    coerce(required(args, 'STRING'), TEXT),
+    whole ?? args.get('DELIMITERS') ?? textLiteral(' '),
+  ] as const;
+  const { sql: parts } = evaluateOnce(given, ([{ sql: text }, { sql: delimiter }]) =>
+    expr(
+      whole
+        ? `CASE WHEN ${delimiter} = '' THEN [${text}] ELSE string_split(${text}, ${delimiter}) END`
+        : tokensOf(text, delimiter),
+      UNKNOWN,
+    ),
+  );
   return {
     sql:
       'LATERAL (SELECT NULL::BIGINT AS "SEQ", unnest(range(len("$parts"))) + 1 AS "INDEX", ' +

@@ -39,34 +39,37 @@ const FRONT_DOOR = {
 };
 const nameOf = (folder) => folder.replace('src/', '');
 
-const importRules = Object.entries(LAYERS).map(([folder, allowed]) => {
+/** Counting the steps up tells `src/translator/functions` from the top-level `functions`. */
+const DEPTHS = [0, 1, 2, 3, 4];
+
+function importRule(folder, allowed, depth) {
   const refused = Object.keys(LAYERS)
     .map(nameOf)
     .filter((name) => name !== nameOf(folder) && !allowed.includes(name));
   const pattern = {
-    regex: `^(\\.\\./)+(src/)?(${[...refused, 'demo', 'bench', 'test'].join('|')})/`,
+    regex: `^(\\.\\./){${depth + 1},}(src/)?(${[...refused, 'demo', 'bench', 'test'].join('|')})/`,
     message: `${folder} may import only: ${allowed.join(', ') || 'itself'}.`,
   };
+  const patterns = folder === 'src/cli' ? [pattern, FRONT_DOOR] : [pattern];
+  const dynamicImports = patterns.map(({ regex, message }) => ({
+    selector: `ImportExpression[source.value=/${regex.replaceAll('/', '\\u002F')}/]`,
+    message,
+  }));
   return {
-    files: [`${folder}/**/*.ts`],
+    files: [`${folder}/${'*/'.repeat(depth)}**/*.ts`],
     rules: {
-      'no-restricted-imports': [
-        'error',
-        { patterns: folder === 'src/cli' ? [pattern, FRONT_DOOR] : [pattern] },
-      ],
-      'no-restricted-syntax': [
-        'error',
-        {
-          selector: `ImportExpression[source.value=/${pattern.regex.replaceAll('/', '\\u002F')}/]`,
-          message: pattern.message,
-        },
-      ],
+      'no-restricted-imports': ['error', { patterns }],
+      'no-restricted-syntax': ['error', ...dynamicImports],
     },
   };
-});
+}
+
+const importRules = Object.entries(LAYERS).flatMap(([folder, allowed]) =>
+  DEPTHS.map((depth) => importRule(folder, allowed, depth)),
+);
 
 export default defineConfig(
-  { ignores: ['dist', 'dist-*', 'cdk.out', '.tidemark', 'target', 'test/fixtures'] },
+  { ignores: ['.cache', 'dist', 'dist-*', 'cdk.out', '.tidemark', 'target', 'test/fixtures'] },
   js.configs.recommended,
   ts.configs.strict,
   {

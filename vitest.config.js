@@ -1,18 +1,17 @@
 import { defineConfig } from 'vitest/config';
+import { TEST_ENVIRONMENT } from './test/support/environment.js';
 
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/cloud/**', 'test/slow/**'],
     maxWorkers: '100%',
+    // Loading and warming up the source costs more than most files' tests, so a worker does it once.
+    isolate: false,
+    setupFiles: ['test/support/after-each-file.ts'],
+    experimental: { fsModuleCache: true, fsModuleCachePath: '.cache/vitest' },
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    // Left to themselves, both SDKs call cloud metadata addresses as they load.
-    env: {
-      SNOWFLAKE_DISABLE_PLATFORM_DETECTION: 'true',
-      AWS_EC2_METADATA_DISABLED: 'true',
-      AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
-      CDK_DISABLE_CLI_TELEMETRY: 'true',
-    },
+    env: TEST_ENVIRONMENT,
   },
 });

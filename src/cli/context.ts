@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { InputError } from '../base/errors.js';
+import { explain, InputError } from '../base/errors.js';
 import type { Manifest } from '../manifest/manifest.js';
 import { once } from '../base/once.js';
 import type { Settings } from '../manifest/settings.js';
 import { foldName } from '../sql-text/quoting.js';
 import { parseInstant } from '../time/time-text.js';
 import { holdFolder, type LocalFolder } from '../local/folder.js';
+import type { Fault } from '../project/link/faults.js';
 import { readSettings } from '../project/settings/index.js';
 import {
   type Clock,
@@ -28,6 +29,7 @@ export interface GlobalOptions {
   readonly now?: string;
   readonly schema?: string;
   readonly defer?: string;
+  readonly threads?: string;
 }
 
 export type Vars = Readonly<Record<string, unknown>>;
@@ -36,6 +38,8 @@ export interface Compiled {
   readonly manifest: Manifest;
   /** Settings that were read and have no effect. */
   readonly ignored: readonly string[];
+  /** Each model or test that cannot be compiled. */
+  readonly faults: readonly Fault[];
 }
 
 /** What every command is given. Each part is loaded when first asked for, and closed at the end. */
@@ -85,7 +89,7 @@ export function createContext(options: GlobalOptions, report = warn): Context {
     home?: Home;
   } = {};
 
-  const settings = once(() => {
+  const writtenSettings = () => {
     if (!existsSync(directory))
       throw new InputError(`there is no folder ${directory}`, { hint: 'check --project' });
     const read = readSettings(directory, options.env);
@@ -95,7 +99,8 @@ export function createContext(options: GlobalOptions, report = warn): Context {
     throw new InputError('--now cannot set the clock of a deployed environment', {
       hint: 'leave it out, or backfill the range',
     });
-  });
+  };
+  const settings = once(() => withThreads(writtenSettings(), options.threads));
 
   const folder = once(async () => {
     const waits = () => {
@@ -188,8 +193,12 @@ export function createContext(options: GlobalOptions, report = warn): Context {
         settings: settings(),
         vars,
         nowMs: clock.nowMs(),
+        allowsFaults: true,
       });
-      const { warnings } = compiled;
+      const warnings = [
+        ...new Set(compiled.faults.map(({ error }) => explain(error))),
+        ...compiled.warnings,
+      ];
       warnings.slice(0, warningsMax).forEach(report);
       if (warnings.length > warningsMax)
         report(`and ${warnings.length - warningsMax} more, which tidemark compile lists`);
@@ -216,5 +225,17 @@ function fixedTime(now: string | undefined): number | undefined {
   if (now === undefined || ms !== undefined) return ms;
   throw new InputError(`--now is "${now}", which is not an instant`, {
     hint: 'write 2026-03-01T06:00Z',
+  });
+}
+
+function withThreads(settings: Settings, threads: string | undefined): Settings {
+  if (threads === undefined) return settings;
+  if (!/^[1-9]\d{0,3}$/.test(threads))
+    throw new InputError(`--threads is "${threads}"`, { hint: 'give a whole number from 1' });
+  const { environment } = settings;
+  if (!environment.aws)
+    return { ...settings, environment: { ...environment, concurrency: Number(threads) } };
+  throw new InputError('--threads cannot change a deployed environment', {
+    hint: 'set concurrency in tidemark.yml, and deploy',
   });
 }

@@ -7,7 +7,7 @@ import { runProgram } from './program.js';
 process.env.SNOWFLAKE_DISABLE_PLATFORM_DETECTION = 'true';
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
 // A deployed environment may be reached with an EC2 instance's own role.
-if (!process.argv.some((word) => word.startsWith('--env')))
+if (!process.argv.some((word) => /^(--env|--target|-t)/.test(word)))
   process.env.AWS_EC2_METADATA_DISABLED = 'true';
 
 const INTERRUPTED = 130;

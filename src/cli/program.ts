@@ -1,7 +1,8 @@
 import { Command as Program, CommanderError, Option } from 'commander';
 import { InputError, messageOf } from '../base/errors.js';
 import { COMMANDS, type CommandSpec } from './commands/index.js';
-import type { Context, GlobalOptions } from './context.js';
+import type { Context } from './context.js';
+import { addDbtFlags, translateDbtFlags } from './dbt-spellings.js';
 import { print, say } from './output/print.js';
 
 /** Runs one command line, and gives its exit code. `onContext` is how Ctrl-C reaches the command. */
@@ -20,13 +21,14 @@ export async function runProgram(
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
+  addDbtFlags(program);
   for (const spec of COMMANDS) {
     const command = define(program, spec).action(async () => {
       const [{ createContext }, { default: run }] = await Promise.all([
         import('./context.js'),
         spec.load(),
       ]);
-      const options = command.optsWithGlobals<GlobalOptions>();
+      const options = await translateDbtFlags(command.optsWithGlobals());
       const context = createContext(options);
       onContext(context);
       try {
@@ -44,8 +46,9 @@ export async function runProgram(
   }
 }
 
-function define(program: Program, { usage, summary, flags = [] }: CommandSpec): Program {
+function define(program: Program, { usage, summary, flags = [], alias }: CommandSpec): Program {
   const command = program.command(usage).description(summary);
+  if (alias !== undefined) command.alias(alias);
   for (const [names, help, required = false] of flags)
     command.addOption(new Option(names, help).makeOptionMandatory(required));
   // SQL may begin with a comment, which looks like a flag.

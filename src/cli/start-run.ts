@@ -3,7 +3,11 @@ import { FORMATS } from '../base/formats.js';
 import { isRecord } from '../base/is-record.js';
 import { parseYaml } from '../project/files/yaml-file.js';
 import { type ExecutionInput, parseRequest, selectFor } from '../runner/index.js';
-import { withDeferral, withoutState } from './change/prepare.js';
+import { isUncompiled } from '../manifest/manifest.js';
+import { checkKept, withoutRows } from './change/empty.js';
+import { withDeferral } from './change/prepare.js';
+import { say } from './output/print.js';
+import { resolveSelection, type SelectionOptions, selectorFor } from './selection.js';
 import { confirmFullRefresh } from './output/confirm.js';
 import type { Context, Vars } from './context.js';
 import { hasSuspects } from './output/doubts.js';
@@ -25,39 +29,75 @@ export function parseVars(context: Context, text: string | undefined): Vars | un
 
 /**
  * Checks the input against the working tree, so that a mistake writes nothing, and applies
- * `state:modified` and `--defer`. It is `undefined` when nothing was modified.
+ * `state:` and `--defer`. It has no `run` when that leaves no model.
  */
-export async function checkedRun(context: Context, given: ExecutionInput) {
+async function prepareRun(context: Context, given: ExecutionInput, options: SelectionOptions) {
   parseRequest({ format: FORMATS.payload, ...given });
-  const own = (await context.compile(given.vars)).manifest;
-  const input = await withoutState(context, own, given);
-  if (!input) return undefined;
+  const { manifest: own, faults } = await context.compile(given.vars);
+  const { input, tests } = await resolveSelection(context, own, given, options);
+  if (!input) return { tests };
   const request = parseRequest({ format: FORMATS.payload, ...input });
-  const manifest = await withDeferral(
-    context,
-    own,
-    selectFor(own, request).models,
-    request.pipeline,
-  );
-  return { input, request, manifest, selected: selectFor(manifest, request) };
+  const { models } = selectFor(own, request);
+  // A deployed stack has compiled its own models.
+  const reasons = own.environment.aws
+    ? []
+    : models.flatMap(({ build }) =>
+        build.kind === 'unsupported' && build.uncompiled ? [build.reason] : [],
+      );
+  const fault = faults.find(({ error }) =>
+    reasons.some((reason) => reason.includes(error.message)),
+  )?.error;
+  if (fault && models.every(isUncompiled)) throw fault;
+  const manifest = await withDeferral(context, own, models, request.pipeline);
+  return {
+    tests,
+    fault,
+    run: { input, request, manifest, selected: selectFor(manifest, request) },
+  };
+}
+
+export const checkedRun = async (
+  context: Context,
+  given: ExecutionInput,
+  options: SelectionOptions = {},
+) => (await prepareRun(context, given, options)).run;
+
+export interface StartOptions extends SelectionOptions {
+  readonly yes?: boolean;
+  readonly strict?: boolean;
+  /** Build each model with no rows. */
+  readonly empty?: boolean;
 }
 
 export async function startRun(
   context: Context,
   given: ExecutionInput,
-  { yes = false, strict = false }: { readonly yes?: boolean; readonly strict?: boolean } = {},
+  options: StartOptions = {},
+  /** What to do when the selection has tests and no model. */
+  runTests?: (select: string[]) => Promise<number>,
 ): Promise<number> {
-  const checked = await checkedRun(context, given);
-  if (!checked) return reportRuns(context, []);
-  const { input, manifest, selected } = checked;
-  if (input.fullRefresh && !yes && !(await confirmFullRefresh(manifest, selected.models))) {
+  const { run, tests, fault } = await prepareRun(context, given, options);
+  const hasModels = run !== undefined && run.selected.models.length > 0;
+  if (runTests && !hasModels && tests.length > 0 && !given.skipTests)
+    return runTests(tests.map(selectorFor));
+  if (!run) return reportRuns(context, []);
+  const { input, manifest, selected } = run;
+  if (input.fullRefresh && !options.yes && !(await confirmFullRefresh(manifest, selected.models))) {
     reportRuns(context, []);
     return 1;
   }
   // DuckDB opens its file on another thread meanwhile. If that fails, the run's first session says so.
   if (!manifest.environment.snowflake) context.warehouse().catch(() => undefined);
-  const home = await context.home(manifest);
+  const emptied = options.empty ? await withoutRows(context, manifest, selected.models) : undefined;
+  const home = await context.home(emptied?.manifest ?? manifest);
   const runs = await home.start(input);
-  const code = reportRuns(context, runs);
-  return strict && hasSuspects(runs) ? 1 : code;
+  const refusals = emptied ? await checkKept(context, emptied) : [];
+  for (const refusal of refusals) say(`error: ${refusal}`);
+  const code = reportRuns(
+    context,
+    runs,
+    fault && { error: { message: fault.message, hint: fault.hint } },
+  );
+  if (fault) return 2;
+  return refusals.length > 0 || (options.strict && hasSuspects(runs)) ? 1 : code;
 }

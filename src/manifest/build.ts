@@ -8,8 +8,8 @@ export type Build =
   | Incremental
   | Snapshot
   | DynamicTable
-  /** Fails when it is run, which holds back only its descendants. */
-  | { readonly kind: 'unsupported'; readonly reason: string };
+  /** Fails when it is run, which holds back only its descendants. An `uncompiled` one has an error, so even its table's name may be wrong. */
+  | { readonly kind: 'unsupported'; readonly reason: string; readonly uncompiled?: true };
 
 export interface Incremental {
   readonly kind: 'incremental';

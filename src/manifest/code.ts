@@ -97,6 +97,8 @@ export interface ModelCode extends NodeCode {
   readonly preHooks: readonly HookCode[];
   readonly postHooks: readonly HookCode[];
   readonly header?: TemplateCode | undefined;
+  /** Under `--empty`: its query gives its columns and no row. */
+  readonly empty?: boolean | undefined;
   /** For one version of a versioned model: what `ref` calls it. */
   readonly version?:
     { readonly of: string; readonly v: string; readonly latest: boolean } | undefined;

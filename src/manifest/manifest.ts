@@ -1,5 +1,6 @@
 import type { Build, Batching } from './build.js';
-import type { ModelCode, ProjectCode, SourceCode, TestCode } from './code.js';
+import type { Data, ModelCode, ProjectCode, SourceCode, TestCode } from './code.js';
+import type { NamedSelector } from './selection/criteria.js';
 import type { Settings } from './settings.js';
 import type { Relation } from '../sql-text/quoting.js';
 import type { History, Traits } from './traits.js';
@@ -14,6 +15,22 @@ export interface Manifest extends Settings {
   readonly sources: readonly Source[];
   readonly tests: readonly Test[];
   readonly code: ProjectCode;
+  readonly consumers?: readonly Consumer[] | undefined;
+  readonly selectors?: readonly NamedSelector[] | undefined;
+}
+
+/** An exposure or a part of dbt's semantic layer. It reads models, and nothing builds it. */
+export interface Consumer {
+  readonly type: 'exposure' | 'metric' | 'semantic_model' | 'saved_query';
+  readonly name: string;
+  readonly file: string;
+  readonly fqn: readonly string[];
+  readonly tags: readonly string[];
+  readonly config: Data;
+  /** Such as `model:orders`, `source:raw.orders` or `metric:revenue`. */
+  readonly parents: readonly string[];
+  /** Its entry in the property file. */
+  readonly properties: Data;
 }
 
 /** What a model can read from. */
@@ -29,6 +46,9 @@ export interface Input {
 
 /** Named `source.table`. A table that a MODEL-style query reads and no model builds is one too. */
 export interface Source extends Input {
+  /** Where a property file declares it. */
+  readonly file?: string | undefined;
+  readonly fqn?: readonly string[] | undefined;
   readonly code: SourceCode;
 }
 
@@ -100,3 +120,6 @@ export interface Test {
 
 export const findBatching = ({ build }: Model): Batching | undefined =>
   build.kind === 'incremental' ? build.slicing : undefined;
+
+export const isUncompiled = ({ build }: Model): boolean =>
+  build.kind === 'unsupported' && build.uncompiled === true;

@@ -2,12 +2,14 @@ import { join } from 'node:path';
 import type { Data } from '../manifest/code.js';
 import { InputError } from '../base/errors.js';
 import { hash } from '../base/hash.js';
-import type { Manifest, Model } from '../manifest/manifest.js';
+import { isUncompiled, type Manifest, type Model } from '../manifest/manifest.js';
 import { checkPipelines } from '../triggers/pipelines.js';
 import type { Settings } from '../manifest/settings.js';
 import { parsed } from '../render/dbt/templates.js';
 import { loadYaml } from '../render/dbt/yaml-functions.js';
-import { TemplateError } from '../template/index.js';
+import { readConsumers } from './dbt/consumers.js';
+import { readSelectors } from './dbt/selectors-file.js';
+import { type Fault, Faults } from './link/faults.js';
 import { readDbtStyle } from './dbt/index.js';
 import { readIgnoreFile } from './files/listing.js';
 import { withEphemeralParents } from './link/fingerprint.js';
@@ -34,6 +36,8 @@ export interface CompileRequest {
   /** They override the environment's vars, which override those of `dbt_project.yml`. */
   readonly vars?: Data | undefined;
   readonly nowMs: number;
+  /** A model or test that cannot be compiled is then one of the `faults`, and no error. */
+  readonly allowsFaults?: boolean | undefined;
 }
 
 export interface Compiled {
@@ -41,36 +45,45 @@ export interface Compiled {
   readonly warnings: string[];
   /** Each setting that was read and not acted on, with its place. */
   readonly ignored: string[];
+  readonly faults: readonly Fault[];
 }
 
 /** Reads a folder into a manifest, without a warehouse. Whatever is wrong in it is an `InputError`. */
 export async function compileProject(request: CompileRequest): Promise<Compiled> {
-  let uninstalled: string | undefined;
+  let project: Project | undefined;
+  const faults = new Faults((error) => withDepsHint(error, project));
   try {
-    const project = await openProject(request);
-    uninstalled = uninstalledPackagesFile(project.directory, project.packages);
+    project = await openProject(request, faults);
     const manifest = await manifestOf(project, Object.keys(request.vars ?? {}));
+    if (faults.all[0] && !request.allowsFaults) throw faults.all[0].error;
     checkPipelines(manifest, pipelinePlaces(request.directory, manifest.environment.name));
-    return { manifest, warnings: [...project.notes.warnings], ignored: [...project.notes.ignored] };
-  } catch (cause) {
-    if (uninstalled && cause instanceof Error && cause.message.endsWith("' is undefined")) {
-      const hint = `if it is a package, run "dbt deps": nothing in ${uninstalled} is installed`;
-      throw new InputError(cause.message, { hint, cause });
-    }
-    if (cause instanceof TemplateError)
-      throw new InputError(cause.message, { hint: cause.hint, cause });
-    throw cause;
+    const { warnings, ignored } = project.notes;
+    return { manifest, warnings: [...warnings], ignored: [...ignored], faults: faults.all };
+  } catch (error) {
+    faults.add([], error);
+    // An earlier fault may be what caused it.
+    throw (request.allowsFaults ? faults.all.at(-1) : faults.all[0])?.error ?? error;
   }
 }
 
-async function openProject({ directory, settings, vars, nowMs }: CompileRequest): Promise<Project> {
+function withDepsHint(cause: InputError, project: Project | undefined): InputError {
+  const uninstalled = project && uninstalledPackagesFile(project.directory, project.packages);
+  if (!uninstalled || !cause.message.endsWith("' is undefined")) return cause;
+  const hint = `if it is a package, run "tidemark deps": nothing in ${uninstalled} is installed`;
+  return new InputError(cause.message, { hint, cause });
+}
+
+async function openProject(
+  { directory, settings, vars, nowMs }: CompileRequest,
+  faults: Faults,
+): Promise<Project> {
   // Jinja in YAML files is rendered at once, so `fromyaml` must be ready for it.
   await loadYaml();
   const notes = new Notes();
   const packages = readPackages(directory, settings.name, await readIgnoreFile(directory));
   const uninstalled = uninstalledPackagesFile(directory, packages);
   if (uninstalled)
-    notes.ignore({ file: uninstalled }, 'packages, which "dbt deps" has not installed');
+    notes.ignore({ file: uninstalled }, 'packages, which "tidemark deps" has not installed');
   const read = (file: string) => readTextFile(join(directory, file), file);
   const overrides = { ...settings.environment.vars, ...vars };
   const { code, materializations } = readProjectCode(packages, overrides, read, notes);
@@ -86,7 +99,7 @@ async function openProject({ directory, settings, vars, nowMs }: CompileRequest)
     tests: [],
     code,
   } as const;
-  const project = new Project(directory, packages, empty, nowMs, notes);
+  const project = new Project(directory, packages, empty, nowMs, notes, faults);
   for (const name of materializations) project.materializations.add(name);
   return project;
 }
@@ -114,15 +127,23 @@ async function manifestOf(project: Project, givenVars: readonly string[]): Promi
   for (const each of unlinked) renders.set(each.model.name, await link(project, named, each));
   const linked = [...renders.values()].map(({ model }) => model);
   const allTests = [...(await readTests(project, folders, named, dbt.tests)), ...completed.tests];
-  const ordered = { ...named, ...withOwners(withEphemeralParents(inOrder(linked)), allTests) };
+  const unblocked = withEphemeralParents(project.faults.block(inOrder(linked)));
+  const ordered = { ...named, ...withOwners(unblocked, allTests) };
 
   const batchesMax = new Map(unlinked.map((each) => [each.model.name, each.batchesMax]));
   const proved: Model[] = [];
   for (const model of ordered.models) {
-    if (model.build.kind === 'unsupported') project.notes.warnings.add(model.build.reason);
-    proved.push(await withProofs(project, ordered, model, batchesMax.get(model.name)));
+    if (model.build.kind === 'unsupported' && !isUncompiled(model))
+      project.notes.warnings.add(model.build.reason);
+    const prove = () => withProofs(project, ordered, model, batchesMax.get(model.name));
+    proved.push((await project.faults.attempt(model, prove)) ?? model);
   }
-  const models = await withTraits(project, { ...ordered, models: proved }, renders, givenVars);
+  const models = await withTraits(
+    project,
+    { ...ordered, models: project.faults.block(proved) },
+    renders,
+    givenVars,
+  );
   project.answers.save();
   folders.reportUnusedFolders();
   project.reportUnusedSettings();
@@ -131,5 +152,6 @@ async function manifestOf(project: Project, givenVars: readonly string[]): Promi
   const { database, schema, target, env } = environment;
   const built = JSON.stringify([models, sources, tests, code, database, schema, target, env]);
   refuseStoredSecrets(code, built);
-  return { ...ordered, models, version: hash(built) };
+  const consumers = readConsumers(project, ordered, dbt.consumers);
+  return { ...ordered, models, consumers, selectors: readSelectors(project), version: hash(built) };
 }

@@ -23,7 +23,8 @@ export async function renderModel(
   const { header } = model.code;
   const headers = [...query.reading.header];
   if (header) headers.push((await evaluate(setting, (scope) => renderJinja(scope, header))).value);
-  return { sql: query.sql, shape: shapeOf(query), header: headers.flatMap(splitStatements) };
+  const sql = model.code.empty ? `select * from ${parenthesized(query.sql)} limit 0` : query.sql;
+  return { sql, shape: shapeOf(query), header: headers.flatMap(splitStatements) };
 }
 
 /** Replaced inputs and `self` do not count either: they change where rows are read, not how. */

@@ -13,10 +13,12 @@ const model = (folder, name, parents, more = {}) => ({
   build: { kind: 'view' },
   tags: [],
   sources: [],
+  code: { package: 'zoo', config: {} },
   ...more,
 });
 const project = {
-  sources: [],
+  code: { package: 'zoo' },
+  sources: [{ name: 'pens.cats', tags: [], code: { package: 'zoo', config: {} } }],
   models: [
     model('base', 'cats', [], { sources: ['pens.cats'], tags: ['hourly'] }),
     model('base', 'keepers', []),
@@ -24,7 +26,9 @@ const project = {
       build: { kind: 'table' },
       tags: ['hourly'],
     }),
-    model('marts', 'bills', ['meals']),
+    model('marts', 'bills', ['meals'], {
+      code: { config: { group: 'money', access: 'public', meta: { jobs: ['daily'], pii: true } } },
+    }),
   ],
 };
 const select = (text, exclude = []) =>
@@ -48,6 +52,14 @@ test.each([
   ['source:pens.cats+1', 'cats'],
   ['config.materialized:table', 'meals'],
   ['*l*s', 'meals bills'],
+  ['[a-c]??s', 'cats'],
+  ['source:pens', ''],
+  ['meals.sql', 'meals'],
+  ['package:this,group:money', 'bills'],
+  ['access:protected', 'cats keepers meals'],
+  ['config.meta.jobs:daily', 'bills'],
+  ['config.meta.pii:True', 'bills'],
+  ['version:none,base', 'cats keepers'],
 ])('%s selects %s', (text, names) => {
   expect(select(text)).toBe(names);
 });

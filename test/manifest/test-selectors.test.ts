@@ -19,11 +19,11 @@ test.each([
   ['test_type:unit', ''],
 ])('%s selects the tests %j', async (selector, names) => {
   const { manifest } = await compile(FILES);
-  const chosen = selectTests(manifest, [selector]).map(({ name }) => name);
+  const chosen = selectTests(manifest, { select: [selector], exclude: [] }).map(({ name }) => name);
   expect(chosen.sort().join(' ')).toBe(names);
 });
 
 test.each(['test_type:odd', 'cats,dogs'])('%s is refused', async (selector) => {
   const { manifest } = await compile(FILES);
-  expect(() => selectTests(manifest, [selector])).toThrow(/odd|dogs/);
+  expect(() => selectTests(manifest, { select: [selector], exclude: [] })).toThrow(/odd|dogs/);
 });

@@ -17,11 +17,11 @@ test.each([
   await expect(compileProject({ directory, settings, nowMs: NOW_MS })).rejects.toThrow(message);
 });
 
-test('a macro of a package that is not installed points to dbt deps', async () => {
+test('a macro of a package that is not installed points to tidemark deps', async () => {
   const files = { 'models/cats.sql': 'select {{ vet.weight() }}' };
   expect(await refusal(files)).not.toMatch(/deps/);
   expect(await refusal({ ...files, 'packages.yml': 'packages: [{ local: ../vet }]' })).toMatch(
-    /cats\.sql:1: .*dbt deps/,
+    /cats\.sql:1: .*tidemark deps/,
   );
 });
 

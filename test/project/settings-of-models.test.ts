@@ -57,7 +57,7 @@ test.each([
   [MICROBATCH.replace("event_time='fed_at', ", ''), /needs the setting event_time/],
   [`${DYNAMIC}, target_lag='59s'`, /at least 1 minute/],
   [`${DYNAMIC}, scheduler='enable'`, /needs a target_lag/],
-  ["file_format='orc'", /iceberg, not "orc"/],
+  ["file_format='orca'", /iceberg, not "orc"/],
   ["enabled='maybe'", /true or false/],
   ['post_hook=5', /not a hook/],
   ["grants={'select; drop': 'r'}", /grants/],
@@ -128,7 +128,6 @@ test('what has no effect is listed, and what is misspelt is a warning', async ()
   ]);
   expect(ignored).toEqual(
     expect.arrayContaining([
-      'models/p.yml:1: exposures',
       'models/birds/owls.sql:1: unique_key',
       'models/birds/owls.sql:1: persist_docs',
     ]),

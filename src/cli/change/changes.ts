@@ -5,6 +5,7 @@ import { pipelinesBuilding } from '../../triggers/pipelines.js';
 import { accumulates } from '../../manifest/traits.js';
 import { isEdited } from '../../planning/redefinition.js';
 import { keys, type ModelRecord, type Store } from '../../runner/index.js';
+import type { Context, Vars } from '../context.js';
 import { readEach, storedModels } from '../homes/stored-facts.js';
 
 export interface ModelEdit {
@@ -81,3 +82,13 @@ export const modifiedIn = (changes: readonly ModelEdit[]): Set<string> =>
       .filter(({ change }) => change === 'new' || change === 'modified')
       .map(({ name }) => name),
   );
+
+/** The working tree against the environment of `--defer`, or else against this one as it is without `--schema`. */
+export const changesFor = (context: Context, vars: Vars | undefined) =>
+  context.elsewhere(context.deferTo, async (other) => {
+    const { manifest } = await other.compile(context.deferTo === undefined ? vars : undefined);
+    return {
+      environment: manifest.environment.name,
+      changes: await changesIn(await other.store(), manifest),
+    };
+  });

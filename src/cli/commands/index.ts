@@ -1,22 +1,27 @@
 import type { Command } from '../context.js';
-
-/** A flag, its help, and whether it must be given. */
-export type Flag = readonly [flags: string, help: string, required?: true];
+import {
+  EXCLUDE,
+  FAIL_FAST,
+  type Flag,
+  FULL_REFRESH,
+  INDIRECT,
+  RESOURCE_TYPES,
+  SELECT,
+  SELECTION,
+  THREADS,
+  VARS,
+} from './flags.js';
 
 export interface CommandSpec {
   readonly usage: string;
+  /** dbt's name for it. */
+  readonly alias?: string;
   readonly summary: string;
   readonly flags?: readonly Flag[];
   /** A command's code is loaded only when it is the one that runs. */
   readonly load: () => Promise<{ readonly default: Command<never> }>;
 }
 
-const SELECT: Flag = [
-  '-s, --select <selector...>',
-  'models, by name, folder, tag: or path:, with + for parents or children',
-];
-const EXCLUDE: Flag = ['--exclude <selector...>', 'models to leave out'];
-const VARS: Flag = ['--vars <yaml>', 'values for var()'];
 const WAREHOUSE: Flag = ['--warehouse <name>', 'the Snowflake warehouse to use'];
 const DEFER: Flag = [
   '--defer <env>',
@@ -31,10 +36,10 @@ const ALLOW_REMOVAL: Flag = [
 const STRICT: Flag = ['--strict', 'exit 1 if a table is suspect'];
 
 export const RUN_FLAGS: readonly Flag[] = [
-  SELECT,
-  EXCLUDE,
+  ...SELECTION,
+  ...RESOURCE_TYPES,
   ['--pipeline <name>', "a pipeline's models, using up its updates"],
-  ['-f, --full-refresh', 'rebuild incremental models from nothing'],
+  FULL_REFRESH,
   ['--event-time-start <instant>', 'run only the batches from here'],
   ['--event-time-end <instant>', 'up to, and not including, here'],
   VARS,
@@ -43,6 +48,8 @@ export const RUN_FLAGS: readonly Flag[] = [
   STRICT,
   WAREHOUSE,
   DEFER,
+  THREADS,
+  FAIL_FAST,
   ['-y, --yes', 'do not ask before a full refresh of a deployed environment'],
 ];
 
@@ -54,9 +61,61 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     usage: 'run',
+    alias: 'build',
     summary: 'bring seeds, models and snapshots up to date, with their tests',
-    flags: RUN_FLAGS,
+    flags: [
+      ...RUN_FLAGS,
+      ['--empty', 'build what has no rows yet with none, and only check the rest'],
+    ],
     load: () => import('./run.js'),
+  },
+  {
+    usage: 'seed',
+    summary: 'run the seeds alone',
+    flags: [...SELECTION, FULL_REFRESH, VARS, THREADS, FAIL_FAST],
+    load: async () => ({ default: (await import('./seed.js')).seed }),
+  },
+  {
+    usage: 'snapshot',
+    summary: 'run the snapshots alone',
+    flags: [...SELECTION, VARS, DEFER, THREADS, FAIL_FAST],
+    load: async () => ({ default: (await import('./seed.js')).snapshot }),
+  },
+  {
+    usage: 'ls',
+    alias: 'list',
+    summary: 'list what a selection matches',
+    flags: [
+      ...SELECTION,
+      ...RESOURCE_TYPES,
+      INDIRECT,
+      VARS,
+      ['--output <format>', 'selector (the default), name, path or json'],
+    ],
+    load: () => import('./list.js'),
+  },
+  {
+    usage: 'show',
+    summary: "print the first rows of a model's query, and write nothing",
+    flags: [
+      ...SELECTION,
+      ['--inline <sql>', 'a query of your own, which may use ref()'],
+      ['--limit <rows>', '5 by default; -1 for all'],
+      VARS,
+      DEFER,
+    ],
+    load: () => import('./show.js'),
+  },
+  {
+    usage: 'run-operation <macro>',
+    summary: 'call a macro, with the warehouse at hand',
+    flags: [['--args <yaml>', "the macro's arguments, by name"], VARS],
+    load: () => import('./run-operation.js'),
+  },
+  {
+    usage: 'clean',
+    summary: 'remove the clean-targets of dbt_project.yml, by default target/',
+    load: () => import('./clean.js'),
   },
   {
     usage: 'backfill',
@@ -93,7 +152,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'compile',
     summary: 'write the rendered SQL to target/tidemark/, and list the settings not acted on',
-    flags: [SELECT, EXCLUDE, VARS, DEFER],
+    flags: [...SELECTION, VARS, DEFER, THREADS],
     load: () => import('./compile/index.js'),
   },
   {
@@ -169,7 +228,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'test',
     summary: 'run the tests alone',
-    flags: [SELECT, EXCLUDE, VARS, DEFER],
+    flags: [...SELECTION, ...RESOURCE_TYPES, INDIRECT, VARS, DEFER, THREADS, FAIL_FAST],
     load: () => import('./test.js'),
   },
   {
@@ -227,6 +286,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     usage: 'doctor',
+    alias: 'debug',
     summary: "check the environment's connection, grants, session settings and bus",
     flags: [['--hold <duration>', 'how long a trial batch waits (default: 5s)']],
     load: () => import('./doctor/index.js'),

@@ -1,9 +1,11 @@
 import { InputError } from '../../base/errors.js';
 import type { ExecutionInput } from '../../runner/index.js';
 import type { Command, Context } from '../context.js';
-import { parseVars, startRun } from '../start-run.js';
+import { UNSPECIFIED } from '../selection.js';
+import { parseVars, type StartOptions, startRun } from '../start-run.js';
+import test from './test.js';
 
-export interface RunOptions {
+export interface RunOptions extends StartOptions {
   readonly select?: string[];
   readonly exclude?: string[];
   readonly pipeline?: string;
@@ -14,8 +16,7 @@ export interface RunOptions {
   readonly skipTests?: boolean;
   readonly warehouse?: string;
   readonly allowRemoval?: boolean;
-  readonly strict?: boolean;
-  readonly yes?: boolean;
+  readonly failFast?: boolean;
 }
 
 export function runInput(context: Context, options: RunOptions): ExecutionInput {
@@ -26,7 +27,7 @@ export function runInput(context: Context, options: RunOptions): ExecutionInput 
       hint: 'leave --pipeline out to use --select, --exclude or --event-time-start',
     });
   }
-  const select = options.select ?? (pipeline === undefined ? '*' : undefined);
+  const select = options.select ?? (pipeline === undefined ? UNSPECIFIED : undefined);
   return {
     select,
     exclude,
@@ -36,10 +37,18 @@ export function runInput(context: Context, options: RunOptions): ExecutionInput 
     eventTimeEnd,
     skipTests,
     allowRemoval: options.allowRemoval,
+    failFast: options.failFast,
     warehouse,
     vars: parseVars(context, options.vars),
   };
 }
 
-export default ((context, _args, options) =>
-  startRun(context, runInput(context, options), options)) satisfies Command<RunOptions>;
+export default ((context, args, options) =>
+  startRun(context, runInput(context, options), options, (select) =>
+    test(context, args, {
+      select,
+      vars: options.vars,
+      failFast: options.failFast,
+      indirectSelection: 'empty',
+    }),
+  )) satisfies Command<RunOptions>;

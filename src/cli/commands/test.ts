@@ -1,20 +1,25 @@
 import { graphOf, modelsNamed } from '../../manifest/graph.js';
-import { selectTests } from '../../manifest/test-selectors.js';
 import { runTest, type TestResult, withSession } from '../../runner/index.js';
-import { withDeferral, withoutState } from '../change/prepare.js';
+import { withDeferral } from '../change/prepare.js';
 import type { Command } from '../context.js';
 import { counted, print, say } from '../output/print.js';
-import type { RunOptions } from './run.js';
+import { chooseNodes, type SelectionOptions } from '../selection.js';
 import { parseVars } from '../start-run.js';
 
-export default (async (context, _args, { select, exclude = [], vars }) => {
-  const given = { select, exclude, vars: parseVars(context, vars) };
-  const { manifest: own } = await context.compile(given.vars);
-  const chosen = (await withoutState(context, own, given)) ?? { select: [], exclude: [] };
-  const excluded = new Set(selectTests(own, chosen.exclude));
-  const tests = (chosen.select ? selectTests(own, chosen.select) : own.tests).filter(
-    (test) => !excluded.has(test),
-  );
+interface Options extends SelectionOptions {
+  readonly vars?: string | undefined;
+  readonly failFast?: boolean | undefined;
+}
+
+export default (async (context, _args, options) => {
+  const vars = parseVars(context, options.vars);
+  const { manifest: own, faults } = await context.compile(vars);
+  const nodes = await chooseNodes(context, own, options, vars);
+  const tests = nodes.flatMap(({ test }) => test ?? []);
+  // A test that cannot be compiled is not among them, and must not count as passed.
+  const isChosen = (input: string) => nodes.some(({ key }) => key === input);
+  const fault = faults.find(({ inputs }) => !options.select || inputs.some(isChosen));
+  if (fault) throw fault.error;
   const owners = new Set(tests.flatMap(({ owner }) => owner ?? []));
   const manifest = await withDeferral(context, own, modelsNamed(graphOf(own), owners));
   const results = await withSession(
@@ -32,7 +37,11 @@ export default (async (context, _args, { select, exclude = [], vars }) => {
         },
       };
       const done: TestResult[] = [];
-      for (const test of tests) done.push(await runTest(render, session, test));
+      for (const test of tests) {
+        const result = await runTest(render, session, test);
+        done.push(result);
+        if (options.failFast && ['failed', 'error'].includes(result.status)) break;
+      }
       return done;
     },
   );
@@ -45,4 +54,4 @@ export default (async (context, _args, { select, exclude = [], vars }) => {
     `${results.length - notPassed.length} of ${counted(results.length, 'test')} passed.`,
   ]);
   return notPassed.every(({ status }) => status === 'warned') ? 0 : 1;
-}) satisfies Command<RunOptions>;
+}) satisfies Command<Options>;

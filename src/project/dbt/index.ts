@@ -71,5 +71,5 @@ export async function readDbtStyle(project: Project, folders: FolderSettings, ot
     ...tested.flatMap((each) => genericTestsOf(project, each)),
     ...singularTestsOf(project, properties).filter(({ file }) => !others.taken.has(file)),
   ];
-  return { models, sources, tests, disabled };
+  return { models, sources, tests, disabled, consumers: properties.consumers };
 }

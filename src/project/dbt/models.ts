@@ -1,6 +1,6 @@
 import type { Build } from '../../manifest/build.js';
 import type { ModelBody } from '../../manifest/code.js';
-import { nearest } from '../../base/errors.js';
+import { explain, nearest } from '../../base/errors.js';
 import type { Model } from '../../manifest/manifest.js';
 import { HISTORIES } from '../../manifest/traits.js';
 import { macrosOf } from '../../render/lookup.js';
@@ -15,6 +15,8 @@ import type { FolderSettings } from './folder-settings.js';
 import { inputSettings } from './input-settings.js';
 import { nameOf } from './naming.js';
 import { uninstalledPackagesFile } from './packages.js';
+import { asUncompiled } from '../link/faults.js';
+import { createPlaceholder } from './placeholder.js';
 import { hooksIn } from './project-code.js';
 import type { Project } from '../project.js';
 import { checkKeys, columnsOf, settingsOf } from './properties.js';
@@ -30,8 +32,30 @@ export interface Unlinked {
   readonly revise?: (configs: Reading['configs']) => Model | undefined;
 }
 
-/** `undefined` when it is disabled. */
+/** `undefined` when it is disabled. One that is at fault keeps its place in the graph. */
 export async function readModel(
+  project: Project,
+  folders: FolderSettings,
+  draft: Draft,
+  uniqueName: string,
+): Promise<Unlinked | undefined> {
+  try {
+    return await readDraft(project, folders, draft, uniqueName);
+  } catch (error) {
+    // Its settings alone may be readable, and say where it is built and what selects it.
+    const text = /\{\{-?\s*config\s*\([^]*?\)\s*-?\}\}/.exec(draft.text)?.[0] ?? '';
+    const template = { file: draft.file, line: 1, text };
+    const bare = { ...draft, template, unsupported: 'a model at fault' };
+    const read = await readDraft(project, folders, bare, uniqueName).catch(() => ({
+      model: createPlaceholder(project, draft, uniqueName),
+    }));
+    if (!read) return undefined;
+    project.faults.add([`model:${uniqueName}`], error);
+    return { model: asUncompiled(read.model, explain(error)) };
+  }
+}
+
+async function readDraft(
   project: Project,
   folders: FolderSettings,
   draft: Draft,
@@ -46,7 +70,7 @@ export async function readModel(
   const configWith = (declared: readonly Setting[]) =>
     new Config(folders.around(`${type}s`, fqn, [...inYaml, ...declared]), file);
   const subjectWith = (config: Config): Subject => {
-    const data = { materialized: type === 'model' ? 'view' : type, ...config.data() };
+    const data = { materialized: type === 'model' ? 'view' : type, tags: [], ...config.data() };
     return { kind: type, name: version?.of ?? name, package: home.name, file, fqn, config: data };
   };
 
@@ -65,7 +89,8 @@ export async function readModel(
   }
   if (first?.failure && !isUnsupported(project, draft, config)) throw first.failure;
 
-  const written = nameOf(project, subjectWith(config), config, { version: version?.v });
+  const naming = { version: version?.v, mayBeBlank: config.data().materialized === 'ephemeral' };
+  const written = nameOf(project, subjectWith(config), config, naming);
   const body: ModelBody = template
     ? { style: 'jinja', template }
     : { style: 'literal', sql: await seedQuery(project, file, config) };

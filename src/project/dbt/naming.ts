@@ -33,12 +33,20 @@ export function printable(name: WrittenName): WrittenName {
   return NAME_PARTS.some((part) => quoting[part]) ? { ...parts, quoting } : parts;
 }
 
+interface Naming {
+  readonly version?: string | undefined;
+  /** In place of a `schema` setting. */
+  readonly schema?: string;
+  /** It has no table, so a macro need not name it. */
+  readonly mayBeBlank?: boolean;
+}
+
 /** Where something is built, by the project's `generate_*_name` macros or else by dbt's rules. */
 export function nameOf(
   project: Project,
   subject: Subject,
   config: Config,
-  { version, schema: schemaDefault }: { version?: string | undefined; schema?: string } = {},
+  { version, schema: schemaDefault, mayBeBlank = false }: Naming = {},
 ): WrittenName {
   const { code, environment } = project.manifest;
   const generated = (what: string, custom: string | undefined, otherwise: string): string => {
@@ -57,6 +65,7 @@ export function nameOf(
     const text = result === null ? '' : toText(result).trim();
     if (text !== '') return text;
     if (what === 'database') return environment.database;
+    if (mayBeBlank) return otherwise;
     throw new InputError(`${name} gave no name for ${subject.file}`, {
       hint: `make it return a name when its first argument is ${custom ?? 'none'}`,
       at: override,

@@ -20,7 +20,7 @@ const OLDER_KEYS: Partial<Record<FileKind, string>> = { model: 'source-paths', s
 export const readDbtYaml = (directory: string, file: string): YamlNode =>
   new YamlNode(file, readYamlFile(join(directory, file), file, { dbt: true }));
 
-function projectYaml(directory: string, folder: string): YamlNode {
+export function readProjectYaml(directory: string, folder: string): YamlNode {
   const file = posix.join(folder, 'dbt_project.yml');
   return existsSync(join(directory, file))
     ? readDbtYaml(directory, file)
@@ -33,6 +33,18 @@ function pathsOf(yaml: YamlNode, kind: FileKind): string[] {
     .find(({ absent }) => !absent);
   return listed?.oneOrMore().map((path) => path.text().replaceAll('\\', '/')) ?? [`${kind}s`];
 }
+
+const pathOr = (node: YamlNode, usual: string): string => (node.absent ? usual : node.text());
+
+export const findInstallPath = (yaml: YamlNode) =>
+  pathOr(yaml.get('packages-install-path'), 'dbt_packages');
+
+export const findTargetPath = (yaml: YamlNode) =>
+  process.env.DBT_TARGET_PATH ?? pathOr(yaml.get('target-path'), 'target');
+
+/** The folders that hold what the user wrote. */
+export const listSourcePaths = (yaml: YamlNode): string[] =>
+  (['model', 'seed', 'snapshot', 'macro', 'test'] as const).flatMap((kind) => pathsOf(yaml, kind));
 
 function readPackage(directory: string, yaml: YamlNode, name: string, skip: IsIgnored): Package {
   const list = (kind: FileKind) => {
@@ -58,18 +70,17 @@ export function readPackages(
   name: string,
   isIgnored: IsIgnored,
 ): [Package, ...Package[]] {
-  const yaml = projectYaml(directory, '.');
+  const yaml = readProjectYaml(directory, '.');
   if (yaml.absent && !['models', 'seeds'].some((folder) => isFolder(join(directory, folder)))) {
     throw new InputError(`${directory} is not a project: it has no models/ folder`, {
       hint: 'pass --project DIR, or start one with "tidemark init"',
     });
   }
   const packages: [Package, ...Package[]] = [readPackage(directory, yaml, name, isIgnored)];
-  const installPath = yaml.get('packages-install-path');
-  const installed = installPath.absent ? 'dbt_packages' : installPath.text();
+  const installed = findInstallPath(yaml);
   if (!isFolder(join(directory, installed))) return packages;
   for (const folder of readdirSync(join(directory, installed)).sort()) {
-    const own = projectYaml(directory, posix.join(installed, folder));
+    const own = readProjectYaml(directory, posix.join(installed, folder));
     if (own.absent) continue;
     const found = readPackage(directory, own, folder, isIgnored);
     if (!packages.some((each) => each.name === found.name)) packages.push(found);

@@ -1,3 +1,4 @@
+import type { Consumer } from '../../manifest/manifest.js';
 import type { Data } from '../../manifest/code.js';
 import { describePlace, InputError, nearest } from '../../base/errors.js';
 import type { Setting } from './config.js';
@@ -21,7 +22,17 @@ export interface Described {
   readonly folders: readonly string[];
 }
 
+export type DescribedConsumer = Described & { readonly type: Consumer['type'] };
+
+const CONSUMER_KEYS = [
+  ['exposures', 'exposure'],
+  ['metrics', 'metric'],
+  ['semantic_models', 'semantic_model'],
+  ['saved_queries', 'saved_query'],
+] as const;
+
 export interface Properties {
+  readonly consumers: readonly DescribedConsumer[];
   /** Models, seeds and snapshots, by `package.name`. */
   readonly nodes: ReadonlyMap<string, Described>;
   readonly sources: readonly Described[];
@@ -33,6 +44,7 @@ export function readProperties(project: Project): Properties {
   const nodes = new Map<string, Described>();
   const tests = new Map<string, Described>();
   const sources: Described[] = [];
+  const consumers: DescribedConsumer[] = [];
   for (const home of project.packages) {
     const { model, seed, snapshot, test } = home.files;
     const files = new Map([...model, ...seed, ...snapshot, ...test].map((it) => [it.file, it]));
@@ -56,11 +68,13 @@ export function readProperties(project: Project): Properties {
       }
       checkKeys(project, home, yaml, PROPERTY_FILE_KEYS, PROPERTY_FILE_KEYS_PASSED_OVER);
       sources.push(...entries('sources'));
+      for (const [key, type] of CONSUMER_KEYS)
+        consumers.push(...entries(key).map((entry) => ({ ...entry, type })));
       for (const it of ['data_tests', 'tests'].flatMap(entries)) add(tests, it);
       for (const it of ['models', 'seeds', 'snapshots'].flatMap(entries)) add(nodes, it);
     }
   }
-  return { nodes, sources, tests };
+  return { nodes, sources, tests, consumers };
 }
 
 function add(all: Map<string, Described>, entry: Described): void {

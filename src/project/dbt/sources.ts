@@ -66,6 +66,8 @@ function tablesOf(project: Project, folderSettings: FolderSettings, group: Descr
       const columns = columnsOf(table);
       const source = {
         name,
+        file: table.file,
+        fqn,
         relation: exactName(written),
         ...inputSettings(config, columns, quoteColumns),
         code: { package: home.name, written, config: config.data(), columns },

@@ -8,6 +8,7 @@ import { Config } from './config.js';
 import { declaredBy } from './declared.js';
 import type { FolderSettings } from './folder-settings.js';
 import type { TestDraft } from './generic-tests.js';
+import { guessInputs } from '../link/faults.js';
 import { nameOf } from './naming.js';
 import { isGenericTestFile } from './project-code.js';
 import type { Project } from '../project.js';
@@ -42,7 +43,16 @@ export async function readTests(
   for (const draft of drafts) {
     let { name } = draft;
     for (let count = 2; tests.has(name); count++) name = `${draft.name}_${count}`;
-    const test = await readTest(project, folders, manifest, { ...draft, name });
+    const test = await readTest(project, folders, manifest, { ...draft, name }).catch(
+      (error: unknown) => {
+        // What a test guards must not be built without it.
+        const { body } = draft;
+        project.faults.add(
+          body.style === 'generic' ? [body.target] : guessInputs(body.template.text),
+          error,
+        );
+      },
+    );
     if (test) tests.set(name, test);
   }
   return [...tests.values()];

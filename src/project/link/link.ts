@@ -1,11 +1,13 @@
 import { InputError } from '../../base/errors.js';
-import type { Manifest, Model } from '../../manifest/manifest.js';
+import { isUncompiled, type Manifest, type Model } from '../../manifest/manifest.js';
 import { isCode, tokenize } from '../../sql-text/lexer.js';
 import type { RenderOptions } from '../../render/contract.js';
 import { renderHook } from '../../render/body.js';
 import { evaluate, ownQuery, type RenderedQuery } from '../../render/query.js';
 import { RenderFailure } from '../../render/replay.js';
 import { ANY_WINDOW, anyWindowOf, type Reading, subjectOfModel } from '../../render/scope.js';
+import { nodesOf } from '../../render/lookup.js';
+import { guessInputs } from './faults.js';
 import { fingerprintOf } from './fingerprint.js';
 import type { Unlinked } from '../dbt/models.js';
 import type { Project } from '../project.js';
@@ -23,6 +25,43 @@ export interface Linked {
 
 /** Renders the model with real refs, which gives its parents, and fingerprints it. */
 export async function link(
+  project: Project,
+  manifest: Manifest,
+  unlinked: Unlinked,
+): Promise<Linked> {
+  const { model } = unlinked;
+  const linked = isUncompiled(model)
+    ? undefined
+    : await project.faults.attempt(model, () => renderAll(project, manifest, unlinked));
+  return (
+    linked ?? {
+      model: withGuessedInputs(project, manifest, model),
+      first: undefined,
+      later: undefined,
+      hooks: [],
+    }
+  );
+}
+
+/** So that `parent+` selects a model that cannot be rendered, and fails. */
+function withGuessedInputs(project: Project, manifest: Manifest, model: Model): Model {
+  const { models, sources } = nodesOf(manifest);
+  const inputs = model.type === 'model' ? guessInputs(project.read(model.file)) : [];
+  const named = (kind: string) =>
+    inputs.flatMap((input) => (input.startsWith(kind) ? input.slice(kind.length) : []));
+  return {
+    ...model,
+    parents: [
+      ...new Set([
+        ...model.parents,
+        ...named('model:').filter((it) => models.has(it) && it !== model.name),
+      ]),
+    ],
+    sources: [...new Set([...model.sources, ...named('source:').filter((it) => sources.has(it))])],
+  };
+}
+
+async function renderAll(
   project: Project,
   manifest: Manifest,
   unlinked: Unlinked,
@@ -59,7 +98,9 @@ export async function link(
   const branches = first?.incremental && build.kind === 'incremental';
   if (branches) await render(true);
   const [query] = queries;
-  if (query && !query.reading.deferred && build.kind !== 'unsupported') refuseEmpty(model, query);
+  // An ephemeral model is run only by what reads it.
+  const isRun = build.kind !== 'unsupported' && build.kind !== 'ephemeral';
+  if (query && !query.reading.deferred && isRun) refuseEmpty(model, query);
   const fingerprint = fingerprintOf(model, queries, readings);
 
   const hooks: RenderedQuery[] = [];

@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.js';
-import type { Model } from '../../manifest/manifest.js';
+import { isUncompiled, type Model } from '../../manifest/manifest.js';
 import { qualified } from '../../sql-text/quoting.js';
 
 /** Each model after its `parents` and its `after`, and otherwise as given. */
@@ -46,7 +46,7 @@ export function refuseTwins(models: readonly Model[]): void {
   };
   for (const model of models) {
     claim(model, `is named "${model.name}"`, 'rename one of them');
-    if (model.build.kind === 'ephemeral') continue;
+    if (model.build.kind === 'ephemeral' || isUncompiled(model)) continue;
     claim(model, `builds ${qualified(model.relation)}`, 'give one of them another alias or schema');
   }
 }

@@ -14,7 +14,9 @@ export async function withTraits(
   const givenVars = new Set(vars.map((name) => name.toLowerCase()));
   const finder = new TraitsFinder({ project, manifest, links, givenVars });
   const models: Model[] = [];
-  for (const model of manifest.models)
-    models.push({ ...model, traits: await finder.findTraits(model) });
-  return withJournals(models);
+  for (const model of manifest.models) {
+    const traits = await project.faults.attempt(model, () => finder.findTraits(model));
+    models.push(traits ? { ...model, traits } : model);
+  }
+  return withJournals(project.faults.block(models));
 }

@@ -62,6 +62,7 @@ export function takeTurn(
   before: string,
   steps: ReadonlyMap<string, StepStatus>,
   concurrency: number,
+  failFast = false,
 ): Turn {
   const board = before.split('');
   const names = nodeNames(manifest);
@@ -75,9 +76,13 @@ export function takeTurn(
   const blame = new Map<string, string[]>();
   const skipped: Turn['skipped'][number][] = [];
   const ready: number[] = [];
+  const stoppedBy = failFast
+    ? names.filter((_, at) => board[at] === LETTERS.failed).slice(0, 5)
+    : [];
   const visit = (node: string, parents: readonly string[], after: readonly string[]) => {
     const at = indexOf(manifest, node);
-    const blockedBy = [...new Set(parents.flatMap((parent) => blame.get(parent) ?? []))];
+    const inherited = [...new Set(parents.flatMap((parent) => blame.get(parent) ?? []))];
+    const blockedBy = inherited.length > 0 || node === END_HOOKS ? inherited : stoppedBy;
     const waits = [...parents, ...after].some((other) => busy.has(other));
     if (board[at] === LETTERS.pending && blockedBy.length > 0) {
       board[at] = LETTERS.skipped;

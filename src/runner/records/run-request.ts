@@ -17,6 +17,8 @@ export interface RunRequest {
   readonly skipTests: boolean;
   /** Passes the removal guard. */
   readonly allowRemoval?: boolean | undefined;
+  /** After a failure, it starts no other model. */
+  readonly failFast?: boolean | undefined;
   readonly downstream: boolean;
   readonly dryRun: boolean;
   readonly warehouse?: string | undefined;
@@ -36,6 +38,7 @@ export interface ExecutionInput {
   readonly eventTimeEnd?: string | undefined;
   readonly fullRefresh?: boolean | undefined;
   readonly skipTests?: boolean | undefined;
+  readonly failFast?: boolean | undefined;
   readonly downstream?: boolean | undefined;
   readonly dryRun?: boolean | undefined;
   readonly warehouse?: string | undefined;
@@ -54,7 +57,7 @@ export const INPUT_BYTES_MAX = 96 * 1024;
 
 // The console's own example input has a Comment.
 const KEYS =
-  'select exclude start end eventTimeStart eventTimeEnd fullRefresh skipTests downstream dryRun warehouse pipeline retry verify repair accept allowRemoval format vars Comment'.split(
+  'select exclude start end eventTimeStart eventTimeEnd fullRefresh skipTests failFast downstream dryRun warehouse pipeline retry verify repair accept allowRemoval format vars Comment'.split(
     ' ',
   );
 const EXAMPLES =
@@ -107,6 +110,7 @@ export function parseRequest(input: unknown): RunRequest {
     fullRefresh: flag('fullRefresh') ?? false,
     skipTests: flag('skipTests') ?? false,
     allowRemoval: flag('allowRemoval'),
+    failFast: flag('failFast'),
     downstream: flag('downstream') ?? true,
     dryRun: flag('dryRun') ?? false,
     warehouse: text('warehouse'),

@@ -181,7 +181,13 @@ async function advance(
     }
   }
   const concurrency = Math.min(manifest.environment.concurrency, CONCURRENCY_MAX);
-  const { board, nodes, skipped } = takeTurn(manifest, run.board, steps, concurrency);
+  const { board, nodes, skipped } = takeTurn(
+    manifest,
+    run.board,
+    steps,
+    concurrency,
+    run.request.failFast,
+  );
   for (const { node, blockedBy } of skipped) {
     const progress = { ...newProgress(node, clock.nowMs()), status: 'skipped' as const, blockedBy };
     if (

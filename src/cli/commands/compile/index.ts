@@ -1,10 +1,11 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hash } from '../../../base/hash.js';
+import { isUncompiled } from '../../../manifest/manifest.js';
 import { chosenModels, withDeferral } from '../../change/prepare.js';
 import { renderFiles } from './render-files.js';
 import type { Command } from '../../context.js';
-import { counted, print, warn } from '../../output/print.js';
+import { counted, print, say, warn } from '../../output/print.js';
 import { parseVars } from '../../start-run.js';
 
 interface Options {
@@ -24,7 +25,7 @@ function fileName(name: string): string {
 
 export default (async (context, _args, { select = [], exclude = [], vars }) => {
   const given = { select, exclude, vars: parseVars(context, vars) };
-  const { manifest: own, ignored } = await context.compile(given.vars, Infinity);
+  const { manifest: own, ignored, faults } = await context.compile(given.vars, Infinity);
   const models = await chosenModels(context, own, given);
   const manifest = await withDeferral(context, own, models);
   const { rendered, warnings } = await renderFiles(context, manifest, models);
@@ -39,10 +40,15 @@ export default (async (context, _args, { select = [], exclude = [], vars }) => {
   });
   warnings.forEach(warn);
   const count = (wanted: string) => rendered.filter(({ folder }) => folder === wanted).length;
-  print(context, { files, ignored, warnings }, () => [
+  const blocked = models.filter(isUncompiled).map(({ name }) => name);
+  const errors = (blocked.length > 0 || models.length === own.models.length ? faults : []).map(
+    ({ error: { message, hint } }) => ({ message, hint }),
+  );
+  if (blocked.length > 0) say(`error: ${counted(blocked.length, 'model')} cannot be compiled`);
+  print(context, { files, ignored, warnings, errors, blocked, error: errors[0] }, () => [
     ...(ignored.length > 0 ? ['Read, and not acted on:'] : []),
     ...ignored.map((setting) => `  ${setting}`),
     `Wrote ${counted(count('models'), 'model')} and ${counted(count('tests'), 'test')} to ${FOLDER}/.`,
   ]);
-  return 0;
+  return errors.length > 0 ? 2 : 0;
 }) satisfies Command<Options>;

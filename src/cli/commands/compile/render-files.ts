@@ -16,7 +16,7 @@ export interface RenderedFile {
 }
 
 /** The newest batch that is due, or the first if none is yet. */
-function newestBatch(model: Model, nowMs: number): Interval | undefined {
+export function newestBatch(model: Model, nowMs: number): Interval | undefined {
   const batching = findBatching(model);
   if (!batching) return undefined;
   const { unit, beginMs } = batching;

@@ -1,6 +1,6 @@
 import { InputError } from '../../../base/errors.js';
 import { pipelineNamed } from '../../../triggers/pipelines.js';
-import { changesFor } from '../../change/prepare.js';
+import { changesFor } from '../../change/changes.js';
 import { changeLines } from '../../change/text.js';
 import type { Command, Context } from '../../context.js';
 import { print } from '../../output/print.js';
@@ -36,7 +36,7 @@ export default (async (context, _args, options) => {
       hint: 'tidemark verify compares its models, and changes nothing',
     });
   }
-  const checked = await checkedRun(context, input);
+  const checked = await checkedRun(context, input, options);
   let plan: Forecast = { kind: 'run', models: [], warnings: [] };
   let shown: unknown = plan;
   if (checked) {

@@ -4,9 +4,18 @@ import type { Storage } from '../../../manifest/manifest.js';
 import type { Config } from '../config.js';
 import { keyParts } from './expressions.js';
 
+/** Spark's, Databricks' and Athena's. */
+const OTHER_FORMATS =
+  /^(delta|parquet|orc|avro|hudi|hive|csv|json|text|textfile|jdbc|libsvm|ion)$/i;
+
+function isForAnotherWarehouse(config: Config): boolean {
+  const format = config.data().file_format;
+  return typeof format === 'string' && OTHER_FORMATS.test(format.trim());
+}
+
 export function storageOf(config: Config, { kind }: Build, name: WrittenName): Storage {
   const formats = [
-    config.choice('file_format', ['iceberg']),
+    isForAnotherWarehouse(config) ? undefined : config.choice('file_format', ['iceberg']),
     config.choice('table_format', ['default', 'iceberg']),
   ];
   const isTable = kind !== 'view' && kind !== 'ephemeral';

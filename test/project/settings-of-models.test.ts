@@ -57,7 +57,7 @@ test.each([
   [MICROBATCH.replace("event_time='fed_at', ", ''), /needs the setting event_time/],
   [`${DYNAMIC}, target_lag='59s'`, /at least 1 minute/],
   [`${DYNAMIC}, scheduler='enable'`, /needs a target_lag/],
-  ["file_format='orca'", /iceberg, not "orc"/],
+  ["file_format='orca'", /iceberg, not "orca"/],
   ["enabled='maybe'", /true or false/],
   ['post_hook=5', /not a hook/],
   ["grants={'select; drop': 'r'}", /grants/],

@@ -1,3 +1,4 @@
+import type { QueryLineage } from './columns/lineage.js';
 import type { CombineClaim, CombineProof } from './proofs/claims.js';
 import type {
   Failure,
@@ -8,6 +9,7 @@ import type {
 } from './proofs/reach/claim.js';
 
 export type { CombineClaim, CombineProof } from './proofs/claims.js';
+export type { ColumnSource, OutputColumn, QueryLineage } from './columns/lineage.js';
 
 const parser = async () => (await import('./parse/parser.js')).loadParser();
 
@@ -27,4 +29,10 @@ export async function analyseQuery(claim: QueryClaim): Promise<QueryAnalysis | F
 export async function findLoadTimes(claim: LoadTimeClaim): Promise<LoadTimes> {
   const { traceLoadTime } = await import('./proofs/reach/load-time.js');
   return traceLoadTime(await parser(), claim);
+}
+
+/** The input columns behind each output column of a query. Never throws for bad SQL. Loads the parser on first use. */
+export async function traceColumns(sql: string): Promise<QueryLineage | Failure> {
+  const { traceQuery } = await import('./columns/trace.js');
+  return traceQuery(await parser(), sql);
 }

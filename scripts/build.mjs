@@ -143,7 +143,8 @@ const parts = {
 
   async types() {
     rmSync(`${out}/types`, { recursive: true, force: true });
-    const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+    const manifest = createRequire(import.meta.url).resolve('@typescript/native/package.json');
+    const tsc = resolve(manifest, '../bin/tsc');
     const options = ['--project', 'tsconfig.types.json', '--outDir', `${out}/types`];
     await promisify(execFile)(process.execPath, [tsc, ...options]);
   },

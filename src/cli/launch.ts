@@ -33,6 +33,8 @@ const source = `(function (module, require, importMetaUrl) {${readFileSync(file,
 const script = new Script(source, { filename: file, cachedData: cache.data });
 const module = { exports: {} as typeof Main };
 (script.runInThisContext() as (...given: unknown[]) => void)(module, createRequire(url), url.href);
+/** The acceptance cases run many command lines in one process. */
+export const { runProgram } = module.exports;
 
 process.once('exit', (code) => {
   const commands = script.cachedDataRejected ? [] : cache.commands;

@@ -28,6 +28,7 @@ const argv = process.argv.slice(2);
 const names = COMMANDS.map(({ usage }) => usage.split(' ')[0]);
 /** For the launcher's code cache. */
 export const commandName = argv.find((word) => names.includes(word)) ?? 'help';
+export { runProgram };
 
 // A command that is left waiting for nothing must not look like one that succeeded.
 process.exitCode = 1;

@@ -7,7 +7,7 @@ const below = (...layers) => layers.flat();
 const BASE = ['base', 'time', 'sql-text'];
 const MANIFEST = below(BASE, 'manifest');
 const PURE = below(MANIFEST, 'triggers', 'changes', 'planning', 'statements');
-const RENDER = below(PURE, 'template', 'render');
+const RENDER = below(PURE, 'analysis/tokens', 'template', 'render');
 const RUNNER = below(RENDER, 'runner');
 const ADAPTERS = below(RUNNER, 'translator', 'adapters');
 const LOCAL = below(ADAPTERS, 'functions', 'data-files', 'project', 'local');
@@ -21,7 +21,7 @@ const LAYERS = {
   'src/planning': below(MANIFEST, 'triggers', 'changes'),
   'src/statements': below(MANIFEST, 'changes', 'planning'),
   'src/template': [],
-  'src/render': below(MANIFEST, 'template'),
+  'src/render': below(MANIFEST, 'analysis/tokens', 'template'),
   'src/analysis': MANIFEST,
   'src/translator': BASE,
   'src/data-files': RUNNER,
@@ -46,8 +46,10 @@ function importRule(folder, allowed, depth) {
   const refused = Object.keys(LAYERS)
     .map(nameOf)
     .filter((name) => name !== nameOf(folder) && !allowed.includes(name));
+  // That folder needs no parser, so a Lambda may carry it.
+  const exception = allowed.includes('analysis/tokens') ? '(?!(?<=analysis/)tokens/)' : '';
   const pattern = {
-    regex: `^(\\.\\./){${depth + 1},}(src/)?(${[...refused, 'demo', 'bench', 'test'].join('|')})/`,
+    regex: `^(\\.\\./){${depth + 1},}(src/)?(${[...refused, 'demo', 'bench', 'test'].join('|')})/${exception}`,
     message: `${folder} may import only: ${allowed.join(', ') || 'itself'}.`,
   };
   const patterns = folder === 'src/cli' ? [pattern, FRONT_DOOR] : [pattern];

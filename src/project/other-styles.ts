@@ -14,7 +14,7 @@ export async function readOtherStyles(project: Project): Promise<OtherStyles> {
     .filter((file) => file.extension === 'sql' || file.extension === 'py' || isScript(file))
     .map((file) => ({ file, text: project.read(file.file) }))
     .filter(({ file, text }) => isOtherStyle(file, text));
-  if (files.length > 0) return (await import('./sqlmesh/index.js')).readMeshStyle(project, files);
+  if (files.length > 0) return (await import('./mesh-style.js')).readMeshStyle(project, files);
   const complete = () => Promise.resolve({ models: [], sources: [], tests: [] });
   return { taken: new Set<string>(), code: project.manifest.code, models: [], complete };
 }

@@ -82,3 +82,8 @@ const ROLES = new Map(
 );
 
 export const roleOf = (name: string): Role => ROLES.get(name) ?? 'unknown';
+
+/** The functions that may be called without brackets. */
+export const BRACKETLESS_FUNCTIONS: ReadonlySet<string> = new Set(
+  'CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP CURRENT_USER'.split(' '),
+);

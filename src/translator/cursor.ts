@@ -1,5 +1,6 @@
 import { QueryError } from '../base/errors.js';
-import { isCode, tokenize, type TokenKind } from '../sql-text/lexer.js';
+import { type BracketFault, parseBrackets } from '../sql-text/brackets.js';
+import { isCode, type Token, type TokenKind } from '../sql-text/lexer.js';
 import { foldName } from '../sql-text/quoting.js';
 
 /** A token, or a bracket with all that it holds. */
@@ -9,39 +10,49 @@ export interface Node {
   /** What the grammar matches on: a word in upper case, a symbol, or a group's opening bracket. */
   readonly key: string;
   readonly start: number;
-  end: number;
-  readonly children: Node[];
+  readonly end: number;
+  readonly children: readonly Node[];
 }
 
-const CLOSERS = new Map([
-  ['(', ')'],
-  ['[', ']'],
-  ['{', '}'],
-]);
-const DEPTH_MAX = 200;
+const PROBLEMS: Record<BracketFault, string> = {
+  'unclosed-token': 'this is never closed',
+  'unclosed-bracket': 'this bracket is never closed',
+  unmatched: 'unmatched',
+  'too-deep': 'nested too deeply',
+};
+const NO_CHILDREN: readonly Node[] = [];
+
+function keyOf({ kind, text }: Token): string {
+  if (kind === 'word') return text.toUpperCase();
+  return kind === 'symbol' ? text : '';
+}
 
 export function cursorOver(sql: string): Cursor {
-  const top: Node[] = [];
-  const open: Node[] = [];
-  for (const token of tokenize(sql)) {
-    if (!isCode(token)) continue;
-    const { kind, text, offset: start } = token;
-    const end = start + text.length;
-    if (kind === 'unclosed') throw syntaxError(sql, start, 'this is never closed');
-    const parent = open.at(-1);
-    if (kind === 'symbol' && ')]}'.includes(text)) {
-      if (!parent || CLOSERS.get(parent.key) !== text) throw syntaxError(sql, start, 'unmatched');
-      parent.end = end;
-      open.pop();
-      continue;
-    }
-    const key = kind === 'word' ? text.toUpperCase() : kind === 'symbol' ? text : '';
-    const opens = CLOSERS.has(key);
-    const node: Node = { kind: opens ? 'group' : kind, text, key, start, end, children: [] };
-    (parent?.children ?? top).push(node);
-    if (opens && open.push(node) > DEPTH_MAX) throw syntaxError(sql, start, 'nested too deeply');
-  }
-  if (open[0]) throw syntaxError(sql, open[0].start, 'this bracket is never closed');
+  const top = parseBrackets<Node>(sql, {
+    leaf(token) {
+      if (!isCode(token)) return undefined;
+      const { kind, text, offset: start } = token;
+      return {
+        kind,
+        text,
+        key: keyOf(token),
+        start,
+        end: start + text.length,
+        children: NO_CHILDREN,
+      };
+    },
+    group: ({ text, offset: start }, children, end) => ({
+      kind: 'group',
+      text,
+      key: text,
+      start,
+      end,
+      children,
+    }),
+    refuse(fault, { offset }) {
+      throw syntaxError(sql, offset, PROBLEMS[fault]);
+    },
+  });
   while (top.at(-1)?.key === ';') top.pop();
   return new Cursor(sql, top, sql.length);
 }

@@ -1,4 +1,5 @@
 import { messageOf, TransientError } from '../../base/errors.js';
+import { tokenize } from '../../sql-text/lexer.js';
 import { ROWS_VARIABLE, type Outcome, type Script } from '../../sql-text/script.js';
 import type { StatementSession } from './statement-session.js';
 
@@ -79,10 +80,12 @@ async function runScript(
 }
 
 /** A name in the receipt may hold the variable's own, and stays as it is. */
-const withRows = (sql: string, rows: number): string =>
-  sql.replace(new RegExp(String.raw`'(?:[^'\\]|\\.)*'|"[^"]*"|${ROWS_VARIABLE}`, 'gs'), (found) =>
-    found === ROWS_VARIABLE ? String(rows) : found,
-  );
+function withRows(sql: string, rows: number): string {
+  const variable = tokenize(sql).find(({ offset }) => sql.startsWith(ROWS_VARIABLE, offset));
+  if (!variable) return sql;
+  const rest = sql.slice(variable.offset + ROWS_VARIABLE.length);
+  return `${sql.slice(0, variable.offset)}${rows}${withRows(rest, rows)}`;
+}
 
 async function runSteps(
   session: StatementSession,

@@ -34,9 +34,10 @@ export function createTerms() {
     take: () => count++,
     call,
     coalesce(args: readonly Term[]): Term {
-      const detail = JSON.stringify({ expressions: args.map((_, index) => index + 1) });
+      const options = { expressions: args.map((_, index) => index + 1) };
+      const detail = JSON.stringify(options);
       return call(
-        { kind: 'call', name: 'coalesce', role: 'scalar', args: [], detail, raw: {} },
+        { kind: 'call', name: 'coalesce', role: 'scalar', args: [], options, detail, raw: {} },
         args,
       );
     },

@@ -88,6 +88,14 @@ function readCall(name: string, fields: Raw, raw: Raw, read: (part: unknown) => 
         .filter(([field, part]) => isSet(part) && !isCosmetic(field))
         .map(([field, part]) => [field, outline(part)]),
     );
-  const detail = JSON.stringify(outlineFields({ ...fields, name: undefined }));
-  return { kind: 'call', name, role: roleOf(name), args, detail, raw };
+  const options = outlineFields({ ...fields, name: undefined });
+  return {
+    kind: 'call',
+    name,
+    role: roleOf(name),
+    args,
+    options,
+    detail: JSON.stringify(options),
+    raw,
+  };
 }

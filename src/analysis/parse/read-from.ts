@@ -52,7 +52,7 @@ export function readFrom(
       right: readSource(raw.this, reader),
       on:
         on.length > 1
-          ? { kind: 'call', name: 'and', role: 'scalar', args: on, detail: '', raw }
+          ? { kind: 'call', name: 'and', role: 'scalar', args: on, options: {}, detail: '', raw }
           : on[0],
       using: namesOf(raw.using),
       raw,

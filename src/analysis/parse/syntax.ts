@@ -18,7 +18,9 @@ export type Expr = { readonly raw: Raw } & (
       readonly name: string;
       readonly role: Role;
       readonly args: readonly Expr[];
-      /** Everything that decides its meaning besides `name` and `args`. */
+      /** The parser's fields that are set, with each argument's number, from 1, in its place. */
+      readonly options: Raw;
+      /** `options` as text: equal for calls of one name that treat their arguments alike. */
       readonly detail: string;
     }
   | {
@@ -111,6 +113,13 @@ export function partsOf(expr: Expr): Expr[] {
   const args = expr.call.kind === 'call' ? expr.call.args : [];
   return [expr, ...[...args, ...expr.partitionBy, ...expr.orderBy].flatMap(partsOf)];
 }
+
+/** NOT IN, NOT BETWEEN, IS NOT NULL and the like. */
+export const isNegated = ({ options }: Call): boolean => options.not === true;
+
+/** `x IN (subquery)` or its negation, as opposed to a list that holds a subquery. */
+export const isInSubquery = ({ name, options }: Call): boolean =>
+  name === 'in' && 'query' in options;
 
 export const columnsOf = (expr: Expr): Column[] =>
   partsOf(expr).filter((part) => part.kind === 'column');

@@ -13,6 +13,8 @@ import {
   within,
 } from '../bind/plan.js';
 import { termAt } from '../bind/slots.js';
+import { unknownFields } from '../parse/raw.js';
+import { isInSubquery } from '../parse/syntax.js';
 
 // Both proofs are one argument: a filter on the output's key can be moved down through every
 // operator to each input that will be cut. Cutting those inputs to some keys then cannot change
@@ -115,8 +117,8 @@ export function pushDown({ root, terms }: Bound, outputKey: Key, goal: Goal): vo
     const member = block.where.find(
       (each) =>
         each.expr.kind === 'call' &&
-        each.expr.name === 'in' &&
-        each.expr.detail === '{"this":1,"query":2}' &&
+        isInSubquery(each.expr) &&
+        unknownFields(each.expr.options, ['this', 'query']).length === 0 &&
         each.expr.args[1] === expr,
     )?.term;
     const [tested, listed] = [member?.kind === 'call' && member.args[0], termAt(node.slots, 0)];

@@ -4,7 +4,8 @@ import type { Model } from '../../manifest/manifest.js';
 import { isCode, tokenize, withoutLayout } from '../../sql-text/lexer.js';
 import type { RenderedQuery } from '../../render/query.js';
 import type { Reading } from '../../render/scope.js';
-import { isVolatile } from './volatile.js';
+import { isVolatile } from '../../analysis/tokens/volatile.js';
+import { ephemeralName } from '../../render/names.js';
 
 /** `queries` are the branches that rendered, and `readings` those that were tried. */
 export function fingerprintOf(
@@ -22,7 +23,7 @@ export function fingerprintOf(
     volatile:
       model.volatile ||
       readings.some((it) => it.clock || it.warehouse) ||
-      branches.some(isVolatile),
+      branches.some((code) => isVolatile(code, isInput)),
   };
 }
 
@@ -34,15 +35,25 @@ export function deferredSources({ code: { body } }: Model, readings: readonly Re
   return templates.map(({ text }) => withoutLayout(text.replace(/\{#[^]*?#\}/g, '')));
 }
 
-/** The SQL with each input named as it is in every environment, and without the batch's bounds. */
+const INPUT_PREFIX = '$ref_';
+
+const isInput = (word: string): boolean =>
+  word.startsWith(INPUT_PREFIX) || word.startsWith(ephemeralName(''));
+
+/**
+ * The text to hash: each input is named as it is in every environment, and the batch's bounds are
+ * left out. It is never run. A name is replaced wherever a template printed it, even in a string,
+ * since `'{{ this }}'` must not make two environments differ. Stored fingerprints depend on this.
+ */
 function portable({ sql, reading }: RenderedQuery): string {
-  let text = sql;
-  for (const [printed, shape] of reading.shapes) text = text.replaceAll(printed, () => shape);
   const longestFirst = [...reading.names].sort(([a], [b]) => b.length - a.length);
-  for (const [printed, name] of longestFirst) {
-    text = text.replaceAll(printed, () => `$ref_${name.replace(/\W/g, '_')}`);
-  }
-  return text;
+  const inputs = longestFirst.map(
+    ([printed, name]) => [printed, INPUT_PREFIX + name.replace(/\W/g, '_')] as const,
+  );
+  return [...reading.shapes, ...inputs].reduce(
+    (text, [printed, neutral]) => text.replaceAll(printed, () => neutral),
+    sql,
+  );
 }
 
 /** The settings that decide which rows a table holds. Those that decide when or how fast do not. */

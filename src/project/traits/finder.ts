@@ -1,6 +1,8 @@
 import type { InputName } from '../../manifest/build.js';
 import type { Model } from '../../manifest/manifest.js';
 import type { Generated, History, Traits, WatchedInput } from '../../manifest/traits.js';
+import { readsClockOrChance } from '../../analysis/tokens/volatile.js';
+import { isCode, tokenize } from '../../sql-text/lexer.js';
 import { nodesOf } from '../../render/lookup.js';
 import { Analyst, type Findings } from './analyst.js';
 import { hashDefinitions } from './definition.js';
@@ -19,7 +21,6 @@ import { readsOwnTable } from './words.js';
 
 /** Words without which no query has one row for each value of some columns. */
 const MAY_GROUP = /\b(group\s+by|distinct|row_number)\b/i;
-const MAY_VARY = /current_|local_?time|sysdate|systimestamp|getdate|now|rand|uuid|seq|nextval/i;
 const MAY_NUMBER = /\b(row_number|rank|dense_rank)\s*\(\s*\)\s*over\s*\(\s*order\b/i;
 
 /** Takes models parents first. */
@@ -139,8 +140,9 @@ export class TraitsFinder {
       if (!query) return false;
       const isVolatile = nodesOf(manifest).models.get(name)?.volatile;
       return (
-        (isVolatile && (query.reading.clock || MAY_VARY.test(query.sql))) === true ||
-        MAY_NUMBER.test(query.sql)
+        (isVolatile &&
+          (query.reading.clock || readsClockOrChance(tokenize(query.sql).filter(isCode)))) ===
+          true || MAY_NUMBER.test(query.sql)
       );
     });
   }

@@ -1,3 +1,4 @@
+import { replaceTables } from '../../analysis/tokens/tables.js';
 import type { QueryResult } from '../../sql-text/catalog.js';
 import { splitStatements } from '../../sql-text/lexer.js';
 import { parenthesized, qualified } from '../../sql-text/quoting.js';
@@ -34,16 +35,18 @@ function withUnstagedModels(
   answers: Answers,
   sql: string,
 ) {
-  let text = sql;
-  for (const [input, instead] of subject.kind === 'test'
-    ? Object.entries(options.inputs ?? {})
-    : []) {
-    const model = nodesOf(context.manifest).models.get(input.replace(/^model:/, ''));
-    const stage = relationNamedBy(instead ?? '');
-    if (!model || !stage || !text.includes(qualified(stage)) || answers.inspect(stage)) continue;
-    text = text.replaceAll(qualified(stage), () => parenthesized(answers.sqlOf(model)));
-  }
-  return text;
+  if (subject.kind !== 'test') return sql;
+  const staged = new Map(
+    Object.entries(options.inputs ?? {}).flatMap(([input, instead]) => {
+      const model = nodesOf(context.manifest).models.get(input.replace(/^model:/, ''));
+      const stage = relationNamedBy(instead ?? '');
+      return model && stage ? [[qualified(stage), model] as const] : [];
+    }),
+  );
+  return replaceTables(sql, (table) => {
+    const model = staged.get(qualified(table));
+    return model && !answers.inspect(table) ? parenthesized(answers.sqlOf(model)) : undefined;
+  });
 }
 
 export const tableOf = (scope: RenderScope, result = NOTHING): Value =>

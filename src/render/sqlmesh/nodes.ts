@@ -1,3 +1,4 @@
+import { BRACKET_DEPTH_MAX, type BracketFault, parseBrackets } from '../../sql-text/brackets.js';
 import { type TokenKind, tokenize } from '../../sql-text/lexer.js';
 import { TemplateError } from '../../template/index.js';
 
@@ -17,46 +18,41 @@ export interface Node extends At {
 
 export type Nodes = readonly Node[];
 
-export const BRACKET_DEPTH_MAX = 200;
-const CLOSERS = new Map(Object.entries({ '(': ')', '[': ']', '{': '}' }));
-
 export function refuse({ file, line }: At, problem: string, hint: string): never {
   throw new TemplateError(problem, hint, [{ file, line }]);
 }
 
-export function parseNodes(sql: string, { file, line: firstLine }: At): Nodes {
-  const open: { bracket: Node; outer: Node[] }[] = [];
-  let nodes: Node[] = [];
-  let line = firstLine;
-  for (const { kind, text, offset } of tokenize(sql)) {
-    const node = { kind, text, offset, file, line };
-    if (kind === 'unclosed')
-      refuse(node, `${text.split('\n', 1).join().slice(0, 30)} is never closed`, 'close it');
-    for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) line++;
-    if (kind === 'symbol' && CLOSERS.has(text)) {
-      if (open.push({ bracket: node, outer: nodes }) > BRACKET_DEPTH_MAX) {
-        refuse(
-          node,
-          `brackets passed the limit of ${BRACKET_DEPTH_MAX} levels`,
-          'flatten the query',
-        );
-      }
-      nodes = [];
-    } else if (kind === 'symbol' && ')]}'.includes(text)) {
-      const top = open.pop();
-      if (!top || CLOSERS.get(top.bracket.text) !== text)
-        refuse(node, `unexpected "${text}"`, 'balance the brackets');
-      top.outer.push({
-        ...top.bracket,
-        kind: 'group',
-        text: sql.slice(top.bracket.offset, offset + 1),
-        inner: nodes,
-      });
-      nodes = top.outer;
-    } else nodes.push(node);
+function describeFault(fault: BracketFault, text: string): [problem: string, hint: string] {
+  switch (fault) {
+    case 'unclosed-token':
+      return [`${text.split('\n', 1).join().slice(0, 30)} is never closed`, 'close it'];
+    case 'unclosed-bracket':
+      return [`this "${text}" is never closed`, 'balance the brackets'];
+    case 'unmatched':
+      return [`unexpected "${text}"`, 'balance the brackets'];
+    case 'too-deep':
+      return [`brackets passed the limit of ${BRACKET_DEPTH_MAX} levels`, 'flatten the query'];
   }
-  const left = open.pop()?.bracket;
-  return left ? refuse(left, `this "${left.text}" is never closed`, 'balance the brackets') : nodes;
+}
+
+export function parseNodes(sql: string, { file, line: firstLine }: At): Nodes {
+  let line = firstLine;
+  return parseBrackets<Node>(sql, {
+    leaf({ kind, text, offset }) {
+      const node = { kind, text, offset, file, line };
+      for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) line++;
+      return node;
+    },
+    group({ offset }, inner, end) {
+      // Spaces and comments are nodes too, so the first one starts on the bracket's line.
+      const text = sql.slice(offset, end);
+      return { kind: 'group', text, offset, file, line: inner[0]?.line ?? line, inner };
+    },
+    refuse(fault, { text, offset }) {
+      const at = { file, line: firstLine + sql.slice(0, offset).split('\n').length - 1 };
+      return refuse(at, ...describeFault(fault, text));
+    },
+  });
 }
 
 export const isCodeNode = ({ kind }: Node): boolean => kind !== 'space' && kind !== 'comment';

@@ -1,16 +1,13 @@
 import { graphOf, isTransparent, modelsNamed, reach } from '../../manifest/graph.js';
 import type { Manifest, Model } from '../../manifest/manifest.js';
 import { takeUnits, wantedRange } from '../../planning/batch-ranges.js';
-import { foldName, qualified, quoteName } from '../../sql-text/quoting.js';
-import { withTableName } from '../../sql-text/subquery-alias.js';
+import { qualified, quoteName } from '../../sql-text/quoting.js';
+import { replaceTables } from '../../analysis/tokens/tables.js';
 import { findBatching } from '../../manifest/manifest.js';
 import { renderModel } from '../../render/index.js';
 import { isPermanentError } from '../model/permanent-error.js';
 import type { BuildContext } from '../model/context.js';
 import type { Session } from '../ports/warehouse.js';
-
-const PART = String.raw`("(?:[^"\n]|"")+"|[\w$]+)`;
-const THREE_PARTS = new RegExp(String.raw`(?<![\w$."])${PART}\.${PART}\.${PART}`, 'g');
 
 /**
  * The tables that a run would make anew. A child's statements depend on its columns, and those on
@@ -48,27 +45,8 @@ export class StandIns {
   }
 
   within(session: Session): Session {
-    const replaced = (sql: string) => {
-      const names = new Map<string, string>();
-      let text = sql.replace(
-        THREE_PARTS,
-        (written, database: string, schema: string, name: string) => {
-          const relation = {
-            database: foldName(database),
-            schema: foldName(schema),
-            name: foldName(name),
-          };
-          const query = this.queries.get(qualified(relation));
-          if (query === undefined) return written;
-          // Two tables may have the same columns, so each stand-in is told apart by its number.
-          const own = `${query.slice(0, -1)} /* ${names.size} */)`;
-          names.set(own, relation.name);
-          return own;
-        },
-      );
-      for (const [query, name] of names) text = withTableName(text, query, name);
-      return text;
-    };
+    const replaced = (sql: string) =>
+      replaceTables(sql, (table) => this.queries.get(qualified(table)));
     return {
       query: (sql) => session.query(sql),
       inspect: (...what) => session.inspect(...what),

@@ -12,7 +12,7 @@ import { isPastWatermark, upToWatermark } from '../../statements/write/watermark
 import { findBatching } from '../../manifest/manifest.js';
 import { asStored, basisOf, READS_ITSELF } from '../../statements/compare/basis.js';
 import type { Sides } from '../../statements/compare/differences.js';
-import { namesTable } from '../../statements/compare/own-table.js';
+import { namesTable } from '../../analysis/tokens/tables.js';
 import {
   builtWindows,
   builtWindowsSql,

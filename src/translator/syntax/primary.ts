@@ -1,3 +1,4 @@
+import { BRACKETLESS_FUNCTIONS } from '../../sql-text/functions.js';
 import { choose, chooseByValue } from '../comparisons.js';
 import { cast, coerce } from '../convert.js';
 import type { Cursor } from '../cursor.js';
@@ -20,9 +21,6 @@ import { functionCall } from './call.js';
 import { expression, expressions, query } from './grammar.js';
 import { isSubquery } from './lookahead.js';
 
-const WITHOUT_BRACKETS = new Set(
-  'CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP CURRENT_USER'.split(' '),
-);
 const NEVER_A_COLUMN = new Set(
   'SELECT FROM WHERE GROUP ORDER HAVING QUALIFY UNION AND OR AS ON THEN ELSE WITH'.split(' '),
 );
@@ -58,7 +56,7 @@ export function primary(cursor: Cursor, scope: ColumnScope): Expr {
     }
   }
   const path = cursor.path();
-  const called = cursor.is('(') || (path.length === 1 && WITHOUT_BRACKETS.has(node.key));
+  const called = cursor.is('(') || (path.length === 1 && BRACKETLESS_FUNCTIONS.has(node.key));
   return called ? functionCall(cursor, scope, path) : resolveColumn(scope, path);
 }
 

@@ -6,7 +6,7 @@ import { fieldsOf, open, textOf } from '../../parse/raw.js';
 import { datePart, type DatePart, truncation } from '../../bind/time-units.js';
 import { indexOfStandIn, type Literal, type QueryClaim } from './claim.js';
 import { originOf } from './usage.js';
-import { isNegated } from './walk.js';
+import { isNegated } from '../../parse/syntax.js';
 
 type Literals = readonly Literal[];
 

@@ -4,6 +4,7 @@ import {
   columnsOf,
   type Expr,
   type From,
+  isNegated,
   partsOf,
   type Query,
 } from '../../parse/syntax.js';
@@ -12,7 +13,6 @@ import {
   aliasOf,
   conditionsOf,
   isCall,
-  isNegated,
   queriesBehind,
   readsOnlyOwnTable,
   readsOwnTable,

@@ -1,11 +1,11 @@
 import { type Block, factsOf, isConstant, type Node, type Subquery } from '../../bind/plan.js';
 import { type Table, type Term, termsIn, within } from '../../bind/plan.js';
 import { termAt } from '../../bind/slots.js';
+import { isInSubquery, isNegated } from '../../parse/syntax.js';
 import { equalitiesIn, findLinks, type Follower, isDetermined, type Link } from './follower.js';
 import { meet, project, splitTerms } from './follower.js';
 import { type Ask, Lost, type Skeleton } from './skeleton.js';
 import { conditionsAt, namedTerms } from './usage.js';
-import { isNegated } from './walk.js';
 
 /** Constructs that tie rows together in ways that the plan does not show. */
 const HIDDEN = /^(\(\+\)|a named window|rollup|cube|grouping.sets)$/i;
@@ -112,7 +112,7 @@ function findMembership(block: Block, { expr, node }: Subquery) {
   const test = [...namedTerms(block.slots), ...conditionsAt(block)]
     .flatMap(termsIn)
     .find((term) => term.kind === 'call' && term.expr.name === 'in' && term.expr.args[1] === expr);
-  if (test?.kind !== 'call' || !test.expr.detail.includes('"query"')) return undefined;
+  if (test?.kind !== 'call' || !isInSubquery(test.expr)) return undefined;
   const [tested] = test.args;
   const values = tested?.kind === 'call' && tested.expr.name === 'tuple' ? tested.args : [tested];
   const equalities = values.flatMap((value, index) => {

@@ -14,8 +14,6 @@ export interface Surroundings {
 export const isCall = (expr: Expr | undefined, ...names: string[]): expr is Call =>
   expr?.kind === 'call' && names.includes(expr.name);
 
-export const isNegated = (call: Call): boolean => call.detail.includes('"not":true');
-
 export const sourcesOf = (from: From | undefined): From[] => {
   if (from?.kind !== 'join') return from ? [from] : [];
   return [...sourcesOf(from.left), ...sourcesOf(from.right)];

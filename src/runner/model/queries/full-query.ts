@@ -7,7 +7,7 @@ import type { Step } from '../../../sql-text/script.js';
 import { parenthesized, qualified } from '../../../sql-text/quoting.js';
 import { familyOf, findColumn, keyOf } from '../../../sql-text/columns.js';
 import { isKeyed } from '../../../statements/write/incremental.js';
-import { withTableName } from '../../../sql-text/subquery-alias.js';
+import { nameSubqueries } from '../../../analysis/tokens/tables.js';
 import {
   builtWindows,
   builtWindowsSql,
@@ -146,8 +146,7 @@ export async function cutInputs(
     inputs[name] = cut;
     tableNames.set(cut, input.relation.name);
   }
-  let { sql } = await full.over(inputs);
-  for (const [cut, name] of tableNames) sql = withTableName(sql, cut, name);
+  const sql = nameSubqueries((await full.over(inputs)).sql, tableNames);
   const check = {
     kind: 'check',
     label: NULL_KEYS,

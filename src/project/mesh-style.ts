@@ -1,16 +1,16 @@
-import type { ProjectCode } from '../../manifest/code.js';
-import { refuse } from '../../render/sqlmesh/nodes.js';
-import { listFiles, type ProjectFile } from '../files/listing.js';
-import type { OtherStyles } from '../project.js';
-import type { Project } from '../project.js';
-import { bundleMacros, scriptModelOf } from '../typescript/index.js';
-import { type Audit, auditOf, testOf } from './audits.js';
-import { completeMesh } from './complete.js';
-import { readMeshConfig } from './config-file.js';
-import { readExternalModels } from './external.js';
-import { readBlocks } from './model-file.js';
-import type { Mesh } from './model.js';
-import { type Found, pythonModelOf, readSqlModels } from './sql-models.js';
+import type { ProjectCode } from '../manifest/code.js';
+import { refuse } from '../render/sqlmesh/nodes.js';
+import { listFiles, type ProjectFile } from './files/listing.js';
+import type { OtherStyles } from './project.js';
+import type { Project } from './project.js';
+import { bundleMacros, scriptModelOf } from './typescript/index.js';
+import { type Audit, auditOf, testOf } from './sqlmesh/audits.js';
+import { completeMesh } from './sqlmesh/complete.js';
+import { readMeshConfig } from './sqlmesh/config-file.js';
+import { readExternalModels } from './sqlmesh/external.js';
+import { readBlocks } from './sqlmesh/model-file.js';
+import type { Mesh } from './sqlmesh/model.js';
+import { type Found, pythonModelOf, readSqlModels } from './sqlmesh/sql-models.js';
 
 export interface MeshFile {
   readonly file: ProjectFile;

@@ -21,11 +21,13 @@ const WORD = /[\p{L}_$][\p{L}\p{N}_$]*/uy;
 const SYMBOL = /::|:=|=>|->>|->|<=|>=|<>|!=|\|\||[^]/uy;
 const PATTERNS = [
   ['space', SPACE],
-  ['comment', LINE_COMMENT],
   ['word', WORD],
   ['number', NUMBER],
+  ['comment', LINE_COMMENT],
   ['symbol', SYMBOL],
 ] as const;
+/** The commonest characters, each a whole token whatever follows it. */
+const PUNCTUATION = '(),;*';
 
 /** Splits Snowflake SQL into tokens whose texts, joined, give the input back. Never throws. */
 export function tokenize(sql: string): Token[] {
@@ -39,10 +41,14 @@ export function tokenize(sql: string): Token[] {
 }
 
 function scan(sql: string, offset: number): [TokenKind, number] {
-  if (sql[offset] === "'") return scanQuoted(sql, offset, 'string');
-  if (sql[offset] === '"') return scanQuoted(sql, offset, 'quoted');
-  if (sql.startsWith('$$', offset)) return scanUntil(sql, offset, '$$', 'string');
-  if (sql.startsWith('/*', offset)) return scanUntil(sql, offset, '*/', 'comment');
+  const [first = '', second] = [sql[offset], sql[offset + 1]];
+  if (first === ' ' && second !== undefined && second > ' ' && second <= '~')
+    return ['space', offset + 1];
+  if (PUNCTUATION.includes(first)) return ['symbol', offset + 1];
+  if (first === "'") return scanQuoted(sql, offset, 'string');
+  if (first === '"') return scanQuoted(sql, offset, 'quoted');
+  if (first === '$' && second === '$') return scanUntil(sql, offset, '$$', 'string');
+  if (first === '/' && second === '*') return scanUntil(sql, offset, '*/', 'comment');
   for (const [kind, pattern] of PATTERNS) {
     pattern.lastIndex = offset;
     if (pattern.test(sql)) return [kind, pattern.lastIndex];

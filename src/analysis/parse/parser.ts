@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import type * as Sdk from '@polyglot-sql/sdk';
@@ -22,6 +22,18 @@ let loading: Promise<Parser> | undefined;
 
 export const loadParser = (): Promise<Parser> => (loading ??= load());
 
+/** V8 keeps its own copy of the 22 MB, so ours is given back at once. */
+function compileModule(path: string): object {
+  const file = openSync(path, 'r');
+  const { size } = fstatSync(file);
+  const bytes = new ArrayBuffer(size, { maxByteLength: size });
+  readSync(file, new Uint8Array(bytes));
+  closeSync(file);
+  const compiled = new WebAssembly.Module(new Uint8Array(bytes));
+  bytes.resize(0);
+  return compiled;
+}
+
 async function load(): Promise<Parser> {
   // Otherwise V8 optimises all 22 MB in the background: seconds of CPU and hundreds of megabytes.
   setFlagsFromString('--no-wasm-tier-up');
@@ -31,7 +43,7 @@ async function load(): Promise<Parser> {
   // The default entry point copies the module through `fetch`, which it also replaces.
   const sdk = (await import('@polyglot-sql/sdk/manual')) as unknown as Manual;
   const path = createRequire(import.meta.url).resolve('@polyglot-sql/sdk/polyglot_sql.wasm');
-  await sdk.init({ wasmUrl: new WebAssembly.Module(readFileSync(path)) });
+  await sdk.init({ wasmUrl: compileModule(path) });
   const dialect = sdk.Dialect.Snowflake;
   return {
     parse(given) {

@@ -1,5 +1,6 @@
 import { SNOWFLAKE_CAPABILITIES } from '../src/runner/ports/warehouse.js';
 import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { clientSettings } from '../src/adapters/aws/client.js';
 import { embeddedMetrics, writeLogLine } from '../src/adapters/aws/cloudwatch.js';
@@ -18,9 +19,10 @@ function variable(name: string): string {
 }
 
 /** The construct puts it beside the bundle. */
-const manifest = once(
-  () => JSON.parse(readFileSync(new URL('manifest.json', import.meta.url), 'utf8')) as Manifest,
-);
+const manifest = once((): Manifest => ({
+  ...(JSON.parse(readFileSync(new URL('manifest.json', import.meta.url), 'utf8')) as Manifest),
+  seedFolder: fileURLToPath(new URL('seeds', import.meta.url)),
+}));
 
 const store = once(() =>
   dynamoStore(new DynamoDBClient(clientSettings()), variable(VARIABLES.table)),

@@ -34,8 +34,29 @@ export function projectCode(
   const result = JSON.parse(readFileSync(file, 'utf8')) as CompileResult;
   if ('hint' in result) throw new InputError(result.message, { hint: result.hint });
   writeFileSync(file, JSON.stringify(withoutLaptopPaths(result.manifest)));
+  copySeeds(result.manifest, join(folder, 'seeds'));
   cpSync(built('../handlers'), folder, { recursive: true });
   return { ...result, code: Code.fromAsset(folder) };
+}
+
+/** Lambda takes 250 MB of code, and the handlers need some of it. */
+const SEED_BYTES_MAX = 220_000_000;
+
+/** The rows of large seeds stand beside the manifest, and only the worker that builds one reads them. */
+function copySeeds({ models, seedFolder = '' }: Manifest, folder: string): void {
+  const seeds = models.flatMap(({ code: { body } }) =>
+    body.style === 'literal' ? (body.rows ?? []) : [],
+  );
+  const bytes = seeds.reduce((sum, { pieceEnds }) => sum + (pieceEnds.at(-1) ?? 0), 0);
+  if (bytes > SEED_BYTES_MAX) {
+    throw new InputError(
+      `the seeds' rows take ${bytes} bytes, and the limit of a deployment is ${SEED_BYTES_MAX}`,
+      {
+        hint: 'make the largest a source, and fill it with tidemark load',
+      },
+    );
+  }
+  for (const { file } of seeds) cpSync(join(seedFolder, file), join(folder, file));
 }
 
 /** Two people who deploy one commit must get one asset. */
@@ -45,5 +66,5 @@ function withoutLaptopPaths(manifest: Manifest): Manifest {
     ...environment.snowflake,
     privateKeyPath: undefined,
   };
-  return { ...manifest, environment: { ...environment, snowflake } };
+  return { ...manifest, seedFolder: undefined, environment: { ...environment, snowflake } };
 }

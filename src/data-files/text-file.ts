@@ -1,123 +1,87 @@
-import { readFileSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { TextDecoder } from 'node:util';
+import { createGunzip } from 'node:zlib';
 import { InputError, messageOf } from '../base/errors.js';
 
+/** For a file that is read whole. CSV and JSON Lines are streamed, and have no limit. */
 export const FILE_BYTES_MAX = 64 * 1024 * 1024;
 
-const UTF8 = new TextDecoder('utf-8', { fatal: true });
-const SAVE_AS_UTF8 = 'save it as UTF-8 text';
-const BINARY_SIGNATURES = [
-  ['PK\x03\x04', 'a zip archive or a spreadsheet workbook'],
-  ['\xd0\xcf\x11\xe0', 'an Office document'],
-  ['\x1f\x8b', 'compressed with gzip'],
-  ['%PDF-', 'a PDF document'],
-] as const;
+const MARKED: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be', efbb: 'utf-8' };
 
-/** The text of a file in any usual encoding, without a byte-order mark and with `\n` line ends. */
-export function decodeText(bytes: Uint8Array, file: string): string {
-  if (bytes.length > FILE_BYTES_MAX) throw tooLarge(bytes.length, file);
-  const text = decode(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), file)
-    .replace(/^\uFEFF+/, '')
-    .replace(/\r+\n|\r/g, '\n');
-  const nulAt = text.indexOf('\0');
-  if (nulAt >= 0) {
-    const at = { file, line: text.slice(0, nulAt).split('\n').length };
-    throw new InputError('the file holds a NUL byte, so it is not text', {
-      hint: SAVE_AS_UTF8,
-      at,
-    });
-  }
-  // DOS tools end a file with Ctrl-Z.
-  return text.endsWith('\x1a') ? text.slice(0, -1) : text;
+export const countLineEnds = (text: string): number => text.split('\n').length - 1;
+
+/** Turns a file's bytes into text with `\n` line ends, a piece at a time. No bytes mean its end. */
+function createDecoder(file: string, hint: string, stated = 'utf-8') {
+  let decoder: TextDecoder | undefined;
+  let [line, held] = [1, ''];
+  return (bytes?: Buffer): string => {
+    const name = decoder?.encoding ?? MARKED[bytes?.toString('hex', 0, 2) ?? ''] ?? stated;
+    const refuse = (problem: string, before: string) =>
+      new InputError(problem, { hint, at: { file, line: line + countLineEnds(before) } });
+    let text: string;
+    try {
+      decoder ??= new TextDecoder(name, { fatal: true });
+      text = held + decoder.decode(bytes, { stream: bytes !== undefined });
+    } catch {
+      // A piece may begin with the end of a character, which alone looks damaged too.
+      const [before = ''] = new TextDecoder(name).decode(bytes).split(/(?<=[^\uFFFD])\uFFFD/, 1);
+      throw refuse(`the encoding of this line is not ${name.toUpperCase()}`, before);
+    }
+    // A piece may end between the halves of a CRLF, and DOS tools end a file with Ctrl-Z.
+    held = bytes && /[\r\cZ]/.test(text.slice(-1)) ? text.slice(-1) : '';
+    text = text.slice(0, text.length - held.length).replace(/\r\r?\n|\r/g, '\n');
+    if (text.includes('\0'))
+      throw refuse('a NUL byte: this is not text in that encoding', text.split('\0', 1).join());
+    line += countLineEnds(text);
+    return !bytes && text === '\x1a' ? '' : text;
+  };
 }
 
-/** `file` is the name that messages use. */
-export function readTextFile(path: string, file = path): string {
-  let bytes: Buffer;
+function unreadable(cause: unknown, file: string): InputError {
+  if (cause instanceof InputError) return cause;
+  const missing = cause instanceof Error && 'code' in cause && cause.code === 'ENOENT';
+  return new InputError(missing ? 'no such file' : `cannot be read: ${messageOf(cause)}`, {
+    hint: 'check the path, its permissions, and that the file is whole',
+    at: { file },
+    cause,
+  });
+}
+
+export function statFile(path: string, file = path) {
   try {
     const stats = statSync(path);
-    if (!stats.isFile()) throw new Error('it is not a regular file');
-    if (stats.size > FILE_BYTES_MAX) throw tooLarge(stats.size, file);
-    bytes = readFileSync(path);
+    if (stats.isFile()) return stats;
+    throw new Error('it is not a regular file');
   } catch (cause) {
-    if (cause instanceof InputError) throw cause;
-    const missing = cause instanceof Error && 'code' in cause && cause.code === 'ENOENT';
-    throw new InputError(missing ? 'no such file' : `cannot be read: ${messageOf(cause)}`, {
-      hint: 'check the path and its permissions',
-      at: { file },
-      cause,
-    });
+    throw unreadable(cause, file);
   }
-  return decodeText(bytes, file);
 }
 
-const tooLarge = (size: number, file: string): InputError =>
-  new InputError(`the file has ${size} bytes, over the limit of ${FILE_BYTES_MAX >> 20} MiB`, {
-    hint: 'split it, or load the data as Parquet',
-    at: { file },
-  });
+export const tooLarge = (file: string, hint: string): InputError =>
+  new InputError(`it is over the limit of ${FILE_BYTES_MAX >> 20} MiB`, { hint, at: { file } });
 
-function decode(bytes: Buffer, file: string): string {
-  const head = bytes.toString('latin1', 0, 8);
-  const binary = BINARY_SIGNATURES.find(([signature]) => head.startsWith(signature));
-  if (binary) {
-    throw new InputError(`the file is ${binary[1]}, not text`, {
-      hint: SAVE_AS_UTF8,
-      at: { file },
-    });
-  }
-  const wide = wideEncoding(bytes, head);
+/** A whole file, by its byte-order mark or else as UTF-8. `file` is the name that messages use. */
+export function readTextFile(path: string, file = path): string {
+  if (statFile(path, file).size > FILE_BYTES_MAX) throw tooLarge(file, 'split it');
+  const decode = createDecoder(file, 'save it as UTF-8');
   try {
-    return (wide ? new TextDecoder(wide, { fatal: true }) : UTF8).decode(bytes);
+    return decode(readFileSync(path)) + decode();
   } catch (cause) {
-    // Reading damaged UTF-8 as a code page would garble every accent that is still whole.
-    if (!wide && !isMostlyUtf8(bytes)) return decodeLegacy(bytes);
-    const lenient = new TextDecoder(wide ?? 'utf-8').decode(bytes);
-    const line = lenient.slice(0, lenient.indexOf('\uFFFD')).split('\n').length;
-    throw new InputError(`the encoding is broken: these bytes are not ${wide ?? 'utf-8'}`, {
-      hint: SAVE_AS_UTF8,
-      at: { file, line },
-      cause,
-    });
+    throw unreadable(cause, file);
   }
 }
 
-function wideEncoding(bytes: Buffer, head: string): 'utf-16le' | 'utf-16be' | undefined {
-  if (head.startsWith('\xff\xfe')) return 'utf-16le';
-  if (head.startsWith('\xfe\xff')) return 'utf-16be';
-  const sample = bytes.subarray(0, 512);
-  if (!sample.includes(0)) return undefined;
-  const zerosAt = (parity: number) => sample.filter((b, i) => b === 0 && i % 2 === parity).length;
-  const [even, odd] = [zerosAt(0), zerosAt(1)];
-  if (Math.abs(odd - even) < sample.length / 4) return undefined;
-  return odd > even ? 'utf-16le' : 'utf-16be';
-}
-
-function isMostlyUtf8(bytes: Buffer): boolean {
-  const beyondAscii = bytes.toString('utf8', 0, 1 << 20).match(/[^\0-\x7f]/g) ?? [];
-  const broken = beyondAscii.filter((character) => character === '\uFFFD').length;
-  return broken > 0 && broken * 2 <= beyondAscii.length;
-}
-
-const WINDOWS_1252_HIGH = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
-const NOT_LATIN = /^(Shift_JIS|EUC-|GB18030|Big5|KOI8-R|windows-125[1356]|ISO-8859-[5-8])/;
-
-/**
- * A Latin text has accents one or two at a time. Only longer runs of high bytes are worth a
- * statistical guess, which is unreliable between Latin code pages.
- */
-function decodeLegacy(bytes: Buffer): string {
-  const latin = bytes.toString('latin1');
-  if (/[\x80-\xff]{4}/.test(latin)) {
-    const chardet = createRequire(import.meta.url)('chardet') as typeof import('chardet');
-    const lines = latin.slice(0, 1 << 20).match(/[\x80-\xff][^\n,;\t]*/g) ?? [];
-    const guess = chardet
-      .analyse(Buffer.from(lines.join(' '), 'latin1'))
-      .find(({ name, confidence }) => NOT_LATIN.test(name) && confidence > 10);
-    if (guess) return new TextDecoder(guess.name).decode(bytes);
+/** A data file's text in pieces. It is unpacked if its name ends in `.gz`. */
+export async function* readTextPieces(path: string, file: string, hint: string, encoding?: string) {
+  statFile(path, file);
+  const decode = createDecoder(file, hint, encoding);
+  const stored = createReadStream(path);
+  const stream = /\.gz$/i.test(path) ? pipeline(stored, createGunzip(), () => undefined) : stored;
+  try {
+    for await (const bytes of stream) yield decode(bytes as Buffer);
+  } catch (cause) {
+    throw unreadable(cause, file);
   }
-  // Some Node versions decode windows-1252 as Latin-1, which loses the euro sign and curly quotes.
-  return latin.replace(/[\x80-\x9f]/g, (high) =>
-    WINDOWS_1252_HIGH.charAt(high.charCodeAt(0) - 0x80),
-  );
+  yield decode();
 }

@@ -107,10 +107,26 @@ export interface ModelCode extends NodeCode {
 /** Each style has a case in `render/body.ts`. */
 export type ModelBody =
   | { readonly style: 'jinja'; readonly template: TemplateCode }
-  /** A query that needs no rendering: a seed's rows. */
-  | { readonly style: 'literal'; readonly sql: string }
+  | LiteralBody
   | MacroSql
   | ScriptBody;
+
+/** A query that needs no rendering: a seed. With `rows`, the query gives only its columns. */
+export interface LiteralBody {
+  readonly style: 'literal';
+  readonly sql: string;
+  readonly rows?: SeedRows | undefined;
+}
+
+/** A large seed's rows: a file in the manifest's `seedFolder`, with a JSON array on each line. */
+export interface SeedRows {
+  readonly file: string;
+  readonly hash: string;
+  readonly columns: readonly { readonly name: string; readonly type: string }[];
+  readonly rowCount: number;
+  /** Byte offsets that cut it into pieces which fit in a statement. */
+  readonly pieceEnds: readonly number[];
+}
 
 interface Columns {
   /** When they are declared, the query is cast to them. */

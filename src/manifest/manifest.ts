@@ -15,6 +15,8 @@ export interface Manifest extends Settings {
   readonly sources: readonly Source[];
   readonly tests: readonly Test[];
   readonly code: ProjectCode;
+  /** Where this machine has the rows of large seeds. */
+  readonly seedFolder?: string | undefined;
   readonly consumers?: readonly Consumer[] | undefined;
   readonly selectors?: readonly NamedSelector[] | undefined;
 }

@@ -12,6 +12,7 @@ import { readSelectors } from './dbt/selectors-file.js';
 import { type Fault, Faults } from './link/faults.js';
 import { readDbtStyle } from './dbt/index.js';
 import { readIgnoreFile } from './files/listing.js';
+import { seedFolderOf } from './files/seed-file.js';
 import { withEphemeralParents } from './link/fingerprint.js';
 import { FolderSettings } from './dbt/folder-settings.js';
 import { link, type Linked } from './link/link.js';
@@ -94,6 +95,7 @@ async function openProject(
     ...settings,
     format: 1,
     version: '',
+    seedFolder: seedFolderOf(directory),
     models: [],
     sources: [],
     tests: [],

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import type { EmbeddedWarehouse } from '../../src/adapters/duckdb/index.js';
 import { loadFiles } from '../../src/data-files/load/load-files.js';
-import type { Warehouse } from '../../src/runner/ports/warehouse.js';
+import { SNOWFLAKE_CAPABILITIES, type Warehouse } from '../../src/runner/ports/warehouse.js';
 import { open, shown } from '../translator/examples.js';
 
 let folder: string;
@@ -21,7 +21,7 @@ afterEach(async () => {
 
 const sql = async (text: string) => shown(await embedded.connect(), text);
 const asSnowflake = (): Warehouse => ({
-  kind: 'snowflake',
+  capabilities: SNOWFLAKE_CAPABILITIES,
   open: (options) => embedded.open(options),
 });
 
@@ -41,7 +41,7 @@ async function parquet(name: string, query: string): Promise<string> {
 
 describe.each([
   ['by files', () => embedded],
-  ['by INSERT statements', asSnowflake],
+  ['in pieces', asSnowflake],
 ])('loading %s', (_, warehouse) => {
   test('creates the table, and appends by column name', async () => {
     const first = file('a.csv', 'id,Note Text\n1,"it\'s \\ ""so""\nlong"\n');
@@ -64,7 +64,9 @@ describe.each([
   test('counts a load id once for each table, even in a race', async () => {
     const path = file('a.csv', 'n\n1\n');
     const loads = await Promise.all(
-      ['t', 't', 't', 'u'].map((table) => loadFiles(warehouse(), table, [path], "load's id")),
+      ['t', 't', 't', 'u'].map((table) =>
+        loadFiles(warehouse(), table, [path], { id: "load's id" }),
+      ),
     );
     expect(loads.filter(({ duplicate }) => duplicate)).toHaveLength(2);
     expect(await sql('select count(*) from t, u')).toBe('1');
@@ -74,20 +76,17 @@ describe.each([
     await sql('create table t (n int)');
     const good = file('a.csv', 'n\n1\n');
     await expect(
-      loadFiles(warehouse(), 't', [good, file('b.csv', 'n\nmany\n')], 'id'),
+      loadFiles(warehouse(), 't', [good, file('b.csv', 'n\nmany\n')], { id: 'id' }),
     ).rejects.toThrow(/many/);
     expect(await sql('select count(*) from t')).toBe('0');
-    expect(await loadFiles(warehouse(), 't', [good], 'id')).toMatchObject({ rows: 1 });
+    expect(await loadFiles(warehouse(), 't', [good], { id: 'id' })).toMatchObject({ rows: 1 });
   });
 
   test.each([
-    [
-      'seen\n25.03.2024\n26.03.2024\nn/a\n27.03.2024',
-      /a\.csv:4: "n\/a" does not fit PUBLIC.T.SEEN/,
-    ],
-    ['n,seen\n007,2024-03-25\nnone,2024-03-25', /"none" does not fit PUBLIC.T.N\b/],
-    ['seen\n45376', /a\.csv:2: 45376 .* serial number for 2024-03-25/],
-    ['n,stamp\n1,2024-03-24 10:00\n2,45376.5', /a\.csv:3: 45376.5 .* serial number/],
+    ['seen\n25.03.2024\n26.03.2024\nn/a\n27.03.2024', /a\.csv:4: "n\/a" does not fit SEEN/],
+    ['n,seen\n007,2024-03-25\nnone,2024-03-25', /"none" does not fit N\b/],
+    ['seen\n45376', /a\.csv:2: "45376" .* serial number/],
+    ['n,stamp\n1,2024-03-24 10:00\n2,45376.5', /a\.csv:3: "45376.5" .* serial number/],
   ])('names the value of %j that its column cannot take', async (content, message) => {
     await sql('create table t (n int, seen date, stamp timestamp)');
     await expect(loadFiles(warehouse(), 't', [file('a.csv', content)])).rejects.toMatchObject({
@@ -99,7 +98,7 @@ describe.each([
 
   test('warns of numbers that a spreadsheet shortened', async () => {
     const { warnings } = await loadFiles(warehouse(), 't', [file('a.csv', 'ean\n4.00638E+12')]);
-    expect(warnings).toEqual([expect.stringMatching(/a\.csv:2: 4.00638E\+12 in column EAN/)]);
+    expect(warnings).toEqual([expect.stringMatching(/"4.00638E\+12" in EAN, line 2, .* cut off/)]);
   });
 
   test('reads JSON Lines exactly', async () => {
@@ -137,6 +136,28 @@ test('never rounds a value to fit its column', async () => {
   await expect(loadFiles(asSnowflake(), 't', [finer])).rejects.toThrow('0.25 does not fit');
   await loadFiles(embedded, 't', [finer]);
   expect(await sql('select sum(n), max(d) from t')).toBe('3.25 | 2024-01-01 06:00:00');
+});
+
+test('a code makes text of a column that a load made, and follows one that is declared', async () => {
+  const [plain, coded] = [file('a.csv', 'zip\n10001'), file('b.csv', 'zip\n00501')];
+  await loadFiles(embedded, 't', [plain], { id: 'a' });
+  const { warnings } = await loadFiles(embedded, 't', [coded]);
+  expect(warnings).toEqual([expect.stringMatching(/00501 does not fit T.ZIP.*now VARCHAR/)]);
+  expect(await loadFiles(embedded, 't', [plain], { id: 'a' })).toMatchObject({ duplicate: true });
+  await sql('create table u (zip number(2,0))');
+  await loadFiles(asSnowflake(), 'u', [coded]);
+  expect(await sql('select t.zip, u.zip from t, u order by 1')).toBe('00501 | 501 ; 10001 | 501');
+});
+
+test('a load id is forgotten with its table, and those of an earlier release are kept', async () => {
+  const load = () => loadFiles(embedded, 't', [file('a.csv', 'n\n1')], { id: 'day' });
+  await sql(`create table t (n int); create schema tidemark;
+    create table tidemark.loads (target varchar, id varchar, loaded_at timestamp_ntz);
+    insert into tidemark.loads values ('"DEV"."PUBLIC"."T"', 'day', null)`);
+  expect(await load()).toMatchObject({ duplicate: true, eventId: 'day' });
+  await sql('create or replace table t (n int)');
+  expect(await load()).toMatchObject({ rows: 1, eventId: 'day#2' });
+  expect(await load()).toMatchObject({ duplicate: true, eventId: 'day#2' });
 });
 
 test('streams a large file, whose last row decides a type', async () => {

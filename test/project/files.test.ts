@@ -1,7 +1,16 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { decodeText } from '../../src/data-files/text-file.js';
+import { readTextFile } from '../../src/data-files/text-file.js';
 import { parseYaml } from '../../src/project/files/yaml-file.js';
 import { compile, refusal } from './scratch-project.js';
+import { projectFolder } from '../support/folders.js';
+
+function decodeText(bytes: Buffer, file: string): string {
+  const path = join(projectFolder(), file);
+  writeFileSync(path, bytes);
+  return readTextFile(path, file);
+}
 
 const TEXT = "select 'Émeu €5' as bird\nfrom pens\n";
 const utf16 = (text: string) => Buffer.from(text, 'utf16le');
@@ -12,17 +21,16 @@ test.each([
   ['CR', Buffer.from(TEXT.replaceAll('\n', '\r'))],
   ['UTF-16LE', utf16(`\uFEFF${TEXT}`)],
   ['UTF-16BE', utf16(`\uFEFF${TEXT}`).swap16()],
-  ['UTF-16 with no mark', utf16(TEXT)],
-  ['windows-1252', Buffer.from(TEXT.replace('€', '\x80'), 'latin1')],
   ['a final Ctrl-Z', Buffer.from(`${TEXT}\x1a`)],
 ])('text saved as %s reads the same', (_, bytes) => {
   expect(decodeText(bytes, 'f.sql')).toBe(TEXT);
 });
 
 test.each([
-  [Buffer.from('PK\x03\x04rest', 'latin1'), /f\.csv: .*workbook/],
+  [Buffer.from('a\nb\nK\xf6ln\nc', 'latin1'), /f\.csv:3: .*not UTF-8/],
+  [utf16('select 1'), /f\.csv:1: .*NUL/],
   [Buffer.from('a long first line\nb\0c'), /f\.csv:2: .*NUL/],
-  [Buffer.concat([Buffer.from('é è\nà'), Buffer.from([0xc3])]), /f\.csv:2: .*broken/],
+  [Buffer.concat([Buffer.from('é è\nà'), Buffer.from([0xc3])]), /f\.csv:2: .*not UTF-8/],
 ])('bytes that are not text are refused (%#)', (bytes, message) => {
   expect(() => decodeText(bytes, 'f.csv')).toThrow(message);
 });

@@ -49,15 +49,14 @@ test.each([0, 10_001])('a seed of %i rows has them all', async (count) => {
 
 test('one stray value that turns a column into text gets a warning', async () => {
   const { warnings } = await compile({ 'seeds/birds.csv': 'n,kg\n1,2\n2,heavy\n3,5' });
-  expect(warnings).toEqual([expect.stringMatching(/KG is text only because of "heavy" in row 2/)]);
+  expect(warnings).toEqual([expect.stringMatching(/"heavy" in KG, line 3, makes/)]);
 });
 
 test.each([
-  ['n,ringed_on\n1,45376\n2,45380', /birds\.csv:2: 45376 .* serial number for 2024-03-25/],
-  ['n,seen\n1,2024-03-24\n2,45376', /birds\.csv:3: 45376 .* serial number/],
-  ['n;ring\n1;400638133393\n2;4,00638E+11', /birds\.csv:3: 4,00638E\+11 .* cut off/],
+  ['n,ringed_on\n1,45376\n2,45380', /"45376" in RINGED_ON, line 2, .* serial number/],
+  ['n,seen\n1,2024-03-24\n2,45376', /"45376" in SEEN, line 3, makes .* text/],
+  ['n;ring\n1;400638133393\n2;4,00638E+11', /"4,00638E\+11" in RING, line 3, .* cut off/],
   ['km,last_update,date\n45376,45376,20240325', undefined],
-  ['atoms\n6.02E+23\n1.5e11', undefined],
 ])('what a spreadsheet did to %j is warned of as %s', async (csv, warning) => {
   const { warnings } = await compile({ 'seeds/birds.csv': csv });
   expect(warnings).toEqual(warning ? [expect.stringMatching(warning)] : []);
@@ -104,19 +103,37 @@ test('locally a seed stands in for a source of its name, until that has a table'
   });
 });
 
-test('a row may lack its last values, and a note below the table is refused', async () => {
+test('a row may lack its last values, as in dbt', async () => {
   const files = { 'seeds/birds.csv': 'ring,kind,nest\n1,owl,oak\n2,tit\n3,jay,ash\n' };
   expect((await seeded(files)).rows[1]).toEqual(['2', 'tit', null]);
-  expect((await compile(files)).warnings).toEqual([expect.stringMatching(/csv:3: .*fewer values/)]);
-  const noted = { 'seeds/birds.csv': 'ring,kind,nest\n1,owl,oak\n2,tit,elm\nCounted in May\n' };
-  expect(await refusal(noted)).toMatch(/csv:4: this row has 1 values/);
+  expect((await compile(files)).warnings).toEqual([expect.stringMatching(/fewer values.*line 3/)]);
 });
 
-test('regional spellings stay text in a project that parses them itself', async () => {
-  const seed = { 'seeds/birds.csv': 'seen;ringed;grams\n25/03/2026;2026-01-02;1.250,5\n' };
-  expect((await seeded(seed)).rows).toEqual([['2026-03-25', '2026-01-02', '1250.5']]);
-  const query = `select try_to_date(nullif(trim(seen), ''), 'DD/MM/YYYY') as seen,
-    replace(replace(grams, '.', ''), ',', '.') as grams from {{ ref('birds') }}`;
-  const { rows } = await seeded({ ...seed, 'models/m.sql': query }, 'seen, ringed + 1, grams');
-  expect(rows).toEqual([['25/03/2026', '2026-01-03', '1.250,5']]);
+test("a seed's types follow its settings, and no model's SQL", async () => {
+  const seed = { 'seeds/birds.csv': 'seen;grams\n25/03/2026;1.250,5\n' };
+  const query = `select to_date(seen, 'DD/MM/YYYY') as seen from {{ ref('birds') }}`;
+  expect((await seeded({ ...seed, 'models/m.sql': query })).rows).toEqual([
+    ['2026-03-25', '1250.5'],
+  ]);
+  const stated = {
+    'seeds/birds.csv': 'ringed\nseen;grams\n01/02/26;1.250\n',
+    ...configured('skip: 1, date_format: DD/MM/YY, decimal: ",", encoding: latin-1'),
+  };
+  expect((await seeded(stated)).rows).toEqual([['2026-02-01', '1250']]);
+  expect(await refusal({ ...seed, ...configured('encoding: morse') })).toMatch(
+    /p\.yml:1: encoding must be/,
+  );
+});
+
+test.each([
+  ["na_values = ['-']", 'a,b\n-,NA', [null, null]],
+  ["na_values = (b = ['x']), keep_default_na = false", 'a,b\nNA,x', ['NA', null]],
+  [
+    "delimiter = '|', quotechar = '~', escapechar = '^', skipinitialspace = true",
+    'a|b\n~x|^~~| y',
+    ['x|~', 'y'],
+  ],
+])("SQLMesh's csv_settings (%s) apply", async (settings, csv, row) => {
+  const model = `MODEL (name birds, kind SEED (path 'b.csv', csv_settings (${settings})));`;
+  expect((await seeded({ 'models/birds.sql': model, 'models/b.csv': csv })).rows).toEqual([row]);
 });

@@ -200,8 +200,15 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     usage: 'load <table> <file...>',
-    summary: 'append CSV, JSON Lines or Parquet to a table, and emit its asset',
-    flags: [['--id <id>', 'identifies the load, so that repeating it adds nothing']],
+    summary: 'append CSV, JSON or Parquet to a table, and emit its asset',
+    flags: [
+      ['--id <id>', 'identifies the load, so that repeating it adds nothing'],
+      ['--date-format <format>', 'how dates are written, such as DD/MM/YYYY'],
+      ['--decimal <mark>', 'the decimal mark: . or ,'],
+      ['--delimiter <character>', 'what separates values, or tab'],
+      ['--skip <lines>', 'how many lines stand above the header'],
+      ['--encoding <name>', 'for a file that is not UTF-8, such as windows-1252'],
+    ],
     load: () => import('./load.js'),
   },
   {

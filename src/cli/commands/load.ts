@@ -1,3 +1,6 @@
+import { InputError } from '../../base/errors.js';
+import { checkSettings } from '../../data-files/table/source.js';
+import { checkLoadId } from '../../triggers/load-id.js';
 import { assetsOfTable } from '../../triggers/assets.js';
 import { loadFiles } from '../../data-files/load/load-files.js';
 import { assetUpdatedEvent, newId } from '../../runner/index.js';
@@ -5,17 +8,30 @@ import type { Command } from '../context.js';
 import { counted, print, say, warn } from '../output/print.js';
 import { reportRuns } from '../output/runs.js';
 
-export default (async (context, [table = '', ...files], { id }) => {
+type Options = Partial<
+  Record<'id' | 'delimiter' | 'skip' | 'encoding' | 'decimal' | 'dateFormat', string>
+>;
+
+export default (async (context, [table = '', ...files], options) => {
+  const { id } = options;
+  checkLoadId(id);
+  const settings = checkSettings(
+    (name) => options[name === 'date_format' ? 'dateFormat' : name],
+    (name, expected) => {
+      const flag = `--${name.replace('_', '-')}`;
+      throw new InputError(`${flag} must be ${expected}`, { hint: 'correct it, or leave it out' });
+    },
+  );
   const { pipelines } = context.settings();
   // A project that does not compile must be found out before the rows are in and their event is owed.
   const manifest = pipelines.some(({ when }) => when)
     ? (await context.compile()).manifest
     : undefined;
-  const { relation, rows, duplicate, warnings } = await loadFiles(
+  const { relation, rows, duplicate, eventId, warnings } = await loadFiles(
     await context.warehouse(),
     table,
     files,
-    id,
+    { id, ...settings },
   );
   warnings.forEach(warn);
   const name = `${relation.schema}.${relation.name}`;
@@ -30,6 +46,6 @@ export default (async (context, [table = '', ...files], { id }) => {
   }
   say(line);
   // A repeated load sends its event again, in case the first command died before it could.
-  const events = assets.map((asset) => assetUpdatedEvent({ asset, id: id ?? newId() }));
+  const events = assets.map((asset) => assetUpdatedEvent({ asset, id: eventId ?? newId() }));
   return reportRuns(context, await (await context.home(manifest)).send(events), result);
-}) satisfies Command<{ readonly id?: string }>;
+}) satisfies Command<Options>;

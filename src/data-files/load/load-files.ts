@@ -1,212 +1,154 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { didYouMean, InputError, QueryError, TransientError } from '../../base/errors.js';
+import { type Warehouse, withSession } from '../../runner/ports/warehouse.js';
 import type { Column } from '../../sql-text/catalog.js';
-import { describePlace, InputError, QueryError, TransientError } from '../../base/errors.js';
-import { LEDGER_SCHEMA } from '../../statements/ledger/ledger.js';
-import type { Step } from '../../sql-text/script.js';
+import { foldName, qualified, quoteName } from '../../sql-text/quoting.js';
+import { run, type Step } from '../../sql-text/script.js';
+import { createSchemaSql, dropTableSql } from '../../statements/ddl/tables.js';
+import { readTable } from '../table/read-table.js';
+import type { ReadSettings } from '../table/source.js';
+import { openLoadIds } from './load-ids.js';
 import {
-  foldName,
-  qualified,
-  quoteName,
-  quoteText,
-  type Relation,
-} from '../../sql-text/quoting.js';
-import { columnIn, combinedColumns, requireColumn, widerType } from '../formats/load-columns.js';
-import { withSession, type Warehouse } from '../../runner/ports/warehouse.js';
-import { findMisfit, refuseSerials } from './misfits.js';
-import { createSchema, stage, type LoadJob, type LoadSource } from './staging.js';
+  isParquet,
+  type LoadJob,
+  openText,
+  type StagedRows,
+  stageParquet,
+  stageTable,
+} from './sources.js';
+import { findWidenings, widenSql } from './widening.js';
 
-export interface Load {
-  readonly relation: Relation;
-  readonly rows: number;
-  /** This load id had been used for the table before, and nothing was added. */
-  readonly duplicate: boolean;
-  readonly warnings: readonly string[];
-}
+export type LoadOptions = Partial<ReadSettings> & { readonly id?: string | undefined };
 
 const PART = String.raw`"(?:[^"]|"")+"|[\p{L}_][\p{L}\p{N}_$]*`;
+
+/** The heading "Sold on" also finds SOLD_ON. */
+const findColumn = (columns: readonly Column[], heading: string) =>
+  columns.find(({ name }) => name === heading) ??
+  columns.find(({ name }) => name.toUpperCase() === heading.toUpperCase()) ??
+  columns.find(({ name }) => name.toUpperCase() === heading.replace(/[\s-]+/g, '_').toUpperCase());
 
 /** Appends the files to a table by column name: all of them, or none. */
 export async function loadFiles(
   warehouse: Warehouse,
   table: string,
   files: string[],
-  loadId?: string,
-): Promise<Load> {
-  const path = pathOf(table);
-  if (files.length === 0)
-    throw new InputError('there is no file to load', { hint: 'name one or more' });
-  const scratch = warehouse.capabilities.inProcess
-    ? mkdtempSync(join(tmpdir(), 'tidemark-load-'))
-    : undefined;
-  try {
-    return await withSession(warehouse, { tag: { kind: 'load' } }, async (session) => {
-      const [home] = (await session.query('select current_database(), current_schema()')).rows;
-      const [name = '', schema = home?.[1] ?? 'PUBLIC', database = home?.[0] ?? ''] =
-        path.toReversed();
-      return load({ session, relation: { database, schema, name }, scratch }, files, loadId);
-    });
-  } finally {
-    if (scratch !== undefined) rmSync(scratch, { recursive: true, force: true });
-  }
-}
-
-function pathOf(table: string): string[] {
+  options: LoadOptions = {},
+) {
   if (!new RegExp(`^(${PART})(\\.(${PART})){0,2}$`, 'u').test(table)) {
     throw new InputError(`"${table}" is not the name of a table`, {
       hint: 'write TABLE, SCHEMA.TABLE or DATABASE.SCHEMA.TABLE, with double quotes around an unusual part',
     });
   }
-  return [...table.matchAll(new RegExp(PART, 'gu'))].map(([part]) => foldName(part));
+  const path = [...table.matchAll(new RegExp(PART, 'gu'))].map(([part]) => foldName(part));
+  const scratch = mkdtempSync(join(tmpdir(), 'tidemark-load-'));
+  try {
+    return await withSession(warehouse, { tag: { kind: 'load' } }, async (session) => {
+      const [home] = (await session.query('select current_database(), current_schema()')).rows;
+      const [name = '', schema = home?.[1] ?? 'PUBLIC', database = home?.[0] ?? ''] =
+        path.toReversed();
+      const relation = { database, schema, name };
+      const job = { session, relation, scratch, isEmbedded: warehouse.capabilities.inProcess };
+      return { relation, ...(await load(job, files, options)) };
+    });
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
 }
 
-async function load(
-  job: LoadJob,
-  files: readonly string[],
-  loadId: string | undefined,
-): Promise<Load> {
+async function load(job: LoadJob, files: readonly string[], { id, ...given }: LoadOptions) {
   const { session, relation } = job;
-  const target = qualified(relation);
   const title = `${relation.schema}.${relation.name}`;
   const [entry] = await session.inspect([relation]);
-  if (entry && entry.kind !== 'table') {
+  if (entry && entry.kind !== 'table')
     throw new InputError(`${title} is a ${entry.kind.replace('_', ' ')}`, {
       hint: 'load into a table',
     });
+  const ids = await openLoadIds(job);
+  // A type that only an earlier file suggested gives way to codes. One that a person declared does not.
+  const takesCodes = entry && (await ids.isMadeByLoad(entry));
+  const settings: ReadSettings = { purpose: 'load', nulls: ['', 'NULL', 'null', '\\N'], ...given };
+  const staged: StagedRows[] = [];
+  const sources = [];
+  for (const file of files) {
+    if (isParquet(file)) staged.push(await stageParquet(job, file));
+    else sources.push(await openText(file, settings));
   }
-  const stageAll = async (declared: readonly Column[]): Promise<LoadSource[]> => {
-    const staged: LoadSource[] = [];
-    for (const file of files) staged.push(await stage(job, file, staged.length, declared));
-    return staged;
-  };
-  let sources = await stageAll(entry?.columns ?? []);
-  const columns = entry?.columns ?? combinedColumns(sources.map((source) => source.columns));
-  if (columns.length === 0) {
+  const read = await readTable(sources, settings, (heading) => {
+    const column = findColumn(entry?.columns ?? staged.flatMap(({ columns }) => columns), heading);
+    return column && { ...column, takesCodes };
+  });
+  if (read.columns.length > 0) staged.push(await stageTable(job, read));
+  const all = staged.flatMap(({ columns }) => columns);
+  const columns = entry?.columns ?? all.filter((column) => findColumn(all, column.name) === column);
+  if (columns.length === 0)
     throw new InputError('the file has no columns', {
       hint: 'add rows to it',
-      at: { file: files[0] ?? '' },
+      at: { file: files.join(', ') },
     });
-  }
-  // What one file had as numbers, another may have shown to be text, which stays as written.
-  const retyped = ({ name, type }: Column): boolean =>
-    type !== 'VARCHAR' && columnIn(columns, name)?.type === 'VARCHAR';
-  if (!entry && sources.some((source) => source.columns.some(retyped)))
-    sources = await stageAll(columns);
-  refuseSerials(sources, columns);
-  const warnings = sources.flatMap(({ file, columns: own }) =>
-    own.flatMap(({ doubt }) =>
-      doubt ? `${describePlace({ file, line: doubt.line })}: ${doubt.text}` : [],
-    ),
-  );
-
-  const inserts = sources
-    .filter((source) => source.columns.length > 0)
-    .map((s) => insertOf(s, columns, target, title));
-  const prepare = entry
-    ? await widening(job, columns, sources, title)
+  const findTarget = ({ name, file }: StagedRows['columns'][0]): Column => {
+    const found = findColumn(columns, name);
+    if (found) return found;
+    const names = columns.map((column) => column.name);
+    const hint = didYouMean(
+      name,
+      names,
+      `add it with ALTER TABLE, or use only: ${names.join(', ')}`,
+    );
+    throw new InputError(`${title} has no column "${name}"`, { hint, at: { file } });
+  };
+  const widenings = await findWidenings(job, staged, findTarget);
+  const definitions = columns.map(({ name, type }) => `${quoteName(name)} ${type}`).join(', ');
+  const define = entry
+    ? widenings.slice(0, 1).map(() => ids.releaseSql(entry))
     : [
-        createSchema(relation),
-        `create table if not exists ${target} (${columns.map((c) => `${quoteName(c.name)} ${c.type}`).join(', ')})`,
+        createSchemaSql(relation),
+        `create table if not exists ${qualified(relation)} (${definitions})`,
       ];
-  const record = recordOf(relation, loadId);
-  const steps: Step[] = [
-    ...[...prepare, ...record.prepare].map((sql) => ({ kind: 'run', sql }) as const),
-    { kind: 'begin' },
-    ...record.steps,
-    ...inserts.map((sql) => ({ kind: 'write', sql }) as const),
-    { kind: 'commit' },
-  ];
+  await perform(job, [...ids.createSql, ...define, ...widenSql(job, widenings)].map(run));
+
+  const [table] = await session.inspect([relation]);
+  const inserts = staged.map(({ columns: own, from }): Step => {
+    const names = own.map((column) => quoteName(findTarget(column).name)).join(', ');
+    const values = own.map(({ value }) => value).join(', ');
+    return {
+      kind: 'write',
+      sql: `insert into ${qualified(relation)} (${names}) select ${values} from ${from}`,
+    };
+  });
+  if (!table) throw new TransientError(`${title} was dropped during the load`);
+  const begin = ids.beginSteps(table, !entry, id);
+  const rows = await perform(job, [...begin, ...inserts, { kind: 'commit' }]).catch(
+    async (error: unknown) => {
+      // On Snowflake another load may have begun to use the new table.
+      if (!entry && job.isEmbedded && error instanceof QueryError)
+        await session.query(dropTableSql(relation));
+      throw error;
+    },
+  );
+  const widened = widenings.map(({ reason, type }) => `${reason}, so the column is now ${type}`);
+  const uses = id === undefined ? 1 : await ids.countUses(id);
+  return {
+    rows: rows ?? 0,
+    duplicate: rows === undefined,
+    // To a pipeline, the same id in a table that was made anew is a new load too.
+    eventId: uses > 1 ? `${id ?? ''}#${uses}` : id,
+    warnings: [...(rows === undefined ? [] : read.remarks), ...widened],
+  };
+}
+
+/** The rows that the steps wrote, or nothing if the load id stopped them. */
+async function perform({ session, relation }: LoadJob, steps: Step[]): Promise<number | undefined> {
+  if (steps.length === 0) return 0;
+  const title = `${relation.schema}.${relation.name}`;
   const queryId = await session.submit({ steps, cleanup: [] }, 'load');
   let outcome;
   while (!outcome) outcome = await session.outcome(queryId, 60_000);
-  if (outcome.status === 'done')
-    return { relation, rows: outcome.rows, duplicate: false, warnings };
-  if (outcome.status === 'fenced') return { relation, rows: 0, duplicate: true, warnings: [] };
-  if (outcome.status !== 'failed' || outcome.transient) {
-    throw new TransientError(`The load into ${title} was cut off, and may not have happened`);
-  }
-  // On Snowflake another load may have begun to use the new table.
-  if (!entry && job.scratch !== undefined) await session.query(`drop table if exists ${target}`);
-  throw (
-    (await findMisfit(session, sources, columns, title)) ??
-    new QueryError(`Nothing was loaded into ${title}: ${outcome.message}`, { queryId })
-  );
-}
-
-/** The MERGE locks the table of load ids, so of two loads with one id only the first inserts. */
-function recordOf(
-  relation: Relation,
-  loadId: string | undefined,
-): { prepare: string[]; steps: Step[] } {
-  if (loadId === undefined) return { prepare: [], steps: [] };
-  const loads = { database: relation.database, schema: LEDGER_SCHEMA, name: 'LOADS' };
-  const sql =
-    `merge into ${qualified(loads)} known using (select ${quoteText(qualified(relation))} as target, ${quoteText(loadId)} as id) given ` +
-    'on known.target = given.target and known.id = given.id ' +
-    'when not matched then insert (target, id, loaded_at) values (given.target, given.id, sysdate())';
-  const table = `create table if not exists ${qualified(loads)} (target varchar, id varchar, loaded_at timestamp_ntz)`;
-  return { prepare: [createSchema(loads), table], steps: [{ kind: 'fence', sql }] };
-}
-
-function insertOf(
-  source: LoadSource,
-  columns: readonly Column[],
-  target: string,
-  title: string,
-): string {
-  const wanted = source.columns.map(({ name }) => requireColumn(columns, name, title, source.file));
-  // As text, an epoch is read in the unit that its size suggests.
-  const values = source.values.map((value, index) =>
-    source.columns[index]?.type.startsWith('NUMBER') && wanted[index]?.type.startsWith('TIMESTAMP')
-      ? `${value}::varchar`
-      : value,
-  );
-  const names = wanted.map(({ name }) => quoteName(name));
-  return `insert into ${target} (${names.join(', ')}) select ${values.join(', ')} from ${source.from}`;
-}
-
-/**
- * A value is never rounded or cut to fit its column. Locally the column is widened, since its type
- * was usually inferred from the first file. On Snowflake that is left to the table's owner.
- */
-async function widening(
-  job: LoadJob,
-  columns: readonly Column[],
-  sources: readonly LoadSource[],
-  title: string,
-): Promise<string[]> {
-  const widened = new Map<string, string>();
-  for (const { file, from, values, columns: own } of sources) {
-    for (const [index, { name, type }] of own.entries()) {
-      const column = requireColumn(columns, name, title, file);
-      const current = widened.get(column.name) ?? column.type;
-      const wider = widerType(current, type) ?? current;
-      if (wider === current) continue;
-      const value = values[index] ?? '';
-      const narrowed = `try_cast(${value}::varchar as ${current})`;
-      const lost = await job.session.query(
-        `select ${value} from ${from} where ${narrowed} is distinct from ${value} limit 1`,
-      );
-      if (lost.rows.length === 0) continue;
-      if (job.scratch === undefined) {
-        throw new InputError(
-          `${lost.rows[0]?.[0] ?? ''} does not fit ${title}.${column.name}, which is ${current}`,
-          {
-            hint: `make the column ${wider}`,
-            at: { file },
-          },
-        );
-      }
-      widened.set(column.name, wider);
-    }
-  }
-  if (widened.size === 0) return [];
-  const casts = [...widened].map(
-    ([name, type]) => `${quoteName(name)}::${type} as ${quoteName(name)}`,
-  );
-  const target = qualified(job.relation);
-  return [
-    `create or replace table ${target} as select * replace (${casts.join(', ')}) from ${target}`,
-  ];
+  if (outcome.status === 'done') return outcome.rows;
+  if (outcome.status === 'fenced') return undefined;
+  if (outcome.status === 'failed' && !outcome.transient)
+    throw new QueryError(`Nothing was loaded into ${title}: ${outcome.message}`, { queryId });
+  throw new TransientError(`The load into ${title} was cut off, and may not have happened`);
 }

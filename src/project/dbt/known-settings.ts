@@ -11,7 +11,8 @@ export const ACTED_ON = words(`
   loaded_at_field loaded_at_overlap verify_ignore_columns verify_tolerance silence_advice
   target_lag refresh_mode initialize on_configuration_change refresh_warehouse scheduler
   strategy updated_at check_cols hard_deletes invalidate_hard_deletes target_schema target_database
-  dbt_valid_to_current snapshot_meta_column_names column_types quote_columns delimiter
+  dbt_valid_to_current snapshot_meta_column_names column_types quote_columns
+  delimiter skip encoding decimal date_format
   severity where limit fail_calc error_if warn_if store_failures store_failures_as
 `);
 

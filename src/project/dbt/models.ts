@@ -20,7 +20,7 @@ import { createPlaceholder } from './placeholder.js';
 import { hooksIn } from './project-code.js';
 import type { Project } from '../project.js';
 import { checkKeys, columnsOf, settingsOf } from './properties.js';
-import { seedQuery } from './seeds.js';
+import { readDbtSeed } from './seeds.js';
 import { PENDING_TRAITS } from '../traits/pending.js';
 
 /** A model whose parents and fingerprint are not known yet. */
@@ -93,7 +93,7 @@ async function readDraft(
   const written = nameOf(project, subjectWith(config), config, naming);
   const body: ModelBody = template
     ? { style: 'jinja', template }
-    : { style: 'literal', sql: await seedQuery(project, file, config) };
+    : await readDbtSeed(project, file, config);
   const columns = columnsOf(described?.node);
   const modelWith = (settings: Config): Model => {
     const build = buildFor(project, draft, settings);

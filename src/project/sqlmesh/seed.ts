@@ -1,14 +1,25 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { TypedColumn } from '../../manifest/code.js';
-import { plainText } from '../../render/sqlmesh/nodes.js';
-import { rowsQuery } from '../../render/sqlmesh/typed-rows.js';
-import { valuesQuery } from '../../render/values-query.js';
+import { checkSettings, type ReadSettings } from '../../data-files/table/source.js';
+import type { LiteralBody, TypedColumn } from '../../manifest/code.js';
+import {
+  itemsOf,
+  namedValue,
+  type Nodes,
+  parseNodes,
+  plainText,
+  textOf,
+} from '../../render/sqlmesh/nodes.js';
+import { foldName } from '../../sql-text/quoting.js';
+import { readSeed } from '../files/seed-file.js';
 import type { Project } from '../project.js';
-import { parsesItself } from '../dbt/seed-spellings.js';
 import type { Header } from './header.js';
 
-const KEPT_AS_TEXT = /^(n?(var)?char|string|text|variant|object|array|binary)/i;
+/** What pandas, which SQLMesh reads seeds with, takes for NULL unless `keep_default_na` is false. */
+const DEFAULT_NULLS =
+  '|#N/A|#N/A N/A|#NA|-1.#IND|-1.#QNAN|-NaN|-nan|1.#IND|1.#QNAN|<NA>|N/A|NA|NULL|NaN|None|n/a|nan|null'.split(
+    '|',
+  );
 
 /** The file is relative to the model's own, or with `$root/` to the project. */
 export function seedFileOf(project: Project, options: Header): string {
@@ -24,45 +35,59 @@ export function seedFileOf(project: Project, options: Header): string {
 }
 
 /** With `declared` columns, the table has those and no others. */
-export async function seedSql(
+export function readMeshSeed(
   project: Project,
   file: string,
   options: Header,
   declared: readonly TypedColumn[] | undefined,
-): Promise<string> {
-  const { parseTable } = await import('../../data-files/formats/csv.js');
-  const settings = options.pairs('csv_settings');
-  for (const key of settings.keys()) {
-    if (key !== 'delimiter') project.notes.warn(options.at, `the CSV setting ${key} has no effect`);
+): Promise<LiteralBody> {
+  return readSeed(project, {
+    file,
+    settings: readCsvSettings(project, options),
+    declared: (declared ?? []).map(({ name, type }) => ({ name: foldName(name), type })),
+    onlyDeclared: declared !== undefined,
+  });
+}
+
+function readCsvSettings(project: Project, options: Header): ReadSettings {
+  const unread = options.pairs('csv_settings');
+  const take = (name: string) => {
+    const sql = unread.get(name);
+    unread.delete(name);
+    return sql === undefined ? undefined : plainText(sql);
+  };
+  const wrong = (name: string, expected: string) =>
+    options.wrong('csv_settings', `given ${expected} as ${name}`);
+  const matching = (name: string, pattern: RegExp, expected: string) => {
+    const text = take(name);
+    return text === undefined || pattern.test(text) ? text : wrong(name, expected);
+  };
+  const flag = (name: string) => {
+    const text = matching(name, /^(true|false)$/i, 'true or false');
+    return text === undefined ? undefined : text.toLowerCase() === 'true';
+  };
+  const character = (name: string) => matching(name, /^.$/u, 'one character');
+
+  // `na_values` is a list for every column, or `(column = [list], …)`.
+  const textsIn = (nodes: Nodes) => itemsOf(nodes).map((item) => plainText(textOf(item)));
+  const nulls = flag('keep_default_na') === false ? [] : [...DEFAULT_NULLS];
+  const nullsByColumn: Record<string, string[]> = {};
+  for (const item of itemsOf(parseNodes(unread.get('na_values') ?? '', options.at))) {
+    const [column, values] = namedValue(item, ['=', ':=']) ?? [];
+    if (column && values) nullsByColumn[column.toUpperCase()] = textsIn(values);
+    else nulls.push(...textsIn(item));
   }
-  const given = settings.get('delimiter');
-  const delimiter = given === undefined ? undefined : plainText(given);
-  if (delimiter !== undefined && delimiter.length !== 1)
-    options.wrong('csv_settings', 'given a delimiter of one character');
-  const isNamed = (name: string) => (column: TypedColumn) =>
-    plainText(column.name).toUpperCase() === name.toUpperCase();
-  const keepsText = (name: string) => KEPT_AS_TEXT.test(declared?.find(isNamed(name))?.type ?? '');
-  const warn = project.notes.warn.bind(project.notes);
-  const { columns, rows } = parseTable(project.read(file), file, {
-    delimiter,
-    keepsText,
-    warn,
-    padsRows: true,
-    keepsRegional: (_, style) => !declared && parsesItself(project, style),
-  });
-  if (!declared) return valuesQuery(columns, rows);
-  const positions = declared.map(({ name }) => {
-    const position = columns.findIndex(isNamed(plainText(name)));
-    return position >= 0
-      ? position
-      : options.wrong(
-          'path',
-          `a file with the column ${name}`,
-          `${file} has ${columns.map((each) => each.name).join(', ')}`,
-        );
-  });
-  return rowsQuery(
-    declared,
-    rows.map((row) => positions.map((position) => row[position] ?? null)),
-  );
+  unread.delete('na_values');
+  // Quotes are doubled unless there is an escape character, and any usual line end is read.
+  flag('doublequote');
+  matching('lineterminator', /^[\r\n]+$/, "'\\n' or '\\r'");
+  const settings = {
+    ...checkSettings(take, wrong),
+    quote: character('quotechar'),
+    escape: character('escapechar'),
+    spaced: flag('skipinitialspace'),
+  };
+  for (const name of unread.keys())
+    project.notes.warn(options.at, `the CSV setting ${name} has no effect`);
+  return { purpose: 'seed', nulls, nullsByColumn, ...settings };
 }

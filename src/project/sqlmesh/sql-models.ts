@@ -21,7 +21,7 @@ import { kindOf } from './kinds.js';
 import { type Block, readBlocks } from './model-file.js';
 import { draftOf, type Mesh, type MeshDraft, namePartsOf } from './model.js';
 import { sourceOf } from './names.js';
-import { seedFileOf, seedSql } from './seed.js';
+import { readMeshSeed, seedFileOf } from './seed.js';
 
 type Variables = Readonly<Record<string, string>>;
 
@@ -138,10 +138,7 @@ export async function readSqlModels(
     const unsupported = python === undefined ? undefined : `the Python macro @${python}`;
     const common = { file, header, kind, variables, unsupported };
     if (seed !== undefined) {
-      const body = {
-        style: 'literal',
-        sql: await seedSql(project, seed, kind.options, columns),
-      } as const;
+      const body = await readMeshSeed(project, seed, kind.options, columns);
       // A seed has no query, so its statements all come after it.
       const after = [...block.before, ...(block.query ? [block.query] : []), ...block.after];
       found.drafts.push(draftOf(mesh, { ...common, body, block: { ...block, before: [], after } }));

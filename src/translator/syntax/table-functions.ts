@@ -23,7 +23,7 @@ const FUNCTIONS = new Map<
   ['SPLIT_TO_TABLE', ['STRING DELIMITER', splitToTable]],
   ['STRTOK_SPLIT_TO_TABLE', ['STRING DELIMITERS', splitToTable]],
   ['TIDEMARK_PARQUET', ['FILE', parquetFile]],
-  ['TIDEMARK_CSV', ['FILE WIDTH', csvFile]],
+  ['TIDEMARK_ROWS', ['FILE WIDTH', rowsFile]],
 ]);
 
 export function tableFunction(cursor: Cursor, scope: ColumnScope): TranslatedTable {
@@ -128,13 +128,11 @@ function parquetFile(args: Arguments, { context }: ColumnScope): TranslatedTable
   return { sql: `(SELECT ${items.join(', ')} FROM ${file})`, fields };
 }
 
-/** For the load command: a CSV file with no header and every value quoted, as text columns C1, C2… */
-function csvFile(args: Arguments): TranslatedTable {
+/** For loads and seeds: a file with a JSON array on each line, as text columns C1, C2… */
+function rowsFile(args: Arguments): TranslatedTable {
   const length = Number(constant(args.get('WIDTH'), 'A width'));
   const fields = Array.from({ length }, (_, index) => ({ name: `C${index + 1}`, type: TEXT }));
-  const columns = fields.map(({ name }) => `'${name}': 'VARCHAR'`).join(', ');
-  const options =
-    `auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', new_line = '\\n', ` +
-    `allow_quoted_nulls = false, hive_partitioning = false, max_line_size = 17000000, columns = {${columns}}`;
-  return { sql: `read_csv(${exactPath(args)}, ${options})`, fields };
+  const cells = fields.map(({ name }, index) => `cells[${index + 1}] AS ${name}`).join(', ');
+  const options = `format = 'newline_delimited', records = false, hive_partitioning = false, columns = {cells: 'VARCHAR[]'}`;
+  return { sql: `(SELECT ${cells} FROM read_json(${exactPath(args)}, ${options}))`, fields };
 }

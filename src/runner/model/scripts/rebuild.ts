@@ -14,28 +14,40 @@ import { prepareWrite } from './write.js';
 import { nextState } from './commit.js';
 import { warnOfDateMark } from '../warnings.js';
 import type { BuildPlan, ScriptInput, PreparedScript } from '../../records/build-plan.js';
+import { prepareSeedRows, type SeedQuery } from './seed-rows.js';
 import { keptTable } from './publish.js';
 import { describeQuery, renderQuery } from '../queries/query.js';
 import type { BuildContext } from '../context.js';
 
 /** Builds the whole table aside, and publishes it only if every check and test passes. */
-export async function prepareRebuild(
+export function prepareRebuild(context: BuildContext, at: ScriptInput): Promise<PreparedScript> {
+  const { body } = context.model.code;
+  return body.style === 'literal' && body.rows
+    ? prepareSeedRows(context, at, body.rows, (seed) => prepareWhole(context, at, seed))
+    : prepareWhole(context, at);
+}
+
+async function prepareWhole(
   context: BuildContext,
   at: ScriptInput,
+  seed?: SeedQuery,
 ): Promise<PreparedScript> {
   const { model, ledger, request } = context;
   const { plan, state, attempt } = at;
   const options = { incremental: false };
   const table = { ...ledger.asides, name: replacementName(ledger, state.version, attempt) };
+  const rendered = await renderQuery(context, options);
   const { query, checks, mark } = await firstBuild(
     context,
     plan,
-    await renderQuery(context, options),
+    seed ? { ...rendered, sql: seed.sql } : rendered,
     qualified(table),
   );
   const isCompared = model.traits.journal !== undefined && plan.existing.target?.kind === 'table';
   const columns =
-    isCompared || keptTable(context, plan) ? await context.session.describe(query) : plan.columns;
+    isCompared || keptTable(context, plan)
+      ? await context.session.describe(seed ? rendered.sql : query)
+      : plan.columns;
   const remembers = mark !== undefined || state.watermark !== undefined;
   return prepareWrite(context, at, {
     requested: plan.marks.restated,
@@ -46,6 +58,7 @@ export async function prepareRebuild(
     alter: clusterSql(model.storage, table),
     first: [
       ...checks,
+      ...(seed ? [seed.check(qualified(table))] : []),
       ...(remembers ? storeWatermarkSteps(ledger, mark ?? 'select null::varchar') : []),
     ],
     state: {

@@ -1,0 +1,100 @@
+import { parse } from 'csv-parse/sync';
+import { InputError } from '../../base/errors.js';
+import { type ReadSettings, spellSetting } from './source.js';
+
+interface Sampled {
+  readonly cells: string[];
+  /** Where it ends. */
+  readonly line: number;
+}
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const SEP_LINE = /^"?sep=(.)"?[,;\t]*\n/i;
+
+export const isFilled = (cell: string): boolean => cell.trim() !== '';
+export const isValue = (cell: string): boolean => /^\s*[+-]?\d[\d.,:/ T-]*$/.test(cell);
+const extentOf = ({ cells }: Sampled): number => cells.findLastIndex(isFilled) + 1;
+
+/** Like Python's reader, which dbt uses, it allows a quote inside a value, as in `5" pipe`. */
+export const parserOptions = (
+  delimiter: string,
+  { quote = '"', escape = quote }: ReadSettings,
+) => ({
+  delimiter,
+  quote,
+  escape,
+  relax_column_count: true,
+  relax_quotes: true,
+  record_delimiter: '\n',
+});
+
+/** Finds the delimiter and the header in the start of a file, after the lines to skip. */
+export function findLayout(start: string, file: string, settings: ReadSettings) {
+  const named = SEP_LINE.exec(start)?.[1];
+  const stated = settings.delimiter ?? named;
+  const [best, second] = (stated === undefined ? DELIMITERS : [stated])
+    .map((delimiter) => {
+      const all = sample(start, parserOptions(delimiter, settings)).slice(named ? 1 : 0);
+      const titles = settings.skip === undefined ? countTitles(all, delimiter) : 0;
+      const [header, ...rows] = all.slice(titles);
+      const width = header?.cells.length ?? 1;
+      const matching = rows.filter(({ cells }) => cells.length === width).length;
+      // Of two delimiters that fit, the one that gives more columns is the likelier.
+      return { delimiter, header, titles, score: width < 2 ? 0 : matching + width / (width + 1) };
+    })
+    .sort((a, b) => b.score - a.score);
+  if (!best?.header) {
+    const hint = 'start it with a line of column names, and close every quote';
+    throw new InputError('the file has no header', { hint, at: { file } });
+  }
+  const rival = best.score > 0 && second?.score === best.score ? second.delimiter : undefined;
+  const doubt =
+    rival === undefined
+      ? undefined
+      : `the delimiter could be ${JSON.stringify(best.delimiter)} or ${JSON.stringify(rival)}`;
+  if (doubt && settings.purpose === 'load')
+    throw new InputError(doubt, {
+      hint: `set ${spellSetting(settings, 'delimiter')}`,
+      at: { file },
+    });
+  return { ...best, header: best.header, doubt };
+}
+
+function sample(start: string, options: ReturnType<typeof parserOptions>): Sampled[] {
+  const records: Sampled[] = [];
+  const keep = (cells: string[], { lines }: { lines: number }) => {
+    if (cells.some(isFilled)) records.push({ cells, line: lines });
+    return cells;
+  };
+  try {
+    parse(start, { ...options, to: 60, on_record: keep });
+  } catch {
+    // The sample may end inside a value. A real fault is reported when the whole file is read.
+  }
+  return records;
+}
+
+/** Rows above the header: they stop short of the table's last column, and something sets them apart. */
+function countTitles(all: readonly Sampled[], delimiter: string): number {
+  const usual = all.map(({ cells }) => cells.length).sort((a, b) => a - b)[all.length >> 1] ?? 1;
+  const width = Math.min(usual, Math.max(...all.map(extentOf)));
+  const isPhrase = /\S \S/.test(all[0]?.cells[0] ?? '');
+  const count = width === 1 && isPhrase ? 1 : all.findIndex((row) => extentOf(row) >= width);
+  const [titles, last, header, next] = [
+    all.slice(0, count),
+    all[count - 1],
+    all[count],
+    all[count + 1],
+  ];
+  if (!last || !header || !next || header.cells.filter(isFilled).slice(0, 1).some(isValue))
+    return 0;
+  if (header.line > last.line + 1)
+    return width > 1 || /^\w+$/.test(header.cells.join()) ? count : 0;
+  const isPadded = last.cells.length >= width;
+  const isLone = titles.every((row) => extentOf(row) === 1);
+  if (width === 1 || (isPadded && !isLone)) return 0;
+  const headsValues = next.cells.some(isValue) && !header.cells.some(isValue);
+  // To dbt, a lone cell above rows with another delimiter is the name of the only column.
+  const isTitle = isLone && (width > 2 || isPhrase) && (isPadded || delimiter === ',');
+  return headsValues || isTitle ? count : 0;
+}

@@ -1,0 +1,63 @@
+import { LosslessNumber, parse, stringify } from 'lossless-json';
+import { InputError, messageOf } from '../../base/errors.js';
+import { isRecord } from '../../base/is-record.js';
+import { countLineEnds, FILE_BYTES_MAX, tooLarge } from '../text-file.js';
+import { type Cell, readPieces, type ReadSettings, type Source, type SourceRow } from './source.js';
+
+const HINT = 'write one JSON object on each line, or one array of objects';
+
+function toCell(value: unknown): Cell {
+  if (value === null || value === undefined) return null;
+  if (typeof value === 'string') return { kind: 'string', text: value };
+  if (typeof value === 'boolean') return { kind: 'boolean', text: String(value) };
+  return {
+    kind: value instanceof LosslessNumber ? 'number' : 'nested',
+    text: stringify(value) ?? '',
+  };
+}
+
+/** JSON Lines are streamed. An array, or an object on several lines, is read whole. */
+export function openJson(path: string, file: string, settings: ReadSettings): Source {
+  const headings: string[] = [];
+  const known = new Set<string>();
+
+  function readRows(text: string, line: number): SourceRow[] {
+    const refuse = (message: string, offset = 0) =>
+      new InputError(message, {
+        hint: HINT,
+        at: { file, line: line + countLineEnds(text.slice(0, offset)) },
+      });
+    try {
+      const value = text.trim() === '' ? [] : parse(text);
+      return (Array.isArray(value) ? value : [value]).map((row) => {
+        if (!isRecord(row) || row instanceof LosslessNumber)
+          throw refuse(`this is not a JSON object: ${stringify(row)?.slice(0, 40) ?? ''}`);
+        for (const key of Object.keys(row))
+          if (known.size < known.add(key).size) headings.push(key);
+        const cells = headings.map((key) => (Object.hasOwn(row, key) ? toCell(row[key]) : null));
+        return { line: row === value ? line : undefined, cells };
+      });
+    } catch (error) {
+      if (error instanceof InputError) throw error;
+      if (error instanceof RangeError) throw refuse('this JSON nests past the limit of the stack');
+      const offset = Number(/position (\d+)$/.exec(messageOf(error))?.[1] ?? 0);
+      throw refuse(`this is not JSON: ${messageOf(error)}`, offset);
+    }
+  }
+
+  async function* batches() {
+    let [rest, line] = ['', 0];
+    let isWhole: boolean | undefined;
+    for await (const piece of readPieces(path, file, settings)) {
+      rest += piece;
+      if (rest.length > FILE_BYTES_MAX) throw tooLarge(file, 'write one JSON object on each line');
+      if (piece.trim() !== '') isWhole ??= /^\s*(\[|\{ *\n)/.test(rest);
+      if (isWhole || !piece.includes('\n')) continue;
+      const lines = rest.split('\n');
+      rest = lines.pop() ?? '';
+      yield lines.flatMap((text) => readRows(text, ++line));
+    }
+    yield readRows(rest, line + 1);
+  }
+  return { file, headings, batches };
+}

@@ -113,6 +113,15 @@ export const COMMANDS: readonly CommandSpec[] = [
     load: () => import('./run-operation.js'),
   },
   {
+    usage: 'deps',
+    summary: 'install the packages of packages.yml, as package-lock.yml pins them',
+    flags: [
+      ['--upgrade', 'choose versions afresh'],
+      ['--lock', 'write the lock, and install nothing'],
+    ],
+    load: () => import('./deps.js'),
+  },
+  {
     usage: 'clean',
     summary: 'remove the clean-targets of dbt_project.yml, by default target/',
     load: () => import('./clean.js'),

@@ -11,6 +11,8 @@ export interface Doubt {
   readonly sinceMs: number;
   /** How many rows differ, where that is known. */
   readonly rows?: number | undefined;
+  /** For an edit, here or above: the only columns that can differ. */
+  readonly columns?: readonly string[] | undefined;
 }
 
 export type WhyDoubted =

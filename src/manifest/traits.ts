@@ -1,4 +1,5 @@
 import type { InputName } from './build.js';
+import type { ColumnLineage } from './column-lineage.js';
 import { foldName } from '../sql-text/quoting.js';
 
 /** What a model's settings and SQL imply for its writes. It is worked out once, at compile time. */
@@ -15,6 +16,8 @@ export interface Traits {
   readonly definition: string;
   /** `definition` without the values of the vars that filter, join, group or key its rows. */
   readonly definitionWithoutVars: string;
+  /** Absent for a seed, and for a model that builds nothing. */
+  readonly lineage?: ColumnLineage | undefined;
   /** The views and ephemeral models that it reads through. */
   readonly views: readonly string[];
   /** The sources and stored models that it reads, directly or through `views`. */

@@ -1,6 +1,7 @@
 import { type Doubt, levelShown, updateDoubts } from '../changes/doubt.js';
 import { graphOf, modelsNamed } from '../manifest/graph.js';
 import type { Manifest, Model } from '../manifest/manifest.js';
+import { findReachedColumns, mergeChanges } from './column-changes.js';
 import type { BuiltWith, Coverage } from './model-state.js';
 
 /** The models among its inputs: the nearest above it that store rows. */
@@ -12,16 +13,25 @@ export const storedParents = (manifest: Manifest, { traits }: Model): Model[] =>
     ),
   );
 
-/** A model's doubts, with those that it inherits as its parents now stand. */
+/** A model's doubts, with those that it inherits as its parents now stand. A doubt of columns that it does not read is none. */
 export function inheritDoubts(
+  { traits: { lineage } }: Model,
   own: readonly Doubt[],
   parents: readonly (readonly [Model, readonly Doubt[]])[],
   nowMs: number,
 ): Doubt[] {
   const inherited = parents.flatMap(([{ name, traits }, doubts]): Doubt[] => {
-    const levels = doubts.map((doubt) => levelShown(doubt, traits.history));
-    const level = (['suspect', 'unchecked'] as const).find((each) => levels.includes(each));
-    return level ? [{ level, why: 'parent', input: `model:${name}`, sinceMs: nowMs }] : [];
+    const reaching = doubts
+      .map((doubt) => ({
+        level: levelShown(doubt, traits.history),
+        columns: findReachedColumns(lineage, name, doubt.columns ?? 'all'),
+      }))
+      .filter(({ level, columns }) => level !== 'kept' && columns.length > 0);
+    if (reaching.length === 0) return [];
+    const level = reaching.some((it) => it.level === 'suspect') ? 'suspect' : 'unchecked';
+    const columns = mergeChanges(...reaching.map((it) => it.columns));
+    const doubt = { level, why: 'parent', input: `model:${name}`, sinceMs: nowMs } as const;
+    return [columns === 'all' ? doubt : { ...doubt, columns }];
   });
   return updateDoubts(own, inherited, ({ why }) => why === 'parent');
 }

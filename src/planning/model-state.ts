@@ -7,6 +7,7 @@ import type { InputName } from '../manifest/build.js';
 import { type ChangeLog, logChange, type Seen } from '../time/change-log.js';
 import { ALL_TIME, coarsen, type Interval, subtract, union } from '../time/intervals.js';
 import type { DynamicDefinition } from '../manifest/build.js';
+import type { ColumnHashes } from '../manifest/column-lineage.js';
 import type { History, Stamps } from '../manifest/traits.js';
 
 /** The most ranges that `done` and `stale` each keep. Past it, the narrowest gaps are redone. */
@@ -39,6 +40,8 @@ export interface BuiltWith {
   readonly definition?: string | undefined;
   readonly definitionWithoutVars?: string | undefined;
   readonly stamps?: Stamps | undefined;
+  /** Absent if its views were not built as the project had them. */
+  readonly columns?: ColumnHashes | undefined;
   readonly perRunVar: boolean;
   readonly history: History['value'];
   /** The fingerprint of each view that it read through, as that view was built. */

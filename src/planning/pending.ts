@@ -74,7 +74,7 @@ export function findAllDoubts(facts: StoredFacts): Map<string, readonly Doubt[]>
     const parents = storedParents(manifest, model).map(
       (it) => [it, all.get(it.name) ?? []] as const,
     );
-    all.set(model.name, state.version > 0 ? inheritDoubts(own, parents, nowMs) : []);
+    all.set(model.name, state.version > 0 ? inheritDoubts(model, own, parents, nowMs) : []);
   }
   return all;
 }

@@ -5,6 +5,7 @@ import { readsClockOrChance } from '../../analysis/tokens/volatile.js';
 import { isCode, tokenize } from '../../sql-text/lexer.js';
 import { nodesOf } from '../../render/lookup.js';
 import { Analyst, type Findings } from './analyst.js';
+import { ColumnTracer } from './columns/index.js';
 import { hashDefinitions } from './definition.js';
 import { hasBranch } from './evidence.js';
 import { findGenerated, findGivenStamps, listVaryingColumns } from './generated.js';
@@ -26,6 +27,7 @@ const MAY_NUMBER = /\b(row_number|rank|dense_rank)\s*\(\s*\)\s*over\s*\(\s*order
 /** Takes models parents first. */
 export class TraitsFinder {
   readonly #analyst: Analyst;
+  readonly #columns: ColumnTracer;
   readonly #lineages: ReadonlyMap<string, Lineage>;
   readonly #bareTables = new Map<string, readonly string[]>();
   readonly #identities = new Map<InputName, readonly string[] | undefined>();
@@ -33,6 +35,7 @@ export class TraitsFinder {
 
   constructor(private readonly shop: Workshop) {
     this.#analyst = new Analyst(shop, this.#generated);
+    this.#columns = new ColumnTracer(shop);
     this.#lineages = traceLineages(shop.manifest);
   }
 
@@ -67,19 +70,22 @@ export class TraitsFinder {
 
     const { first, later } = study?.renders ?? {};
     const laterCounts = ownReason !== undefined || findings?.difference === 'other';
+    const counted = laterCounts ? later : undefined;
+    const definitions = first
+      ? hashDefinitions(model, first, counted, {
+          decidingVars,
+          stampVars: findings?.stampVars.flatMap(({ vars }) => vars) ?? [],
+          areStampsGiven: findGivenStamps(findings, shop.givenVars).length > 0,
+        })
+      : { definition: fingerprint, definitionWithoutVars: fingerprint };
     this.#bareTables.set(name, findBareTables(shop, model));
     const bare = [name, ...lineage.views].flatMap((each) => this.#bareTables.get(each) ?? []);
     return {
       unit,
       order: findOrder(build, later !== undefined && readsOwnTable(later.words)),
       history,
-      ...(first
-        ? hashDefinitions(model, first, laterCounts ? later : undefined, {
-            decidingVars,
-            stampVars: findings?.stampVars.flatMap(({ vars }) => vars) ?? [],
-            areStampsGiven: findGivenStamps(findings, shop.givenVars).length > 0,
-          })
-        : { definition: fingerprint, definitionWithoutVars: fingerprint }),
+      ...definitions,
+      lineage: await this.#columns.trace(model, lineage, { ...definitions, first, later: counted }),
       views: lineage.views,
       inputs: unit === 'nothing' ? [] : await this.#watchInputs(lineage, study, unit, history),
       unwatched: [...new Set(bare)],

@@ -46,7 +46,10 @@ export function readChangedInputs(
       return { read, watched, query, from: staged ?? parenthesized(query), advance };
     };
     if (rows.feed === 'load-time') return found(loadedRowsSql(rows, input, linksIn(watched, read)));
-    const stored = { table: qualified(sideTable(rows.table)), layout: rows.layout, input, columns };
+    // A journal is beside its parent, which may be in another database.
+    const side = sideTable(rows.table);
+    const table = rows.feed === 'journal' ? { ...side, database: read.relation.database } : side;
+    const stored = { table: qualified(table), layout: rows.layout, input, columns };
     if (rows.feed === 'journal') return found(journalChangesSql(stored, rows));
     const isKept = position.feed.kind === 'shadow' && position.feed.table === rows.table;
     return found(

@@ -87,7 +87,7 @@ function findPosition(
 }
 
 /** Of the views that it reads through, and of those that it did. An edit counts once the view is built. */
-async function readBuilt(
+export async function readBuilt(
   { ports }: BuildContext,
   { traits }: Model,
   { builtWith }: Coverage,

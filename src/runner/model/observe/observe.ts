@@ -143,10 +143,11 @@ export async function observeInputs(
     },
     events,
     unpinned: follows ? [] : before.unpinned,
-    doubts: inheritDoubts(own, parents, nowMs),
+    doubts: inheritDoubts(model, own, parents, nowMs),
     builtWith: nextBuiltWith(model, found, inputs, {
       before: isNew ? undefined : builtWith,
       keepsHistory: !follows || isRedefined,
+      isRedefined,
     }),
     identity: follows || before.identity === undefined ? found.target?.identity : before.identity,
     editedVersion:
@@ -247,7 +248,11 @@ function nextBuiltWith(
   model: Model,
   { state }: Survey,
   { built }: Inputs,
-  { before, keepsHistory }: { before: BuiltWith | undefined; keepsHistory: boolean },
+  {
+    before,
+    keepsHistory,
+    isRedefined,
+  }: { before: BuiltWith | undefined; keepsHistory: boolean; isRedefined: boolean },
 ): BuiltWith | undefined {
   if (!accumulates(model.traits)) return undefined;
   const now = describeBuild(model, built);
@@ -260,6 +265,7 @@ function nextBuiltWith(
     definition,
     definitionWithoutVars,
     stamps,
+    columns: isRedefined ? before.columns : (now.columns ?? before.columns),
     history,
     perRunVar: now.perRunVar || before.perRunVar,
   };

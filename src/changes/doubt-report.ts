@@ -136,7 +136,8 @@ function findRemedies(manifest: Manifest, model: Model, doubt: Doubt): Remedy[] 
 
 /** `--full-refresh` does nothing to it. */
 export const refusesRebuild = ({ build }: Model): boolean =>
-  build.kind === 'snapshot' || (build.kind === 'incremental' && build.fullRefresh === false);
+  build.kind === 'snapshot' ||
+  (build.kind === 'incremental' && (build.fullRefresh === false || build.refusesBackfill === true));
 
 /** A sentence to end a message with, or nothing for a model that no flag rebuilds. */
 export const rebuildAdvice = (model: Model): string =>
@@ -145,5 +146,11 @@ export const rebuildAdvice = (model: Model): string =>
     : `. To rebuild it from only what its inputs hold now: ${commandText(['run', '--select', model.name, '--full-refresh'], [])}`;
 
 /** What a person does to rebuild an incremental model, to follow "or" or "then". */
-export const howToRebuild = (model: Model): string =>
-  `${refusesRebuild(model) ? 'take off its full_refresh=false and ' : ''}run it with --full-refresh`;
+export function howToRebuild(model: Model): string {
+  const { build } = model;
+  const lift =
+    build.kind === 'incremental' && build.refusesBackfill
+      ? 'set its disable_restatement to false and '
+      : 'take off its full_refresh=false and ';
+  return `${refusesRebuild(model) ? lift : ''}run it with --full-refresh`;
+}

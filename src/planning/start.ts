@@ -1,3 +1,4 @@
+import { refusesRebuild } from '../changes/doubt-report.js';
 import { type BuildRequest } from './build-request.js';
 import { type Model, findBatching } from '../manifest/manifest.js';
 import { accumulates } from '../manifest/traits.js';
@@ -36,7 +37,8 @@ export function chooseStart(
   if (table === 'other-kind') return anew('replace', 'it was another kind of object');
   if (build.kind !== 'incremental' && build.kind !== 'snapshot')
     return anew('replace', 'rebuilt by every run', isAsked);
-  const refreshes = build.kind === 'incremental' ? build.fullRefresh : false;
+  const refreshes =
+    build.kind === 'incremental' && !refusesRebuild(model) ? build.fullRefresh : false;
   if (refreshes === true || (refreshes === undefined && isAsked))
     return anew('replace', 'full refresh', isAsked);
   const isOutdated = table === 'rowless' && state.fingerprint !== model.fingerprint;

@@ -217,7 +217,8 @@ export class Oracle {
     const isRowByRow = ({ query }: Model) => query.isRowByRow;
     const isLog = model.write.kind === 'append' && model.history !== 'mirror';
     if (isLog && (isRestored || isEdited || !inlined.every(isRowByRow))) return [];
-    if (!this.seesEveryChange()) return [];
+    // After an edit no old row is written, so none that a restore took away returns.
+    if (!this.seesEveryChange() || (isRestored && isEdited)) return [];
     const missing = withoutIdsOf(rebuild, table);
     if (
       model.query.key !== 'ts' ||

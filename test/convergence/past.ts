@@ -1,6 +1,14 @@
 import type { Lineage } from './lineage.js';
 import { isStored, type Model, SEED } from './project.js';
-import { KEY_MOVE, maxOf, type Row, subtractRows, type Tables, withoutIdsOf } from './rows.js';
+import {
+  dayOf,
+  KEY_MOVE,
+  maxOf,
+  type Row,
+  subtractRows,
+  type Tables,
+  withoutIdsOf,
+} from './rows.js';
 import type { Story } from './story.js';
 
 /** What has happened to one stored model, as far as it decides what may be demanded of it. */
@@ -11,7 +19,7 @@ export interface Past {
   isEdited: boolean;
   isAccepted: boolean;
   isRestored: boolean;
-  /** Its rebuild was empty, so the removal guard may hold rows until a person lets them go. */
+  /** It would have been empty, so the removal guard may hold rows until a person lets them go. */
   isGuarded: boolean;
   /** A person asked for a change that may not have reached it yet. */
   isAsked: boolean;
@@ -85,7 +93,10 @@ export class Witness {
       const lose = model.write.kind === 'append' ? subtractRows : withoutIdsOf;
       const lost = lose(last.rebuilds.get(model), rebuilds.get(model));
       if (lost.length > 0) past.isDisturbed = true;
-      past.isGuarded ||= rebuilds.get(model).length === 0;
+      // Batches are written in order, so one that would empty the table cannot count on a later one.
+      const stored = model.write.kind === 'batches' ? tables[model.name] : [];
+      const newestMs = stored?.length ? Math.max(...stored.map(({ ts }) => ts)) : Infinity;
+      past.isGuarded ||= rebuilds.get(model).every(({ ts }) => dayOf(ts) > newestMs);
     }
   }
 

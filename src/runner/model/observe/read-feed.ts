@@ -193,8 +193,9 @@ async function findHorizon(
     links.every((link) => findColumn(`"${link}"`, entry.columns));
   if (!hasTimes) return scan?.hasLostRows ? { ms: ALL_TIME.endMs } : undefined;
   const ms = (instant: string) => `date_part(epoch_millisecond, ${instant})`;
-  // A late row never lowers it.
-  const known = scan?.rows ? ` where not coalesce(${isNewSql(scan.rows)}, false)` : '';
+  // A late row never lowers it. Rows that are only updated must not raise it, where that is safe.
+  const mayShrink = scan?.hasLostRows === true || !model.traits.rows?.rowByRow;
+  const known = scan?.rows && mayShrink ? ` where not coalesce(${isNewSql(scan.rows)}, false)` : '';
   const { rows } = await session.query(
     `select (select ${ms(inputTimeSql(`min(${time})`))} from ${qualified(entry.relation)}${known}), ` +
       `(select ${ms(`min(${eventInstantOf(model, target.columns)})`)} from ${qualified(model.relation)})`,

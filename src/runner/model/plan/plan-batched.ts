@@ -148,9 +148,10 @@ async function planOwnBatches(
   const ranges =
     todo.length === 0 && (aside || !columns) && progress.failures.length === 0 ? [none] : todo;
   const unitsMax = await unitsPerStatement(context, build, batching, batchCount);
-  const isEmptying = observation.inputs.facts.some(
-    ({ entry, watched }) => entry.empty && watched.readings.some(({ driving }) => driving),
+  const drivers = observation.inputs.facts.filter(({ watched }) =>
+    watched.readings.some(({ driving }) => driving),
   );
+  const isEmptying = drivers.length > 0 && drivers.every(({ entry }) => entry.empty);
   const tasks = [
     ...ranges.map((range): ActionOf<'slice'> => ({
       kind: 'slice',

@@ -1,9 +1,8 @@
 // Two ways to call the built CLI: in a new process, or in one that stays warm between commands.
 import { type ChildProcess, execFile, fork } from 'node:child_process';
-import { resolve } from 'node:path';
+import { CLI } from '../support/built-cli.js';
 import { TEST_ENVIRONMENT } from '../support/environment.js';
 
-const CLI = resolve(process.env.TIDEMARK_CLI ?? 'dist/cli.js');
 const TIMEOUT_MS = 120_000;
 const ENV = { ...process.env, ...TEST_ENVIRONMENT, NO_COLOR: '1' };
 

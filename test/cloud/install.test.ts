@@ -7,6 +7,7 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -36,22 +37,23 @@ const env = {
   CDK_DISABLE_VERSION_CHECK: 'true',
 };
 
+/** Changes not yet committed are tested too, and the checkout's own `dist/` is left alone. */
+async function copyWorkingTree(name: string): Promise<string> {
+  const copy = join(scratch, name);
+  const files = await succeed('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  for (const file of files.split('\0').filter(existsSync)) cpSync(file, join(copy, file));
+  return copy;
+}
+
 async function packed(): Promise<string> {
-  await succeed('npm', ['pack', '--pack-destination', scratch], { env });
+  const cwd = await copyWorkingTree('clone');
+  symlinkSync(resolve('node_modules'), join(cwd, 'node_modules'));
+  await succeed('npm', ['pack', '--pack-destination', scratch], { cwd, env });
   return join(scratch, readdirSync(scratch).find((name) => name.endsWith('.tgz')) ?? '');
 }
 
-/** A repository of the working tree, so that changes not yet committed are tested too. */
 async function gitUrl(): Promise<string> {
-  const cwd = join(scratch, 'repository');
-  const files = await succeed('git', [
-    'ls-files',
-    '-z',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-  ]);
-  for (const file of files.split('\0').filter(existsSync)) cpSync(file, join(cwd, file));
+  const cwd = await copyWorkingTree('repository');
   const identity = [
     '-c',
     'user.name=test',

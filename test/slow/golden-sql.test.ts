@@ -14,12 +14,20 @@ function problemsIn(statements: string[]): (string | null)[] {
   );
 }
 
-test.each(readdirSync(GOLDEN))('each statement in %s parses in full', (file) => {
-  const text = readFileSync(new URL(file, GOLDEN), 'utf8');
-  const statements = splitStatements(text).map((sql) => sql.replace(/^--.*\n/, ''));
-  expect(statements.some((sql) => sql.startsWith('EXECUTE IMMEDIATE'))).toBe(true);
-  expect(problemsIn(statements).filter((problem) => problem !== null)).toEqual([]);
-});
+// One process reads them all, as the parser is slow to load and the files share many statements.
+test('each statement of the golden files parses in full', () => {
+  const statements = readdirSync(GOLDEN).flatMap((file) => {
+    const text = readFileSync(new URL(file, GOLDEN), 'utf8');
+    const own = splitStatements(text).map((sql) => sql.replace(/^--.*\n/, ''));
+    expect(own, file).toContainEqual(expect.stringMatching(/^EXECUTE IMMEDIATE/));
+    return own.map((sql, at) => ({ place: `${file}, statement ${at + 1}`, sql }));
+  });
+  const problems = problemsIn(statements.map(({ sql }) => sql));
+  expect(problems).toHaveLength(statements.length);
+  expect(
+    problems.flatMap((problem, at) => (problem ? `${statements[at].place}: ${problem}` : [])),
+  ).toEqual([]);
+}, 600_000);
 
 test('the set-up SQL in the manual parses', () => {
   const manual = readFileSync(new URL('../../docs/snowflake.md', import.meta.url), 'utf8');

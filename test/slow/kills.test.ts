@@ -1,7 +1,5 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { expect, onTestFinished, test } from 'vitest';
 import { openEmbeddedWarehouse } from '../../src/adapters/duckdb/index.js';
 import { ledgerOf } from '../../src/statements/ledger/ledger.js';
 import { timestampLiteral } from '../../src/sql-text/quoting.js';
@@ -11,19 +9,16 @@ import { readSettings } from '../../src/project/settings/index.js';
 import { withSession } from '../../src/runner/ports/warehouse.js';
 import { ASSET, CREATE_SOURCE, filesOf, MODELS, START_MS } from '../simulation/project.js';
 import { seeded } from '../simulation/random.js';
+import { CLI } from '../support/built-cli.js';
 import { projectFolder } from '../support/folders.js';
 
-const KILLS = Number(process.env.KILLS ?? 200);
+/** `npm run test:kills` asks for many more. */
+const KILLS = Number(process.env.KILLS ?? 8);
 const SEED = Number(process.env.SEED ?? 1);
 /** A new project now and then, so that first builds and the making of `.tidemark/` are hit too. */
 const LOADS_PER_PROJECT = 10;
 const HOUR_MS = 3_600_000;
 const NAMES = ['tally', 'arrivals', 'latest', 'singly'];
-// Inside the repository, where the bundle finds its native packages.
-const BUILD = resolve(`dist-kills-${process.pid}`);
-
-beforeAll(() => void execFileSync(process.execPath, ['scripts/build.mjs', '--out', BUILD, 'cli']));
-afterAll(() => rmSync(BUILD, { recursive: true, force: true }));
 
 function project(more = {}) {
   const directory = projectFolder({ ...filesOf(NAMES), ...more });
@@ -48,7 +43,7 @@ function project(more = {}) {
   /** With the clock held still, a lease that a killed command left would never lapse. */
   function tidemark(...words: string[]) {
     const flags = ['--project', directory, '--now', isoInstant(nowMs)];
-    const child = spawn(process.execPath, [join(BUILD, 'cli.js'), ...flags, ...words]);
+    const child = spawn(process.execPath, [CLI, ...flags, ...words]);
     onTestFinished(() => void child.kill('SIGKILL'));
     let output = '';
     for (const stream of [child.stdout, child.stderr])

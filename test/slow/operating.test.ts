@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { daily } from '../cli/bikes.js';
 import { FROM_LANDINGS, LANDINGS, projectAt } from '../adapters/snowflake/project.js';
 import { startStandIn } from '../stand-in/index.js';
+import { CLI } from '../support/built-cli.js';
 import { projectFolder } from '../support/folders.js';
 
 const catches = (columns) =>
@@ -24,9 +25,8 @@ test('locally the database and schema have the names that Snowflake would give t
   const query = `create table t (n int); select current_database(), current_schema(), count(*)
     from information_schema.tables where table_schema = 'PUBLIC'`;
   const project = projectFolder({ 'models/m.sql': 'select 1 as n' });
-  const cli = process.env.TIDEMARK_CLI ?? 'dist/cli.js';
   const output = execFileSync(process.execPath, [
-    cli,
+    CLI,
     'sql',
     query,
     '--json',
@@ -79,9 +79,7 @@ SELECT @start_date AS d`,
     });
     const cli = [
       process.execPath,
-      '--import',
-      'tsx',
-      'src/cli/main.ts',
+      CLI,
       'run',
       '--project',
       directory,

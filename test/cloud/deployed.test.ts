@@ -77,12 +77,15 @@ test('a console backfill waits for a triggered run, whose merge outlasts its wor
 
 test("a failed merge reaches the alarm's topic and frees the lock", async () => {
   await loadCall(4, 2, '100');
-  cloud.snowflake.faults.push({
+  const fault = {
     kind: 'fail',
     on: /^\s*merge into/i,
     code: '100090',
     message: 'Duplicate row detected during DML action',
-  });
+  } as const;
+  // A merge that fails is tried with a wider top-up, and then with none.
+  cloud.snowflake.faults.push(fault, fault, fault);
+  onTestFinished(() => void cloud.snowflake.faults.splice(0));
   const [run = ''] = await startedBy(() => announce('load-3'));
   expect(await prod.closed(run)).toMatchObject({
     status: 'FAILED',

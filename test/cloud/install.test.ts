@@ -40,7 +40,13 @@ const env = {
 /** Changes not yet committed are tested too, and the checkout's own `dist/` is left alone. */
 async function copyWorkingTree(name: string): Promise<string> {
   const copy = join(scratch, name);
-  const files = await succeed('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  const files = await succeed('git', [
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+  ]);
   for (const file of files.split('\0').filter(existsSync)) cpSync(file, join(copy, file));
   return copy;
 }

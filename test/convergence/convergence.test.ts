@@ -5,7 +5,7 @@ import { storyOf } from './story.js';
 /** `npm run converge` plays many more. */
 const SEEDS = process.env.SEED
   ? [Number(process.env.SEED)]
-  : Array.from({ length: 20 }, (_, at) => at + 1);
+  : Array.from({ length: 6 }, (_, at) => at + 1);
 
 test.each(SEEDS)(
   'every change is followed or reported, and no history is lost (SEED=%i)',

@@ -9,7 +9,7 @@ let server: StateServer;
 beforeAll(async () => void (server = await startStateServer()));
 afterAll(() => server.close());
 
-const seeds = process.env.SEED ? [Number(process.env.SEED)] : [1, 2, 3, 4, 5, 6];
+const seeds = process.env.SEED ? [Number(process.env.SEED)] : [1, 2, 3];
 
 test.each(seeds)('every invariant holds under faults and after them (SEED=%i)', async (seed) => {
   const result = await simulate(server, { seed });

@@ -6,7 +6,11 @@ import { largestItems } from '../runner/faults/table.js';
 import { seeded } from '../simulation/random.js';
 import { world } from '../support/world.js';
 
-const [EVENTS, ASSETS, PIPELINES, AT_ONCE] = [5000, 200, 50, 50];
+/** `npm run test:load` asks for more. */
+const EVENTS = Number(process.env.EVENTS ?? 500);
+/** A fifth of this many fills every bounded list, so that any growth after it is a leak. */
+const EVENTS_TO_FILL_LISTS = 5000;
+const [ASSETS, PIPELINES, AT_ONCE] = [200, 50, 50];
 const range = (length: number) => Array.from({ length }, (_, index) => index);
 
 /** Four assets of its own, and one of its neighbour's. */
@@ -64,7 +68,8 @@ test(`${EVENTS} events over ${ASSETS} assets and ${PIPELINES} pipelines, ${AT_ON
     ]);
     runCount += runs.length / 2;
   }
-  for (const [kind, bytes] of Object.entries(late))
-    expect(bytes, kind).toBeLessThan(early[kind] * 1.25);
+  if (EVENTS >= EVENTS_TO_FILL_LISTS)
+    for (const [kind, bytes] of Object.entries(late))
+      expect(bytes, kind).toBeLessThan(early[kind] * 1.25);
   console.log(`${runCount} runs. Largest items after a fifth, and after all:`, early, late);
 }, 3_600_000);

@@ -77,15 +77,7 @@ test('a real terminal gets a live line, and is left with what a pipe gets', () =
       'models/days.sql': `MODEL (name s.days, kind INCREMENTAL_BY_TIME_RANGE (time_column d, batch_size 1), start '2031-03-01');
 SELECT @start_date AS d`,
     });
-    const cli = [
-      process.execPath,
-      CLI,
-      'run',
-      '--project',
-      directory,
-      '--now',
-      '2031-03-05',
-    ];
+    const cli = [process.execPath, CLI, 'run', '--project', directory, '--now', '2031-03-05'];
     const python = process.env.TIDEMARK_PYTHON ?? 'python3';
     return execFileSync(python, ['-c', ...wrapper, ...cli], { encoding: 'utf8' });
   };

@@ -1,10 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { openEmbeddedWarehouse } from '../../src/adapters/duckdb/index.js';
@@ -31,8 +28,7 @@ export type StandIn = Awaited<ReturnType<typeof startStandIn>>;
 /** A Snowflake account on loopback, as far as the real driver and Tidemark's SQL can tell. */
 export async function startStandIn(options: StandInOptions = {}) {
   const { port = 0, database = 'ANALYTICS', schema = 'PUBLIC', publicKey } = options;
-  const directory = mkdtempSync(join(tmpdir(), 'stand-in-'));
-  const engine = await openEmbeddedWarehouse({ directory, database, schema });
+  const engine = await openEmbeddedWarehouse({ directory: ':memory:', database, schema });
   const shown = {
     defaults: { ...PARAMETER_DEFAULTS },
     sessions: [],
@@ -69,7 +65,6 @@ export async function startStandIn(options: StandInOptions = {}) {
       server.closeAllConnections();
       await expireSessions();
       await engine.close();
-      rmSync(directory, { recursive: true, force: true });
     },
   };
 }

@@ -17,7 +17,7 @@ interface OldCoverage {
   >;
 }
 
-export type OldState = Omit<ModelState, 'coverage' | 'aside'> & {
+export type OldState = Omit<ModelState, 'coverage' | 'aside' | 'writtenVersion' | 'routineVersion' | 'refreshedVersion'> & {
   readonly coverage: OldCoverage;
   readonly aside?: { name: string; workId: string; coverage: OldCoverage } | undefined;
 };

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { keys } from '../../src/runner/records/keys.js';
 import plan from '../../src/cli/commands/plan/index.js';
 import { restatement } from '../../src/cli/commands/plan/restate.js';
 import { shortRange } from '../../src/cli/output/print.js';
@@ -64,7 +65,7 @@ test('--sql gives the statements of a project that was never built, and changes 
   ]);
   expect(await project.sql('select count(*) from raw.rides')).toEqual(['1']);
   await expect(project.sql('select * from stations')).rejects.toThrow();
-  expect(await project.server.store.list({ partition: 'history', sort: '' })).toEqual([]);
+  expect(await project.server.store.list(keys.history())).toEqual([]);
 });
 
 test('--sql prints what a run sends, but for its ids', async () => {

@@ -1,5 +1,5 @@
 import type { Leased, Store } from '../../src/runner/ports/store.js';
-import type { Key } from '../../src/runner/records/key.js';
+import { describeItem, type Key, readItem } from '../../src/runner/records/key.js';
 
 interface Item {
   json?: string;
@@ -9,9 +9,10 @@ interface Item {
   settled?: boolean;
 }
 
-const valueIn = (item?: Item) => (item?.json === undefined ? undefined : JSON.parse(item.json));
-const leasedIn = (item?: Item) => ({
-  value: valueIn(item),
+const valueIn = <T>(key: Key<T>, item?: Item) =>
+  item?.json === undefined ? undefined : readItem(key, item.json, describeItem(key.partition, key.sort));
+const leasedIn = <T>(key: Key<T>, item?: Item) => ({
+  value: valueIn(key, item),
   holder: item?.holder,
   settled: item?.settled ?? false,
 });
@@ -25,7 +26,7 @@ export function memoryStore(): Store & { empty(): void } {
   return {
     empty: () => items.clear(),
     read: async (key) =>
-      get(key) && { value: valueIn(get(key)), revision: get(key).revision ?? '' },
+      get(key) && { value: valueIn(key, get(key)), revision: get(key).revision ?? '' },
     async write(key, value, read) {
       if (get(key)?.revision !== read) return undefined;
       const revision = String(++counter);
@@ -36,11 +37,11 @@ export function memoryStore(): Store & { empty(): void } {
     async list(key, { newestFirst = false, limit = Infinity } = {}) {
       const names = [...items.keys()].filter((name) => name.startsWith(nameOf(key))).sort();
       if (newestFirst) names.reverse();
-      return names.slice(0, limit).map((name) => valueIn(items.get(name)));
+      return names.slice(0, limit).map((name) => valueIn(key, items.get(name)));
     },
-    readLeased: async (key) => leasedIn(get(key)),
+    readLeased: async (key) => leasedIn(key, get(key)),
     async acquire(key, owner, nowMs, expiresAtMs) {
-      const before = leasedIn(get(key));
+      const before = leasedIn(key, get(key));
       const { holder } = before;
       if (holder && holder.owner !== owner && holder.expiresAtMs >= nowMs)
         return { lease: undefined, before };

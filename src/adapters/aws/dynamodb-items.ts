@@ -1,8 +1,9 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { AttributeValue } from '@aws-sdk/client-dynamodb';
 import { checkFormat, FORMATS } from '../../base/formats.js';
+import { damaged, type StoredPlace } from '../../base/schema.js';
 import type { Leased } from '../../runner/ports/store.js';
-import type { Key } from '../../runner/records/key.js';
+import { describeItem, type Key, readItem } from '../../runner/records/key.js';
 
 export type Item = Record<string, AttributeValue>;
 
@@ -11,7 +12,7 @@ const PLAIN_BYTES_MAX = 4096;
 
 export const number = (value: number): AttributeValue => ({ N: String(value) });
 
-export const FORMAT_VALUE = number(FORMATS.item);
+export const formatOf = ({ store }: Key<unknown>): AttributeValue => number(FORMATS[store]);
 
 export const keyOf = ({ partition, sort }: Key<unknown>): Item => ({
   pk: { S: partition },
@@ -24,15 +25,36 @@ export function bodyOf(value: unknown): AttributeValue {
   return json.length > PLAIN_BYTES_MAX ? { B: gzipSync(json, { level: 3 }) } : { S: json };
 }
 
-export function valueIn<T>({ upgrade }: Key<T>, item: Item): T | undefined {
-  checkFormat('item', `the item ${item.pk?.S ?? ''}`, Number(item.format?.N));
-  const json = item.body?.B ? gunzipSync(item.body.B).toString() : item.body?.S;
-  if (json === undefined) return undefined;
-  return upgrade ? upgrade(JSON.parse(json)) : (JSON.parse(json) as T);
+function unzip(body: Uint8Array, place: StoredPlace): string {
+  try {
+    return gunzipSync(body).toString();
+  } catch {
+    throw damaged(place, 'it cannot be unzipped');
+  }
+}
+
+function checkItem(key: Key<unknown>, item: Item): StoredPlace {
+  const place = describeItem(item.pk?.S ?? '', item.sk?.S ?? '');
+  checkFormat(key.store, place.what, Number(item.format?.N));
+  return place;
+}
+
+export function valueIn<T>(key: Key<T>, item: Item): T {
+  const place = checkItem(key, item);
+  const json = item.body?.B ? unzip(item.body.B, place) : item.body?.S;
+  if (json === undefined) throw damaged(place, 'it has no body');
+  return readItem(key, json, place);
+}
+
+/** A lease may be taken before there is any value. */
+function leasedValueIn<T>(key: Key<T>, item: Item): T | undefined {
+  if (item.body) return valueIn(key, item);
+  checkItem(key, item);
+  return undefined;
 }
 
 export const leasedIn = <T>(key: Key<T>, item: Item | undefined): Leased<T> => ({
-  value: item && valueIn(key, item),
+  value: item && leasedValueIn(key, item),
   holder:
     item?.holder?.S === undefined
       ? undefined

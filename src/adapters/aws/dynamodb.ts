@@ -12,7 +12,7 @@ import type { Key } from '../../runner/records/key.js';
 import { isNamed } from './client.js';
 import {
   bodyOf,
-  FORMAT_VALUE,
+  formatOf,
   type Item,
   keyOf,
   leasedIn,
@@ -50,7 +50,7 @@ export function dynamoStore(client: DynamoDBClient, TableName: string): Store {
   return {
     async read<T>(key: Key<T>) {
       const item = await get(key);
-      return item && { value: valueIn(key, item) as T, revision: item.revision?.S ?? '' };
+      return item && { value: valueIn(key, item), revision: item.revision?.S ?? '' };
     },
 
     async write(key, value, read, keepUntilMs) {
@@ -61,7 +61,7 @@ export function dynamoStore(client: DynamoDBClient, TableName: string): Store {
         TableName,
         Item: {
           ...keyOf(key),
-          format: FORMAT_VALUE,
+          format: formatOf(key),
           revision: { S: revision },
           body: bodyOf(value),
           ...expiry,
@@ -98,7 +98,7 @@ export function dynamoStore(client: DynamoDBClient, TableName: string): Store {
             Limit: limit === Infinity ? undefined : limit - values.length,
           }),
         );
-        values.push(...(page.Items ?? []).map((item) => valueIn(key, item) as T));
+        values.push(...(page.Items ?? []).map((item) => valueIn(key, item)));
         startKey = page.LastEvaluatedKey;
       } while (startKey && values.length < limit);
       return values;
@@ -119,7 +119,7 @@ export function dynamoStore(client: DynamoDBClient, TableName: string): Store {
           ':lapses': number(expiresAtMs),
           ':now': number(nowMs),
           ':no': { BOOL: false },
-          ':format': FORMAT_VALUE,
+          ':format': formatOf(key),
           ':origin': number(origin),
           ':one': number(1),
         },

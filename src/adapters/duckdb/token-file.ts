@@ -1,10 +1,16 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { matchesSchema, text } from '../../base/schema.js';
 import type { SavedTokens } from './tokens.js';
 
 // Tokens outlive a clean close in a file beside the database. Without it every token is new, which
 // costs work but is never wrong, so a file that cannot be read or written is no error.
 
 const tokenFile = (database: string): string => `${database}.tokens.json`;
+
+const savedTokens = z.lazy(() =>
+  z.object({ stamp: text, tokens: z.object({ untouched: text, byTable: z.array(z.tuple([text, text])) }) }),
+);
 
 /** Changes when any program writes the database, or leaves writes in its log. */
 const stampOf = (database: string): string =>
@@ -16,9 +22,9 @@ const stampOf = (database: string): string =>
 /** Call it with the database locked. It removes the file, so that a crash leaves none. */
 export function takeTokens(database: string): SavedTokens | undefined {
   try {
-    const text = readFileSync(tokenFile(database), 'utf8');
-    const { stamp, tokens } = JSON.parse(text) as { stamp: string; tokens: SavedTokens };
-    return stamp === stampOf(database) ? tokens : undefined;
+    const saved: unknown = JSON.parse(readFileSync(tokenFile(database), 'utf8'));
+    const isCurrent = matchesSchema(savedTokens, saved) && saved.stamp === stampOf(database);
+    return isCurrent ? saved.tokens : undefined;
   } catch {
     return undefined;
   } finally {

@@ -4,34 +4,39 @@ import type { AssetState, PipelineState } from '../../triggers/conditions.js';
 import { upgradeRecord, upgradeProgress } from './format-1.js';
 import type { Key } from './key.js';
 import type { ModelRecord, Run, ModelProgress, RunPointer } from './records.js';
+import { modelProgress, modelRecord } from './schemas/model.js';
+import { run, runPointer } from './schemas/run.js';
+import { assetState, knownLoad, pipelineState } from './schemas/triggers.js';
+
+const POINTER = { store: 'runPointer', schema: runPointer } as const;
 
 export const keys = {
   asset: (asset: string): Key<AssetState> => ({
     partition: `asset#${hash(asset, 32)}`,
-    sort: 'state',
+    sort: 'state', store: 'asset', schema: assetState,
   }),
   /** A load id that has left its asset's item. */
   load: (asset: string, id: string): Key<true> => ({
     partition: keys.asset(asset).partition,
-    sort: `load#${id}`,
+    sort: `load#${id}`, store: 'load', schema: knownLoad,
   }),
   pipeline: (name: string): Key<PipelineState> => ({
     partition: `pipeline#${name}`,
-    sort: 'state',
+    sort: 'state', store: 'pipeline', schema: pipelineState,
   }),
   /** By table, since the lease keeps a table to one writer. */
   model: (relation: Relation): Key<ModelRecord> => ({
     partition: `model#${qualified(relation)}`,
     sort: 'state',
-    upgrade: upgradeRecord,
+store: 'model', schema: modelRecord, upgrade: upgradeRecord,
   }),
-  run: (id: string): Key<Run> => ({ partition: `run#${id}`, sort: 'run' }),
+  run: (id: string): Key<Run> => ({ partition: `run#${id}`, sort: 'run', store: 'run', schema: run }),
   progress: (runId: string, model = ''): Key<ModelProgress> => ({
     partition: `run#${runId}`,
     sort: `model#${model}`,
-    upgrade: upgradeProgress,
+store: 'progress', schema: modelProgress, upgrade: upgradeProgress,
   }),
   /** Runs that are not yet cleaned up after. */
-  active: (runId = ''): Key<RunPointer> => ({ partition: 'active', sort: runId }),
-  history: (order = ''): Key<RunPointer> => ({ partition: 'history', sort: order }),
+  active: (runId = ''): Key<RunPointer> => ({ partition: 'active', sort: runId, ...POINTER }),
+  history: (order = ''): Key<RunPointer> => ({ partition: 'history', sort: order, ...POINTER }),
 };

@@ -1,3 +1,5 @@
+import * as z from 'zod/mini';
+import { texts } from '../../base/schema.js';
 import { raisesAlarm } from '../../changes/doubt.js';
 import { graphOf, modelsNamed } from '../../manifest/graph.js';
 import type { Ports } from '../ports/ports.js';
@@ -10,6 +12,8 @@ import type { RunSummary } from './summary.js';
 const SUSPECTS: Key<{ readonly models: readonly string[] }> = {
   partition: 'suspects',
   sort: 'state',
+  store: 'suspects',
+  schema: z.object({ models: texts }),
 };
 
 /**

@@ -1,5 +1,10 @@
+import * as z from 'zod/mini';
+import { isRecord } from '../../base/is-record.js';
+import { checkStored, damaged, parseStoredJson, text } from '../../base/schema.js';
+import { digits } from '../../changes/schemas.js';
+import { modelState, oldState } from '../../planning/state-schema.js';
 import { joinEntriesSql, readFindings } from '../../changes/findings.js';
-import { type OldState, upgradeState, upgradeTask } from '../../planning/format-1.js';
+import { upgradeState, upgradeTask } from '../../planning/format-1.js';
 import { applyFindings, type ModelState, NO_STATE } from '../../planning/model-state.js';
 import type { QueryResult } from '../../sql-text/catalog.js';
 import { logChange } from '../../time/change-log.js';
@@ -180,11 +185,20 @@ export const readFenceSql = ({ fence }: Ledger): string =>
 export function stateIn({ fence }: Ledger, { rows }: QueryResult): ModelState {
   const [json, watermark, findings] = rows[0] ?? [];
   if (json === null || json === undefined) return NO_STATE;
-  const { format, ...state } = JSON.parse(json) as { format: unknown };
-  checkFormat('fence', `the fence row in ${qualified(fence)}`, format);
-  return format === 1
-    ? applyNotes(upgradeState(state as OldState), { watermark })
-    : applyNotes(state as ModelState, { watermark, findings });
+  const place = {
+    what: `the fence row in ${qualified(fence)}`,
+    hint: "restore it with Time Travel, or drop that table: the model's own is then adopted as it stands",
+  };
+  const stored = parseStoredJson(json, place);
+  if (!isRecord(stored)) throw damaged(place, 'it is not an object');
+  const { format, ...state } = stored;
+  checkFormat('fence', place.what, format);
+  if (format === 1) {
+    checkStored(oldState, state, place);
+    return applyNotes(upgradeState(state), { watermark });
+  }
+  checkStored(modelState, state, place);
+  return applyNotes(state, { watermark, findings });
 }
 
 export type StoredReceipt = Pick<Receipt, 'version' | 'runId' | 'attempt' | 'task' | 'range'> & {
@@ -199,14 +213,26 @@ export const readReceiptsSql = (
   `select format, version, run_id, attempt, task, start_ms, end_ms, row_count from ${qualified(receipts)} ` +
   `where relation = ${quoteText(qualified(target))} and version > ${afterVersion} and work_id = ${quoteText(workId)} order by version`;
 
+const RECEIPT_PLACE = {
+  what: `a receipt in ${LEDGER_SCHEMA}.RECEIPTS`,
+  hint: 'restore that table with Time Travel, or start a new run in place of a retry',
+};
+
+const receiptRow = z.lazy(() => {
+  const bound = z.nullable(digits);
+  return z.object({ version: digits, runId: text, attempt: text, task: text, startMs: bound, endMs: bound, rowCount: bound });
+});
+
 export const receiptsIn = ({ rows }: QueryResult): StoredReceipt[] =>
   rows.map(([format, version, runId, attempt, task, startMs, endMs, rowCount]) => {
     checkFormat('receipt', 'a receipt', Number(format));
+    const row = { version, runId, attempt, task, startMs, endMs, rowCount };
+    checkStored(receiptRow, row, RECEIPT_PLACE);
     return {
       version: Number(version),
-      runId: runId ?? '',
-      attempt: attempt ?? '',
-      task: upgradeTask(task ?? ''),
+      runId: row.runId,
+      attempt: row.attempt,
+      task: upgradeTask(row.task),
       range: startMs === null ? undefined : { startMs: Number(startMs), endMs: Number(endMs) },
       rows: Number(rowCount),
     };

@@ -1,6 +1,5 @@
 import { DeleteItemCommand, paginateScan, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import type { Item } from '../../../src/adapters/aws/dynamodb-items.js';
-import { FORMATS } from '../../../src/base/formats.js';
 import { LOCAL_TABLE, type StateServer } from '../../../src/local/state-server.js';
 
 /** Every item, as DynamoDB holds it. */
@@ -34,7 +33,7 @@ export async function largestItems(server: StateServer): Promise<Record<string, 
 export async function makeNewer(server: StateServer, partition: string): Promise<void> {
   for (const item of await itemsOf(server)) {
     if (!item.pk.S?.startsWith(partition)) continue;
-    const Item = { ...item, format: { N: String(FORMATS.item + 1) } };
+    const Item = { ...item, format: { N: String(Number(item.format.N) + 1) } };
     await server.client.send(new PutItemCommand({ TableName: LOCAL_TABLE, Item }));
   }
 }

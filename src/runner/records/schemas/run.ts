@@ -1,0 +1,52 @@
+import * as z from 'zod/mini';
+import { flag, maybeFlag, maybeNumber, maybeText, number, schemaOf, text, texts } from '../../../base/schema.js';
+import { relation } from '../../../changes/schemas.js';
+import { interval } from '../../../time/schemas.js';
+import type { Run, RunPointer } from '../records.js';
+import type { RunRequest } from '../run-request.js';
+
+const runRequest = schemaOf<RunRequest>()(() =>
+  z.object({
+    kind: z.enum(['run', 'backfill', 'verify', 'repair', 'accept']),
+    pipeline: maybeText,
+    select: texts,
+    exclude: texts,
+    range: z.optional(interval),
+    fullRefresh: flag,
+    skipTests: flag,
+    allowRemoval: maybeFlag,
+    failFast: maybeFlag,
+    downstream: flag,
+    dryRun: flag,
+    warehouse: maybeText,
+    retryOf: maybeText,
+    vars: z.optional(z.record(text, z.unknown())),
+  }),
+);
+
+export const run = schemaOf<Run>()(() =>
+  z.object({
+    id: text,
+    workId: text,
+    request: runRequest,
+    manifestVersion: text,
+    status: z.enum(['running', 'succeeded', 'failed', 'cancelled', 'superseded']),
+    cause: maybeText,
+    startedAtMs: number,
+    finishedAtMs: maybeNumber,
+    order: text,
+    board: text,
+    active: z.array(z.object({ node: text, table: z.optional(relation) })),
+    roots: texts,
+    warnings: texts,
+    leg: number,
+    resumeCount: number,
+    input: z.optional(z.unknown()),
+    claim: z.enum(['none', 'pending', 'held']),
+    recovered: flag,
+  }),
+);
+
+export const runPointer = schemaOf<RunPointer>()(() =>
+  z.object({ runId: text, order: text, startedAtMs: number }),
+);

@@ -139,7 +139,7 @@ describe('a pipeline that verifies', () => {
       {
         ...(await it.parts()),
         warehouse: {
-          kind: 'embedded',
+          capabilities: it.warehouse.capabilities,
           open: async (options) => disturbed(await it.warehouse.open(options)),
         },
         pace: { workMs: 0, pollMs: 2000 },

@@ -22,6 +22,8 @@ test.each([...PAGES.keys()])(
       expect(existsSync(target), link).toBe(true);
       if (anchor) expect(anchors(PAGES.get(target)), link).toContain(anchor);
     }
+    for (const [, path] of text.matchAll(/`((?:src|functions|infra|scripts|docs)\/[\w./-]*)`/g))
+      expect(existsSync(path), path).toBe(true);
     const { scripts } = JSON.parse(readFileSync('package.json', 'utf8'));
     for (const [, script] of text.matchAll(/npm run ([\w:-]+)/g))
       expect(scripts).toHaveProperty([script]);

@@ -7,7 +7,7 @@ import { duckType, INT, isInt, isUntyped, TEXT, WIDE_INT } from '../types.js';
 import { scalar } from './code.js';
 import type { Definitions } from './definition.js';
 
-// The answers to the expressions of core/table-facts.ts.
+// The answers to the expressions of sql-text/table-facts.ts.
 
 export const HASH_ADVICE = "Snowflake's algorithm is not public, so use MD5 or MD5_NUMBER_LOWER64";
 

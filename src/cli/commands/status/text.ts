@@ -40,7 +40,7 @@ export function describeDoubts(doubts: readonly DoubtReport[]): string {
 
 export function statusLines({ at, pipelines, models }: Status, flags: readonly string[]): string[] {
   const [head = '', ...rows] = table([
-    ['MODEL', 'STATE', 'COVERAGE', 'WATERMARK', 'LAST RUN', 'LOCK', 'DOUBTS'],
+    ['MODEL', 'STATE', 'COVERAGE', 'UP TO', 'LAST RUN', 'LOCK', 'DOUBTS'],
     ...models.map(({ name, health, bar, watermark, lastRun, lock, doubts }) => [
       name,
       health === 'failed' ? 'FAILED' : health,

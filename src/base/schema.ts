@@ -62,7 +62,10 @@ export function checkStored<T>(
   if (!issue) return;
   const field = issue.path.length === 0 ? 'its value' : issue.path.join('.');
   const isTyped = issue.code === 'invalid_type';
-  throw damaged(place, `${field} ${isTyped ? `should be of type ${issue.expected}` : 'is not valid'}`);
+  throw damaged(
+    place,
+    `${field} ${isTyped ? `should be of type ${issue.expected}` : 'is not valid'}`,
+  );
 }
 
 export const matchesSchema = <T>(schema: Schema<T>, value: unknown): value is T =>

@@ -1,5 +1,14 @@
 import * as z from 'zod/mini';
-import { flag, maybeFlag, maybeNumber, maybeText, number, schemaOf, text, texts } from '../base/schema.js';
+import {
+  flag,
+  maybeFlag,
+  maybeNumber,
+  maybeText,
+  number,
+  schemaOf,
+  text,
+  texts,
+} from '../base/schema.js';
 import type { Column } from '../sql-text/catalog.js';
 import type { Relation } from '../sql-text/quoting.js';
 import { intervals, seen } from '../time/schemas.js';
@@ -12,10 +21,18 @@ export const relation = schemaOf<Relation>()(() =>
   z.object({ database: text, schema: text, name: text }),
 );
 
-export const columns = schemaOf<readonly Column[]>()(() => z.array(z.object({ name: text, type: text })));
+export const columns = schemaOf<readonly Column[]>()(() =>
+  z.array(z.object({ name: text, type: text })),
+);
 
 const layout = schemaOf<Layout>()(() =>
-  z.object({ kept: columns, hashed: texts, identities: z.array(texts), declared: flag, isWhole: maybeFlag }),
+  z.object({
+    kept: columns,
+    hashed: texts,
+    identities: z.array(texts),
+    declared: flag,
+    isWhole: maybeFlag,
+  }),
 );
 
 /** A whole number of any size. */
@@ -61,7 +78,13 @@ export const journal = schemaOf<Journal>()(() =>
 
 export const changedRows = schemaOf<ChangedRows>()(() =>
   z.discriminatedUnion('feed', [
-    z.object({ feed: z.literal('journal'), table: text, layout, afterVersion: number, upToVersion: number }),
+    z.object({
+      feed: z.literal('journal'),
+      table: text,
+      layout,
+      afterVersion: number,
+      upToVersion: number,
+    }),
     z.object({ feed: z.literal('shadow'), table: text, layout }),
     z.object({
       feed: z.literal('load-time'),

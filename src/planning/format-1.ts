@@ -17,7 +17,10 @@ interface OldCoverage {
   >;
 }
 
-export type OldState = Omit<ModelState, 'coverage' | 'aside' | 'writtenVersion' | 'routineVersion' | 'refreshedVersion'> & {
+export type OldState = Omit<
+  ModelState,
+  'coverage' | 'aside' | 'writtenVersion' | 'routineVersion' | 'refreshedVersion'
+> & {
   readonly coverage: OldCoverage;
   readonly aside?: { name: string; workId: string; coverage: OldCoverage } | undefined;
 };

@@ -1,5 +1,14 @@
 import * as z from 'zod/mini';
-import { flag, maybeFlag, maybeNumber, maybeText, number, type Schema, schemaOf, text } from '../base/schema.js';
+import {
+  flag,
+  maybeFlag,
+  maybeNumber,
+  maybeText,
+  number,
+  type Schema,
+  schemaOf,
+  text,
+} from '../base/schema.js';
 import { digits, doubt, journal, owed, position } from '../changes/schemas.js';
 import { HISTORIES } from '../manifest/traits.js';
 import { changeLog, intervals, seen, seenFields } from '../time/schemas.js';
@@ -25,7 +34,10 @@ export const coverage = schemaOf<Coverage>()(() =>
     stale: intervals,
     owed,
     unpinned: intervals,
-    positions: z.partialRecord(z.templateLiteral([z.enum(['model', 'source']), ':', text]), position),
+    positions: z.partialRecord(
+      z.templateLiteral([z.enum(['model', 'source']), ':', text]),
+      position,
+    ),
     events: z.record(text, seen),
     doubts: z.array(doubt),
     heldTable: maybeText,
@@ -48,10 +60,19 @@ const stateFields = <T>(ownCoverage: Schema<T>) => ({
   watermark: maybeText,
   fingerprint: maybeText,
   definition: z.optional(
-    z.object({ query: text, refreshMode: text, transient: flag, targetLag: text, warehouse: text, clusterBy: text }),
+    z.object({
+      query: text,
+      refreshMode: text,
+      transient: flag,
+      targetLag: text,
+      warehouse: text,
+      clusterBy: text,
+    }),
   ),
   aside: z.optional(z.object({ name: text, workId: text, coverage: ownCoverage })),
-  intent: z.optional(z.object({ name: text, workId: text, marks: changedTime, refills: maybeFlag })),
+  intent: z.optional(
+    z.object({ name: text, workId: text, marks: changedTime, refills: maybeFlag }),
+  ),
 });
 
 export const modelState = schemaOf<ModelState>()(() =>
@@ -66,10 +87,19 @@ export const modelState = schemaOf<ModelState>()(() =>
 );
 
 export const oldState = schemaOf<OldState>()(() => {
-  const cursor = z.object({ topNs: digits, floorNs: digits, digests: z.array(z.object({ digest: digits })) });
+  const cursor = z.object({
+    topNs: digits,
+    floorNs: digits,
+    digests: z.array(z.object({ digest: digits })),
+  });
   return z.object(
     stateFields(
-      z.object({ done: intervals, stale: intervals, seen: z.record(text, seen), cursors: z.record(text, cursor) }),
+      z.object({
+        done: intervals,
+        stale: intervals,
+        seen: z.record(text, seen),
+        cursors: z.record(text, cursor),
+      }),
     ),
   );
 });

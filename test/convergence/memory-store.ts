@@ -10,7 +10,9 @@ interface Item {
 }
 
 const valueIn = <T>(key: Key<T>, item?: Item) =>
-  item?.json === undefined ? undefined : readItem(key, item.json, describeItem(key.partition, key.sort));
+  item?.json === undefined
+    ? undefined
+    : readItem(key, item.json, describeItem(key.partition, key.sort));
 const leasedIn = <T>(key: Key<T>, item?: Item) => ({
   value: valueIn(key, item),
   holder: item?.holder,

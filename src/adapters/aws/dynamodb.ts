@@ -10,15 +10,7 @@ import {
 import type { Store } from '../../runner/ports/store.js';
 import type { Key } from '../../runner/records/key.js';
 import { isNamed } from './client.js';
-import {
-  bodyOf,
-  formatOf,
-  type Item,
-  keyOf,
-  leasedIn,
-  number,
-  valueIn,
-} from './dynamodb-items.js';
+import { bodyOf, formatOf, type Item, keyOf, leasedIn, number, valueIn } from './dynamodb-items.js';
 
 const IS_ABSENT = 'attribute_not_exists(pk)';
 const IS_AS_READ = 'revision = :read';

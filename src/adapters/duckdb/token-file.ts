@@ -9,7 +9,10 @@ import type { SavedTokens } from './tokens.js';
 const tokenFile = (database: string): string => `${database}.tokens.json`;
 
 const savedTokens = z.lazy(() =>
-  z.object({ stamp: text, tokens: z.object({ untouched: text, byTable: z.array(z.tuple([text, text])) }) }),
+  z.object({
+    stamp: text,
+    tokens: z.object({ untouched: text, byTable: z.array(z.tuple([text, text])) }),
+  }),
 );
 
 /** Changes when any program writes the database, or leaves writes in its log. */

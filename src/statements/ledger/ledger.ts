@@ -220,7 +220,15 @@ const RECEIPT_PLACE = {
 
 const receiptRow = z.lazy(() => {
   const bound = z.nullable(digits);
-  return z.object({ version: digits, runId: text, attempt: text, task: text, startMs: bound, endMs: bound, rowCount: bound });
+  return z.object({
+    version: digits,
+    runId: text,
+    attempt: text,
+    task: text,
+    startMs: bound,
+    endMs: bound,
+    rowCount: bound,
+  });
 });
 
 export const receiptsIn = ({ rows }: QueryResult): StoredReceipt[] =>

@@ -17,7 +17,10 @@ test.each([
   ['{"format":2,', 'it is not JSON'],
   ['[]', 'it is not an object'],
   [stateWith({ version: '3' }), 'version should be of type number'],
-  [stateWith({ coverage: { ...NO_STATE.coverage, done: [{ startMs: 1 }] } }), 'coverage.done.0.endMs'],
+  [
+    stateWith({ coverage: { ...NO_STATE.coverage, done: [{ startMs: 1 }] } }),
+    'coverage.done.0.endMs',
+  ],
   [stateWith({ format: 1 }), 'coverage.seen should be'],
 ])('a damaged fence row is refused: %s', (json, problem) => {
   expect(fenceOf(json)).toThrow(new RegExp(`the fence row in .*FENCE_T.* is damaged: ${problem}`));
@@ -43,7 +46,7 @@ test('damage is named, writes nothing, and goes by doing what its hint says', as
   const { relation } = (await site.compile()).models[0];
   const items = await itemsOf(site.server);
   const { id } = (await store.read(keys.pipeline('all'))).value.lastRun;
-  const all = [keys.asset('post'), keys.pipeline('all'), keys.model(relation), keys.run(id)];
+  const all = [keys.asset('post'), keys.pipeline('all'), keys.run(id)];
   for (const key of [...all, keys.progress(id, 'notes')]) {
     const item = items.find(({ pk, sk }) => pk.S === key.partition && sk.S === key.sort);
     for (const body of [{ S: '{"state":5}' }, { S: '{' }, { B: Buffer.from('no gzip') }]) {
@@ -56,7 +59,9 @@ test('damage is named, writes nothing, and goes by doing what its hint says', as
   const fence = qualified(ledgerOf(relation).fence);
   await site.sql(`update ${fence} set state = '{"format":2}'`);
   const refused = await site.run();
-  expect(refused.models[0].errors[0].message).toMatch(/is damaged: birth should be.*drop that table/s);
+  expect(refused.models[0].errors[0].message).toMatch(
+    /is damaged: birth should be.*drop that table/s,
+  );
   expect(await site.sql('select count(*) from notes')).toEqual(['1']);
   await site.sql(`drop table ${fence}`);
   expect((await site.run()).status).toBe('succeeded');

@@ -1,6 +1,22 @@
 import * as z from 'zod/mini';
-import { flag, maybeFlag, maybeNumber, maybeText, number, schemaOf, text, texts } from '../../../base/schema.js';
-import { changedRows, columns, effect, owed, position, relation } from '../../../changes/schemas.js';
+import {
+  flag,
+  maybeFlag,
+  maybeNumber,
+  maybeText,
+  number,
+  schemaOf,
+  text,
+  texts,
+} from '../../../base/schema.js';
+import {
+  changedRows,
+  columns,
+  effect,
+  owed,
+  position,
+  relation,
+} from '../../../changes/schemas.js';
 import type { Storage } from '../../../manifest/manifest.js';
 import type { FollowPlan } from '../../../planning/follow.js';
 import { changedTime, coverage, modelState } from '../../../planning/state-schema.js';
@@ -12,7 +28,15 @@ import type { Action, BuildPlan, ChangesToFollow, PendingQuery } from '../build-
 const followPlan = schemaOf<FollowPlan>()(() =>
   z.object({
     reads: z.array(
-      z.object({ index: number, relation, columns, position, named: intervals, isReachSound: flag, rows: changedRows }),
+      z.object({
+        index: number,
+        relation,
+        columns,
+        position,
+        named: intervals,
+        isReachSound: flag,
+        rows: changedRows,
+      }),
     ),
     ranges: owed,
     everywhere: z.optional(effect),
@@ -22,7 +46,9 @@ const followPlan = schemaOf<FollowPlan>()(() =>
   }),
 );
 
-const follow = schemaOf<ChangesToFollow>()(() => z.object({ plan: followPlan, coverage, shadows: texts }));
+const follow = schemaOf<ChangesToFollow>()(() =>
+  z.object({ plan: followPlan, coverage, shadows: texts }),
+);
 
 const step = schemaOf<Step>()(() =>
   z.discriminatedUnion('kind', [
@@ -47,13 +73,22 @@ const action = schemaOf<Action>()(() => {
   return z.discriminatedUnion('kind', [
     z.object({ kind: z.enum(['before', 'view', 'define', 'rebuild', 'after']) }),
     z.object({ kind: z.literal('refresh'), steps: z.array(step) }),
-    z.object({ kind: z.literal('increment'), follow: z.optional(follow), watermark: maybeText, isWidened: maybeFlag }),
+    z.object({
+      kind: z.literal('increment'),
+      follow: z.optional(follow),
+      watermark: maybeText,
+      isWidened: maybeFlag,
+    }),
     z.object({ kind: z.literal('top-up'), follow, watermark: maybeText }),
     z.object({ kind: z.literal('observe'), follow }),
     z.object({ kind: z.literal('slice'), ...batches, requested: intervals, isWidened: maybeFlag }),
     z.object({ kind: z.literal('owed'), ...batches, owed, isEmptying: flag }),
     z.object({ kind: z.literal('reshape'), surplus: texts }),
-    z.object({ kind: z.literal('publish'), storage: z.optional(storage), columns: z.optional(columns) }),
+    z.object({
+      kind: z.literal('publish'),
+      storage: z.optional(storage),
+      columns: z.optional(columns),
+    }),
     z.object({ kind: z.literal('remember'), news: flag }),
   ]);
 });

@@ -1,5 +1,14 @@
 import * as z from 'zod/mini';
-import { flag, maybeFlag, maybeNumber, maybeText, number, schemaOf, text, texts } from '../../../base/schema.js';
+import {
+  flag,
+  maybeFlag,
+  maybeNumber,
+  maybeText,
+  number,
+  schemaOf,
+  text,
+  texts,
+} from '../../../base/schema.js';
 import { doubtReport } from '../../../changes/schemas.js';
 import { modelState } from '../../../planning/state-schema.js';
 import type { Drift } from '../../../statements/compare/drift.js';
@@ -14,7 +23,9 @@ const failures = schemaOf<readonly Failure[]>()(() =>
 );
 
 const drift = schemaOf<Drift>()(() => {
-  const examples = z.array(z.object({ kind: z.enum(['missing', 'extra', 'different']), key: text }));
+  const examples = z.array(
+    z.object({ kind: z.enum(['missing', 'extra', 'different']), key: text }),
+  );
   const counts = { missing: number, extra: number, different: number, examples };
   const value = z.nullable(text);
   const samples = z.array(z.object({ key: value, stored: value, recomputed: value }));
@@ -73,7 +84,9 @@ export const modelProgress = schemaOf<ModelProgress>()(() =>
     job: z.optional(buildPlan),
     flight: z.optional(pendingQuery),
     check: z.optional(check),
-    repair: z.optional(z.object({ follows: flag, differs: flag, times: intervals, isWhole: maybeFlag })),
+    repair: z.optional(
+      z.object({ follows: flag, differs: flag, times: intervals, isWhole: maybeFlag }),
+    ),
     verifiedVersion: maybeNumber,
     followed: z.optional(followed),
     doubts: z.optional(z.array(doubtReport)),
@@ -81,13 +94,26 @@ export const modelProgress = schemaOf<ModelProgress>()(() =>
 );
 
 export const modelRecord = schemaOf<ModelRecord>()(() => {
-  const kinds = ['ephemeral', 'view', 'table', 'incremental', 'snapshot', 'dynamic_table', 'unsupported'] as const;
+  const kinds = [
+    'ephemeral',
+    'view',
+    'table',
+    'incremental',
+    'snapshot',
+    'dynamic_table',
+    'unsupported',
+  ] as const;
   const ofRun = { runId: text, atMs: number };
   return z.object({
     state: z.optional(modelState),
     rowless: maybeFlag,
     built: z.optional(
-      z.object({ ...ofRun, fingerprint: text, kind: z.optional(z.enum(kinds)), grants: z.record(text, texts) }),
+      z.object({
+        ...ofRun,
+        fingerprint: text,
+        kind: z.optional(z.enum(kinds)),
+        grants: z.record(text, texts),
+      }),
     ),
     last: z.optional(z.object({ ...ofRun, failures, signature: maybeText })),
   });

@@ -1,5 +1,14 @@
 import * as z from 'zod/mini';
-import { flag, maybeFlag, maybeNumber, maybeText, number, schemaOf, text, texts } from '../../../base/schema.js';
+import {
+  flag,
+  maybeFlag,
+  maybeNumber,
+  maybeText,
+  number,
+  schemaOf,
+  text,
+  texts,
+} from '../../../base/schema.js';
 import { relation } from '../../../changes/schemas.js';
 import { interval } from '../../../time/schemas.js';
 import type { Run, RunPointer } from '../records.js';

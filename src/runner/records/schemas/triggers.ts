@@ -1,10 +1,25 @@
 import * as z from 'zod/mini';
-import { flag, maybeFlag, maybeNumber, maybeText, number, schemaOf, text, texts } from '../../../base/schema.js';
+import {
+  flag,
+  maybeFlag,
+  maybeNumber,
+  maybeText,
+  number,
+  schemaOf,
+  text,
+  texts,
+} from '../../../base/schema.js';
 import { changeLog, seen, seenFields } from '../../../time/schemas.js';
 import type { AssetState, PipelineState } from '../../../triggers/conditions.js';
 
 export const assetState = schemaOf<AssetState>()(() =>
-  z.object({ ...seenFields, asset: text, updatedAtMs: number, recentLoads: texts, changes: changeLog }),
+  z.object({
+    ...seenFields,
+    asset: text,
+    updatedAtMs: number,
+    recentLoads: texts,
+    changes: changeLog,
+  }),
 );
 
 export const knownLoad = schemaOf<true>()(() => z.literal(true));

@@ -117,7 +117,7 @@ function updateBlockers(pipeline: Pipeline, when: Condition, facts: TriggerFacts
 }
 
 /** The assets that keep the condition from being met. */
-function unmet(condition: Condition, isFresh: (asset: string) => boolean): string[] {
+export function unmet(condition: Condition, isFresh: (asset: string) => boolean): string[] {
   if (typeof condition === 'string') return isFresh(condition) ? [] : [condition];
   const parts = ('all' in condition ? condition.all : condition.any).map((part) =>
     unmet(part, isFresh),

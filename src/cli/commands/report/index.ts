@@ -14,9 +14,10 @@ interface Options {
 export default (async (context, _args, { out, stateOnly = false }) => {
   const file = out === undefined ? join(context.directory, 'target', 'report.html') : resolve(out);
   const { manifest } = await context.compile();
-  const report = await gatherReport(context, manifest, { stateOnly });
+  const background = await gatherReport(context, manifest, { stateOnly });
+  const { report } = background;
   report.warnings.forEach(warn);
-  const page = reportPage(manifest, report, context.flags);
+  const page = reportPage(manifest, background);
   try {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, page);

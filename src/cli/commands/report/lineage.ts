@@ -1,5 +1,4 @@
-import type { Manifest } from '../../../manifest/manifest.js';
-import type { ModelStatus } from '../status/models.js';
+import type { Entry } from './entries.js';
 import { layOut, NODE_HEIGHT, type Point } from './layout.js';
 import { GLYPHS, type Markup, markup } from './markup.js';
 
@@ -24,40 +23,32 @@ const pathThrough = (points: readonly Point[]): string =>
     })
     .join('');
 
-export function lineageSection(
-  manifest: Manifest,
-  statuses: ReadonlyMap<string, ModelStatus>,
-): Markup {
-  const read = new Set(manifest.models.flatMap(({ sources }) => sources));
-  const sources = manifest.sources.filter(({ name }) => read.has(name));
-  const boxes = [
-    ...sources.map(({ name }) => ({
-      id: `source:${name}`,
-      name,
-      note: 'source',
-      status: undefined,
-      parents: [],
-    })),
-    ...manifest.models.map(({ name, parents, sources: own }) => {
-      const status = statuses.get(name);
-      const note = !status
-        ? 'ephemeral'
-        : status.health === 'done'
-          ? status.kind
-          : `${status.kind}, ${status.health}`;
-      const ids = [
-        ...own.map((source) => `source:${source}`),
-        ...parents.map((parent) => `model:${parent}`),
-      ];
-      return { id: `model:${name}`, name, note, status, parents: ids };
-    }),
-  ].map((box) => ({
-    ...box,
-    width: Math.round(
-      Math.max(shortened(box.name).length * CHARACTER_WIDTH, box.note.length * 6) +
-        (box.status ? 40 : 22),
-    ),
-  }));
+function describeEntry({ kind, status }: Entry): string {
+  const isSuspect = status?.doubts.some(({ level }) => level === 'suspect');
+  const health = status?.health === 'done' ? undefined : status?.health;
+  return [kind, health, isSuspect && 'suspect'].filter(Boolean).join(', ');
+}
+
+export function lineageSection(entries: readonly Entry[]): Markup {
+  const boxes = entries
+    .map((entry) => {
+      const { id, key, name, status, reads } = entry;
+      return {
+        id: id as string,
+        key,
+        name,
+        status,
+        note: describeEntry(entry),
+        parents: reads.map((each) => each.id),
+      };
+    })
+    .map((box) => ({
+      ...box,
+      width: Math.round(
+        Math.max(shortened(box.name).length * CHARACTER_WIDTH, box.note.length * 6) +
+          (box.status ? 40 : 22),
+      ),
+    }));
   const { centres, bends } = layOut(boxes);
   const placed = new Map(
     boxes.map((box) => [
@@ -81,17 +72,17 @@ export function lineageSection(
         return markup`<path class="edge" data-from="${from.id}" data-to="${to.id}" d="${pathThrough(points)}"/>`;
       }),
   );
-  const drawn = nodes.map(({ id, name, note, status, x, y, width: own }) => {
+  const drawn = nodes.map(({ id, key, name, note, status, x, y, width: own }) => {
     const inset = status ? 29 : 11;
-    return markup`<g class="node ${status?.health ?? 'plain'}" data-id="${id}" ${status && markup`data-model="${name}"`}
+    return markup`<g class="node ${status?.health ?? 'plain'}" data-id="${id}" data-model="${key}"
       transform="translate(${Math.round(x - own / 2)} ${Math.round(y - NODE_HEIGHT / 2)})"><title>${name}</title>
       <rect width="${own}" height="${NODE_HEIGHT}" rx="6"/>${status && markup`<text class="glyph" x="15" y="25">${GLYPHS[status.health]}</text>`}
       <text class="name" x="${inset}" y="17">${shortened(name)}</text><text class="note" x="${inset}" y="31">${note}</text></g>`;
   });
   return markup`<section id="lineage">
     <div class="bar"><h2>Lineage</h2>
-      <button data-zoom="0.7" aria-label="Zoom out">−</button><button data-zoom="1.4" aria-label="Zoom in">+</button><button data-zoom="fit">Fit</button></div>
-    <div class="card canvas" tabindex="0"><svg viewBox="0 0 ${width} ${height}" width="${width}" role="img" aria-label="Which model reads which">
+      <button id="near" aria-pressed="false">Neighbourhood</button><button data-zoom="0.7" aria-label="Zoom out">−</button><button data-zoom="1.4" aria-label="Zoom in">+</button><button data-zoom="fit">Fit</button></div>
+    <div class="card canvas" tabindex="0" role="group" aria-label="The graph" style="--height:${height + 2}px"><svg viewBox="0 0 ${width} ${height}" width="${width}" role="img" aria-label="Which model reads which">
       <marker id="arrow" viewBox="0 0 6 6" refX="6" refY="3" markerWidth="7" markerHeight="7" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0L6 3L0 6z"/></marker>
       ${edges}${drawn}</svg></div>
   </section>`;

@@ -1,3 +1,4 @@
+import { counted } from '../../output/print.js';
 import type { Health } from '../status/coverage.js';
 
 /** Text that is already HTML. Anything else that goes into `markup` is escaped. */
@@ -33,8 +34,21 @@ export const badge = (health: Health, label: string = health): Markup =>
 export const meter = (value: number, most: number): Markup =>
   markup`<span class="meter"><i style="width:${value > 0 ? Math.max(2, (100 * value) / most).toFixed(1) : 0}%"></i></span>`;
 
-export const modelLink = (name: string): Markup =>
-  markup`<button class="link" data-model="${name}">${name}</button>`;
+/** A name may wrap after its dots and underscores. */
+export const modelLink = (label: string, key = label): Markup =>
+  markup`<a class="link" href="#model=${encodeURIComponent(key)}" data-model="${key}">${label.split(/(?<=[._])/).map((part, at) => markup`${at > 0 && markup`<wbr>`}${part}`)}</a>`;
+
+/** The first few items, and the rest behind a line that opens them. */
+export function folded(
+  items: readonly Markup[],
+  shownMax: number,
+  one: string,
+  many = `${one}s`,
+): Markup {
+  const rest = items.slice(shownMax);
+  const label = counted(rest.length, `more ${one}`, `more ${many}`);
+  return markup`${items.slice(0, shownMax)}${rest.length > 0 && markup`<details class="more"><summary>${label}</summary>${rest}</details>`}`;
+}
 
 export const grouped = (count: number): string => count.toLocaleString('en-US');
 

@@ -1,16 +1,22 @@
+import type { IsoRange, ModelSummary, RunSummary } from '../../../runner/index.js';
 import { describeDuration } from '../../../time/time-text.js';
-import {
-  failureLines,
-  type ModelSummary,
-  nextSteps,
-  type RunSummary,
-} from '../../../runner/index.js';
-import { commandLine } from '../../output/command-line.js';
 import { counted, shortRange } from '../../output/print.js';
+import { countRows, listOpenSteps, type PastRun } from '../runs/history.js';
 import type { Health } from '../status/coverage.js';
-import { badge, grouped, type Markup, markup, meter, minuteOf, modelLink } from './markup.js';
+import { offer, type Place } from './commands.js';
+import {
+  badge,
+  folded,
+  grouped,
+  type Markup,
+  markup,
+  meter,
+  minuteOf,
+  modelLink,
+} from './markup.js';
 
 const MODELS_SHOWN_MAX = 25;
+const ERRORS_SHOWN_MAX = 3;
 
 const LOOKS: Readonly<Record<RunSummary['status'] | ModelSummary['status'], Health>> = {
   succeeded: 'done',
@@ -24,45 +30,53 @@ const LOOKS: Readonly<Record<RunSummary['status'] | ModelSummary['status'], Heal
 
 export const outcomeBadge = (status: keyof typeof LOOKS): Markup => badge(LOOKS[status], status);
 
-const rowsIn = ({ models }: RunSummary): number => models.reduce((sum, { rows }) => sum + rows, 0);
+/** Every error, with the first few open. */
+export const errorBlocks = (
+  errors: readonly { readonly message: string; readonly batch: IsoRange | null }[],
+): Markup =>
+  folded(
+    errors.map(
+      ({ message, batch }) =>
+        markup`<pre class="error">${batch && `${shortRange(batch)}: `}${message}</pre>`,
+    ),
+    ERRORS_SHOWN_MAX,
+    'error',
+  );
 
-export function runsSection(history: readonly RunSummary[], flags: readonly string[]): Markup {
+export function runsSection(history: readonly PastRun[], place: Place): Markup {
   const longestMs = Math.max(...history.map(({ durationMs }) => durationMs));
-  const mostRows = Math.max(...history.map(rowsIn));
+  const mostRows = Math.max(...history.map(countRows));
   const runs = history.map(
-    (run) => markup`<details><summary class="run">
+    (run) => markup`<details data-run="${run.id}"><summary class="run">
       <span>${minuteOf(run.startedAt)}</span><span>${outcomeBadge(run.status)}</span>
-      <span>${run.pipeline ?? run.kind} <span class="quiet">${counted(run.models.length, 'model')}</span></span>
+      <span class="what">${run.subject} <span class="quiet">${counted(run.models.length, 'model')}${run.followedBy !== null && ', taken up later'}</span></span>
       <span class="number">${describeDuration(run.durationMs)}</span>${meter(run.durationMs, longestMs)}
-      <span class="number">${grouped(rowsIn(run))}</span>${meter(rowsIn(run), mostRows)}</summary>${runDetail(run, flags)}</details>`,
+      <span class="number roomy">${grouped(countRows(run))}</span>${meter(countRows(run), mostRows)}</summary>${runDetail(run, place)}</details>`,
   );
   return markup`<section id="runs"><div class="bar"><h2>Runs</h2></div><div class="card list">
     ${
       history.length === 0
         ? markup`<p class="quiet">Nothing has run here yet.</p>`
-        : markup`<div class="run heading"><span>Started</span><span>Outcome</span><span>What</span><span class="number">Took</span><span></span><span class="number">Rows</span></div>${runs}`
+        : markup`<div class="run heading roomy"><span>Started</span><span>Outcome</span><span>What</span><span class="number">Took</span><span></span><span class="number">Rows</span></div>${runs}`
     }</div></section>`;
 }
 
-function runDetail(run: RunSummary, flags: readonly string[]): Markup {
+function runDetail(run: PastRun, place: Place): Markup {
   const failed = ({ status }: ModelSummary) => Number(status === 'failed');
-  const shown = run.models
-    .toSorted((a, b) => failed(b) - failed(a) || b.durationMs - a.durationMs)
-    .slice(0, MODELS_SHOWN_MAX);
-  const trouble = [...(run.cause === null ? [] : [run.cause]), ...failureLines(run)];
-  const hidden = run.models.length - shown.length;
-  return markup`<div class="inside"><p class="quiet">${run.id}</p>
-    ${trouble.length > 0 && markup`<pre class="error">${trouble.join('\n')}</pre>`}
-    ${run.status === 'failed' && nextSteps(run).map(({ purpose, words }) => markup`<p>To ${purpose}: <code>${commandLine(flags, ...words)}</code></p>`)}
-    <table>${shown.map(
-      ({
-        name,
-        status,
-        written,
-        durationMs,
-        rows,
-      }) => markup`<tr><td>${modelLink(name)}</td><td>${outcomeBadge(status)}</td>
-        <td class="quiet">${written.length > 0 && 'wrote '}${written.slice(0, 2).map(shortRange).join(', ')}${written.length > 2 && ` and ${written.length - 2} more`}</td>
-        <td class="number">${describeDuration(durationMs)}</td><td class="number">${counted(rows, 'row')}</td></tr>`,
-    )}</table>${hidden > 0 && markup`<p class="quiet">and ${counted(hidden, 'quicker model')}</p>`}</div>`;
+  const parts = run.models.toSorted((a, b) => failed(b) - failed(a) || b.durationMs - a.durationMs);
+  return markup`<div class="inside"><p class="quiet">${run.id}${run.retryOf !== null && `, a retry of ${run.retryOf}`}</p>
+    ${run.cause !== null && markup`<pre class="error">${run.cause}</pre>`}
+    ${run.followedBy !== null && markup`<p>Run ${run.followedBy} has taken up its work.</p>`}
+    ${listOpenSteps(run).map(({ purpose, words }) => offer(place, `To ${purpose}`, words))}
+    ${folded(parts.map(partLine), MODELS_SHOWN_MAX, 'model')}</div>`;
+}
+
+function partLine(part: ModelSummary): Markup {
+  const { name, status, written, blockedBy, durationMs, rows, errors } = part;
+  const facts = [
+    blockedBy.length > 0 ? `blocked by ${blockedBy.join(', ')}` : describeDuration(durationMs),
+    ...(status === 'skipped' ? [] : [counted(rows, 'row')]),
+    ...(written.length > 0 ? [`wrote ${written.map(shortRange).join(', ')}`] : []),
+  ];
+  return markup`<p>${modelLink(name)} ${outcomeBadge(status)} <span class="quiet">${facts.join(' · ')}</span></p>${errorBlocks(errors)}`;
 }

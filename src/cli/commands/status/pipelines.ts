@@ -8,6 +8,7 @@ import {
   freshness,
   isPastDeadline,
   type TriggerFacts,
+  unmet,
 } from '../../../triggers/conditions.js';
 import { newId, newPipelineState, systemClock } from '../../../runner/index.js';
 import type { Facts } from '../../homes/stored-facts.js';
@@ -20,12 +21,17 @@ export interface PipelineStatus {
   readonly inputs: readonly {
     readonly asset: string;
     readonly freshness: ReturnType<typeof freshness>;
+    /** The condition is not met, and an update of this asset would bring it closer. */
+    readonly needed: boolean;
     readonly updatedAt: string | null;
   }[];
   readonly lastRun: { readonly id: string; readonly status: string } | null;
   readonly lastSuccessAt: string | null;
   readonly pastDeadline: boolean;
 }
+
+export const describeFreshness = (input: PipelineStatus['inputs'][number]) =>
+  input.needed || input.freshness === 'fresh' ? input.freshness : 'not needed';
 
 /** What the evaluator would go by if an update came now. */
 export const triggerFacts = (
@@ -50,6 +56,8 @@ export function pipelineStatus(facts: Facts, pipeline: Pipeline): PipelineStatus
     ['due', blockers(pipeline, { ...trigger, onSchedule: true }).length === 0],
     ['manual', has('manual')],
   ] as const;
+  const isFresh = (asset: string) => freshness(pipeline, asset, trigger) === 'fresh';
+  const needed = pipeline.when === undefined ? [] : unmet(pipeline.when, isFresh);
   const instant = (ms: number | undefined) => (ms === undefined ? null : isoInstant(ms));
   return {
     name: pipeline.name,
@@ -58,6 +66,7 @@ export function pipelineStatus(facts: Facts, pipeline: Pipeline): PipelineStatus
     inputs: assetsIn(pipeline.when).map((asset) => ({
       asset,
       freshness: freshness(pipeline, asset, trigger),
+      needed: needed.includes(asset),
       updatedAt: instant(facts.assets.get(asset)?.updatedAtMs),
     })),
     lastRun: state.lastRun ?? null,

@@ -4,7 +4,7 @@ import { commandLine } from '../../output/command-line.js';
 import { counted, shortRange, shortTime, table } from '../../output/print.js';
 import { HEALTHS } from './coverage.js';
 import { type ModelStatus, SYMBOLS } from './models.js';
-import type { PipelineStatus } from './pipelines.js';
+import { describeFreshness, type PipelineStatus } from './pipelines.js';
 
 const RANGES_SHOWN_MAX = 4;
 
@@ -83,10 +83,10 @@ function pipelineLines(pipeline: PipelineStatus, at: string): string[] {
       ? [`last run: ${lastRun.id}, ${lastRun.status}`]
       : []),
     ...table(
-      inputs.map(({ asset, freshness, updatedAt }) => [
-        `[${freshness === 'fresh' ? 'x' : ' '}] ${asset}`,
-        freshness,
-        updatedAt === null ? 'never updated' : `updated ${ago(updatedAt, at)}`,
+      inputs.map((input) => [
+        `[${input.freshness === 'fresh' ? 'x' : ' '}] ${input.asset}`,
+        describeFreshness(input),
+        input.updatedAt === null ? 'never updated' : `updated ${ago(input.updatedAt, at)}`,
       ]),
     ),
   ];

@@ -7,7 +7,7 @@ import type { Command } from '../../context.js';
 import { print } from '../../output/print.js';
 import { readFacts } from '../../homes/stored-facts.js';
 import { describeFollowing, followingLines } from './following.js';
-import { type Fix, type Inquiry, type Reason, REMEDIES } from './inquiry.js';
+import { type Fix, type Inquiry, rankFixes, type Reason } from './inquiry.js';
 import { explainModel } from './model.js';
 import { explainPipeline } from './pipeline.js';
 
@@ -33,7 +33,7 @@ export default (async (context, [name = '']) => {
   if (pipeline) await explainPipeline(inquiry, pipeline, 0, explainModel);
   if (model) await explainModel(inquiry, model.name, 0);
   const { reasons } = inquiry;
-  const next = firstFix(reasons);
+  const [next] = rankFixes(reasons);
   const following = model ? describeFollowing(facts, model) : null;
   // A run that is only optional settles no doubt, so it is not what to type next.
   const isNextShown = next && (next.remedy !== 'optional' || !following?.doubts.length);
@@ -60,12 +60,6 @@ function subjectsNamed(manifest: Manifest, name: string) {
         ? `write one of ${candidates.map((each) => each.name).join(', ')}`
         : didYouMean(wanted, names, 'tidemark status lists them'),
   });
-}
-
-/** The most pressing kind of fix, and of those the one furthest upstream. */
-function firstFix(reasons: readonly Reason[]): Fix | undefined {
-  const fixes = reasons.toSorted((a, b) => b.depth - a.depth).flatMap(({ fix }) => fix ?? []);
-  return REMEDIES.flatMap((remedy) => fixes.filter((fix) => fix.remedy === remedy))[0];
 }
 
 const condition = ({ when }: Fix): string => (when === undefined ? '' : `, ${when}`);

@@ -8,6 +8,8 @@ export const REMEDIES = ['recover', 'retry', 'resume', 'input', 'run', 'optional
 export interface Fix {
   readonly remedy: (typeof REMEDIES)[number];
   readonly command: string;
+  /** The command without `tidemark` and the flags that say where it acts. */
+  readonly words: readonly string[];
   /** When it is the right thing to do. */
   readonly when?: string | undefined;
 }
@@ -24,7 +26,7 @@ export interface Reason {
 /** One walk upstream. Each subject is explained once, however many paths lead to it. */
 export interface Inquiry {
   readonly facts: Facts;
-  readonly store: Store;
+  readonly store: Pick<Store, 'read' | 'list'>;
   /** Newest first. */
   readonly runs: readonly Run[];
   readonly flags: readonly string[];
@@ -53,8 +55,15 @@ export const fixBy = (
 ): Fix => ({
   remedy,
   command: commandLine(flags, ...words),
+  words,
   when,
 });
+
+/** The most pressing kind of fix first, and of those the one furthest upstream. */
+export function rankFixes(reasons: readonly Reason[]): Fix[] {
+  const fixes = reasons.toSorted((a, b) => b.depth - a.depth).flatMap(({ fix }) => fix ?? []);
+  return REMEDIES.flatMap((remedy) => fixes.filter((fix) => fix.remedy === remedy));
+}
 
 /** Another try of a verification would only find its drift again. */
 export function fixForDrift(

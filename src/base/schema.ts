@@ -41,14 +41,14 @@ export interface StoredPlace {
   readonly hint: string;
 }
 
-export const damaged = ({ what, hint }: StoredPlace, problem: string): InputError =>
+export const describeDamage = ({ what, hint }: StoredPlace, problem: string): InputError =>
   new InputError(`${what} is damaged: ${problem}`, { hint });
 
 export function parseStoredJson(json: string, place: StoredPlace): unknown {
   try {
     return JSON.parse(json);
   } catch {
-    throw damaged(place, 'it is not JSON');
+    throw describeDamage(place, 'it is not JSON');
   }
 }
 
@@ -62,7 +62,7 @@ export function checkStored<T>(
   if (!issue) return;
   const field = issue.path.length === 0 ? 'its value' : issue.path.join('.');
   const isTyped = issue.code === 'invalid_type';
-  throw damaged(
+  throw describeDamage(
     place,
     `${field} ${isTyped ? `should be of type ${issue.expected}` : 'is not valid'}`,
   );

@@ -6,7 +6,7 @@ import { operate, signed } from './python/operators.js';
 import { slice } from './python/sequences.js';
 import { fail, spend } from './run.js';
 import type { VariableScope } from './scope.js';
-import type { Application, Arguments, Call, Expression } from './syntax/ast.js';
+import type { Application, Arguments, CallExpression, Expression } from './syntax/ast.js';
 import { joinText, toText } from './text.js';
 import {
   asDict,
@@ -48,7 +48,7 @@ function namedOf({ named, doubleStar }: Arguments, scope: VariableScope): Kwargs
 const isExcused = (value: Value, scope: VariableScope): boolean =>
   value instanceof Undefined && scope.activation.environment.lenientUndefined === true;
 
-export function evaluateCall(call: Call, scope: VariableScope, caller?: Value): Value {
+export function evaluateCall(call: CallExpression, scope: VariableScope, caller?: Value): Value {
   const callee = evaluate(call.callee, scope);
   const args = positionalOf(call.args, scope);
   const kwargs = namedOf(call.args, scope);

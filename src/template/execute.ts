@@ -4,7 +4,13 @@ import { Loop } from './loop.js';
 import { bindParameters } from './parameters.js';
 import { checkLength, spend, withFrame } from './run.js';
 import { type Activation, VariableScope } from './scope.js';
-import type { Body, Expression, ForLoop, MacroDefinition, Statement } from './syntax/ast.js';
+import type {
+  TemplateBody,
+  Expression,
+  ForLoop,
+  MacroDefinition,
+  TemplateStatement,
+} from './syntax/ast.js';
 import { toText } from './text.js';
 import { isTruthy, iterate, type Kwargs, TemplateObject, Tuple, type Value } from './values.js';
 
@@ -103,7 +109,7 @@ function executeLoop(node: ForLoop, items: Value, scope: VariableScope, depth: n
   return completed ? undefined : execute(node.otherwise, scope.child());
 }
 
-function executeCapture(node: Statement & { kind: 'capture' }, scope: VariableScope): Exit {
+function executeCapture(node: TemplateStatement & { kind: 'capture' }, scope: VariableScope): Exit {
   const { activation } = scope;
   const before = activation.output;
   const inner = scope.child();
@@ -118,7 +124,7 @@ function executeCapture(node: Statement & { kind: 'capture' }, scope: VariableSc
   return undefined;
 }
 
-function executeStatement(node: Statement, scope: VariableScope): Exit {
+function executeStatement(node: TemplateStatement, scope: VariableScope): Exit {
   switch (node.kind) {
     case 'text':
       print(scope, node.text);
@@ -161,7 +167,7 @@ function executeStatement(node: Statement, scope: VariableScope): Exit {
   }
 }
 
-export function execute(body: Body, scope: VariableScope): Exit {
+export function execute(body: TemplateBody, scope: VariableScope): Exit {
   spend(body.length);
   for (const statement of body) {
     scope.activation.line = statement.line;

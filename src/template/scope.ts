@@ -1,7 +1,7 @@
 import { GLOBALS, Namespace } from './builtins/globals.js';
 import type { Environment } from './host.js';
 import { fail, type Frame } from './run.js';
-import type { Target } from './syntax/ast.js';
+import type { AssignmentTarget } from './syntax/ast.js';
 import { iterate, Undefined, type Value } from './values.js';
 
 /** One activation of a template or a macro: where it is, and what it has printed. */
@@ -32,7 +32,7 @@ export class VariableScope {
     return GLOBALS.get(name) ?? new Undefined(`'${name}' is undefined`);
   }
 
-  assign(target: Target, value: Value): void {
+  assign(target: AssignmentTarget, value: Value): void {
     if (target.kind === 'name') this.variables.set(target.name, value);
     else if (target.kind === 'member') {
       const owner = this.read(target.name);

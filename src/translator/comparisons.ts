@@ -1,6 +1,6 @@
 import { comparable, portable, unify } from './convert.js';
 import { expr, type Expr } from './expr.js';
-import { deferred, evaluateOnce, hasSubquery, isRepeatable } from './once.js';
+import { deferEvaluation, evaluateOnce, hasSubquery, isRepeatable } from './once.js';
 import { BOOLEAN, UNKNOWN } from './types.js';
 
 export const truth = (sql: string): Expr => expr(`(${sql})`, BOOLEAN);
@@ -41,7 +41,9 @@ export function chooseByValue(
   results: readonly Expr[],
 ): Expr {
   // DuckDB works out a subquery whether or not its branch is taken, and allows none in a lambda.
-  const branches = [...options, ...results].map((it) => (hasSubquery(it) ? it : deferred(it)));
+  const branches = [...options, ...results].map((it) =>
+    hasSubquery(it) ? it : deferEvaluation(it),
+  );
   const build = (value: Expr, others: readonly Expr[]): Expr =>
     choose(
       others.slice(0, options.length).map((option) => compare(operator, value, option).sql),

@@ -19,7 +19,7 @@ export interface Expr {
   readonly interval?: readonly { readonly amount: number; readonly unit: string }[];
   /** The members of `(a, b)`. */
   readonly row?: readonly Expr[];
-  /** See `deferred`. */
+  /** See `deferEvaluation`. */
   readonly isDeferred?: true;
 }
 

@@ -1,3 +1,5 @@
+import * as z from 'zod/mini';
+import { matchesSchema, maybeFlag, maybeNumber, schemaOf, text, texts } from '../base/schema.js';
 import { duckText } from './expr.js';
 import type { StoredObject } from './scope.js';
 import { storedName } from './storage-names.js';
@@ -14,5 +16,29 @@ export function markSql(object: StoredObject): string[] {
 
 export const identityOf = ({ createdMs = 0 }: StoredObject): string => String(createdMs);
 
-export const readMark = (comment: string | null | undefined): Partial<StoredObject> =>
-  comment?.startsWith('{') ? (JSON.parse(comment) as Partial<StoredObject>) : {};
+type Mark = Partial<Pick<StoredObject, 'kind' | 'transient' | 'iceberg' | 'createdMs' | 'view'>>;
+
+const markSchema = schemaOf<Mark>()(() => {
+  const place = { database: text, schema: text };
+  const inputs = z.array(z.object({ relation: z.object({ ...place, name: text }), digest: text }));
+  return z.object({
+    kind: z.optional(z.enum(['table', 'view', 'dynamic_table'])),
+    transient: maybeFlag,
+    iceberg: maybeFlag,
+    createdMs: maybeNumber,
+    view: z.optional(
+      z.object({ text, names: texts, place: z.object(place), digest: text, inputs }),
+    ),
+  });
+});
+
+/** A comment that is no mark was written by another program, and the object is taken as DuckDB has it. */
+export function readMark(comment: string | null | undefined): Mark {
+  if (!comment?.startsWith('{')) return {};
+  try {
+    const mark: unknown = JSON.parse(comment);
+    return matchesSchema(markSchema, mark) ? mark : {};
+  } catch {
+    return {};
+  }
+}

@@ -19,7 +19,7 @@ export const isRepeatable = (value: Expr): boolean =>
     !isVolatile(value));
 
 /** Marks an argument that may be evaluated only where it is used: a branch, or a lambda's body. */
-export const deferred = (value: Expr): Expr => ({ ...value, isDeferred: true });
+export const deferEvaluation = (value: Expr): Expr => ({ ...value, isDeferred: true });
 
 type Same<Args> = { [At in keyof Args]: Expr };
 

@@ -2,7 +2,7 @@ import { QueryError } from '../base/errors.js';
 import type { Cursor } from './cursor.js';
 
 /** `null` is a bare NULL. `unknown` is a name that nothing defines, which DuckDB then reports. */
-export type Kind =
+export type TypeKind =
   | 'number'
   | 'float'
   | 'text'
@@ -17,7 +17,7 @@ export type Kind =
   | 'unknown';
 
 export interface Type {
-  readonly kind: Kind;
+  readonly kind: TypeKind;
   /** Digits of a number, or the declared length of a text; otherwise 0. */
   readonly precision: number;
   readonly scale: number;
@@ -25,7 +25,7 @@ export interface Type {
   readonly zoned?: true;
 }
 
-const plain = (kind: Kind): Type => ({ kind, precision: 0, scale: 0 });
+const plain = (kind: TypeKind): Type => ({ kind, precision: 0, scale: 0 });
 
 export const decimal = (precision: number, scale: number): Type => ({
   kind: 'number',
@@ -131,7 +131,7 @@ export function readType(cursor: Cursor): Type {
 }
 
 /** Of two kinds that meet, the later one here wins. */
-const RANK: readonly Kind[] = [
+const RANK: readonly TypeKind[] = [
   'null',
   'variant',
   'text',

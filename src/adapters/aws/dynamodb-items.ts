@@ -1,7 +1,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { AttributeValue } from '@aws-sdk/client-dynamodb';
 import { checkFormat, FORMATS } from '../../base/formats.js';
-import { damaged, type StoredPlace } from '../../base/schema.js';
+import { describeDamage, type StoredPlace } from '../../base/schema.js';
 import type { Leased } from '../../runner/ports/store.js';
 import { describeItem, type Key, readItem } from '../../runner/records/key.js';
 
@@ -29,7 +29,7 @@ function unzip(body: Uint8Array, place: StoredPlace): string {
   try {
     return gunzipSync(body).toString();
   } catch {
-    throw damaged(place, 'it cannot be unzipped');
+    throw describeDamage(place, 'it cannot be unzipped');
   }
 }
 
@@ -42,7 +42,7 @@ function checkItem(key: Key<unknown>, item: Item): StoredPlace {
 export function valueIn<T>(key: Key<T>, item: Item): T {
   const place = checkItem(key, item);
   const json = item.body?.B ? unzip(item.body.B, place) : item.body?.S;
-  if (json === undefined) throw damaged(place, 'it has no body');
+  if (json === undefined) throw describeDamage(place, 'it has no body');
   return readItem(key, json, place);
 }
 

@@ -19,12 +19,10 @@ const NO_RESULT: StatementResult = { columns: [], rows: [] };
 const COUNTED = { INSERT: 'inserted', UPDATE: 'updated', DELETE: 'deleted', MERGE: 'merged' };
 const ATTEMPTS_MAX = 8;
 
-const lockKeys = (change: CatalogChange): string[] =>
-  'object' in change
-    ? change.object.temporary
-      ? []
-      : [keyOf(change.object.relation)]
-    : [keyOf({ ...change, name: '' })];
+function lockKeys(change: CatalogChange): string[] {
+  if (!('object' in change)) return [keyOf({ ...change, name: '' })];
+  return change.object.temporary ? [] : [keyOf(change.object.relation)];
+}
 
 /** Runs Snowflake statements one after another, with Snowflake's transactions and table locks. */
 export class StatementSession {

@@ -13,11 +13,11 @@ import {
   plain,
   type Remark,
   spelt,
-  type Subject,
+  type AdviceSubject,
 } from './subject.js';
 
 /** The columns that expressions from a model's settings name. */
-export const columnsNamed = ({ parser }: Subject, texts: readonly string[]): string[] =>
+export const columnsNamed = ({ parser }: AdviceSubject, texts: readonly string[]): string[] =>
   texts.flatMap((text) => {
     const expr = parseExpression(parser, text);
     return expr ? columnsOf(expr).map(({ name }) => name) : [];
@@ -44,7 +44,7 @@ function keysOf(plan: Planned): { readonly verb: string; readonly terms: readonl
   ];
 }
 
-export function clusterByKey(subject: Subject): Remark[] {
+export function clusterByKey(subject: AdviceSubject): Remark[] {
   const uses = new Map<Table, { verb: string; names: string[] }[]>();
   for (const { verb, terms } of keysOf(subject.plan)) {
     const columns = terms.map(plain).filter(isColumn);
@@ -86,7 +86,7 @@ export function clusterByKey(subject: Subject): Remark[] {
   });
 }
 
-export function clusterKeyUnused(subject: Subject): Remark[] {
+export function clusterKeyUnused(subject: AdviceSubject): Remark[] {
   const { model } = subject;
   if (model.storage.clusterBy.length === 0) return [];
   const children = subject.childrenOf(model);
@@ -113,7 +113,7 @@ export function clusterKeyUnused(subject: Subject): Remark[] {
   ];
 }
 
-function usedToWrite(subject: Subject, { build, eventTime, loadedAt }: Model): string[] {
+function usedToWrite(subject: AdviceSubject, { build, eventTime, loadedAt }: Model): string[] {
   const strategy = build.kind === 'incremental' ? build.strategy : build;
   const key = 'uniqueKey' in strategy ? strategy.uniqueKey : [];
   const { root } = subject.plan;
@@ -136,7 +136,7 @@ function usedToWrite(subject: Subject, { build, eventTime, loadedAt }: Model): s
   ];
 }
 
-function usedToRead(subject: Subject, plan: Planned): string[] {
+function usedToRead(subject: AdviceSubject, plan: Planned): string[] {
   const conditions = [
     ...blocksOf(plan).flatMap(({ where }) => where),
     ...joinsOf(plan).flatMap(({ on }) => on),

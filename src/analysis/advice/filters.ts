@@ -1,6 +1,6 @@
 import {
   type Block,
-  type Condition,
+  type BoundCondition,
   isConstant,
   type Table,
   type Term,
@@ -10,9 +10,17 @@ import {
 import { tablesOf } from '../bind/planned.js';
 import { usesAlias } from './grouping.js';
 import { clauseOf, withClauses } from './rewrite.js';
-import { blocksOf, isColumn, isModel, near, type Remark, show, type Subject } from './subject.js';
+import {
+  blocksOf,
+  isColumn,
+  isModel,
+  near,
+  type Remark,
+  show,
+  type AdviceSubject,
+} from './subject.js';
 
-export function filterEarly(subject: Subject): Remark[] {
+export function filterEarly(subject: AdviceSubject): Remark[] {
   return blocksOf(subject.plan).flatMap((block) => [
     ...havingOnKeys(subject, block),
     ...block.where.flatMap((condition) => {
@@ -47,12 +55,12 @@ function onlyTable(term: Term): Table | undefined {
   return isRowWise(term) && others.length === 0 ? table : undefined;
 }
 
-function havingOnKeys(subject: Subject, block: Block): Remark[] {
+function havingOnKeys(subject: AdviceSubject, block: Block): Remark[] {
   // ROLLUP and its kind add rows with NULL keys, which only HAVING sees.
   if (!block.groupBy?.length || block.groupBy.some(({ term }) => term.kind === 'opaque')) return [];
   const early = block.having.filter(({ expr, term }) => isRowWise(term) && !usesAlias(block, expr));
   if (!early[0]) return [];
-  const exprs = (conditions: readonly Condition[]) => conditions.map(({ expr }) => expr);
+  const exprs = (conditions: readonly BoundCondition[]) => conditions.map(({ expr }) => expr);
   const sql = withClauses(subject, block, {
     where_clause: clauseOf(subject, exprs([...block.where, ...early])),
     having: clauseOf(subject, exprs(block.having.filter((each) => !early.includes(each)))),
@@ -70,7 +78,12 @@ function havingOnKeys(subject: Subject, block: Block): Remark[] {
 }
 
 /** The SELECTs between a table and `outer`, if a filter on the table can be moved below them all. */
-function passedBy(subject: Subject, outer: Block, table: Table, term: Term): Block[] | undefined {
+function passedBy(
+  subject: AdviceSubject,
+  outer: Block,
+  table: Table,
+  term: Term,
+): Block[] | undefined {
   const blocks = blocksOf(subject.plan);
   const between = blocks.filter(
     (block) => block !== outer && within(table, block) && within(block, outer),
@@ -86,10 +99,10 @@ function passedBy(subject: Subject, outer: Block, table: Table, term: Term): Blo
 }
 
 function belowOperator(
-  subject: Subject,
+  subject: AdviceSubject,
   block: Block,
   table: Table,
-  { term }: Condition,
+  { term }: BoundCondition,
 ): string | undefined {
   const late = passedBy(subject, block, table, term)?.find(
     ({ groupBy, windows, syntax }) =>
@@ -106,10 +119,10 @@ function belowOperator(
 
 /** A parent that only this model reads need not hold the rows that this model drops. */
 function inParent(
-  subject: Subject,
+  subject: AdviceSubject,
   block: Block,
   table: Table,
-  { term }: Condition,
+  { term }: BoundCondition,
 ): string | undefined {
   const parent = subject.inputOf(table);
   if (!isModel(parent) || parent.build.kind !== 'dynamic_table') return undefined;

@@ -1,7 +1,7 @@
 import { qualified } from '../../sql-text/quoting.js';
 import { spansRows } from '../bind/bind.js';
 import { type Block, isConstant } from '../bind/plan.js';
-import { fieldsOf, open, replaced } from '../parse/raw.js';
+import { fieldsOf, open, replaceNodes } from '../parse/raw.js';
 import { columnsOf, type Expr, partsOf, signatureOf } from '../parse/syntax.js';
 import { operatorsOf } from './operators.js';
 import { clauseOf, nodeOf, withClauses } from './rewrite.js';
@@ -13,10 +13,10 @@ import {
   type Rewrite,
   show,
   spelt,
-  type Subject,
+  type AdviceSubject,
 } from './subject.js';
 
-export function compoundGroupKey(subject: Subject): Remark[] {
+export function compoundGroupKey(subject: AdviceSubject): Remark[] {
   return blocksOf(subject.plan).flatMap((block) => {
     const keys = (block.groupBy ?? []).filter(
       ({ term }) => plain(term).kind === 'call' && !isConstant(term),
@@ -36,7 +36,11 @@ export function compoundGroupKey(subject: Subject): Remark[] {
   });
 }
 
-function splitAtKeys(subject: Subject, block: Block, keys: readonly Expr[]): Rewrite | undefined {
+function splitAtKeys(
+  subject: AdviceSubject,
+  block: Block,
+  keys: readonly Expr[],
+): Rewrite | undefined {
   const { syntax, from } = block;
   if (from?.kind !== 'table' || from.syntax.kind !== 'table') return undefined;
   if (syntax.foreign.length > 0 || from.syntax.columnAliases.length > 0) return undefined;
@@ -59,7 +63,10 @@ function splitAtKeys(subject: Subject, block: Block, keys: readonly Expr[]): Rew
     const index = signatures.indexOf(signatureOf(part));
     if (index >= 0) changes.set(part.raw, nodeOf(subject, columnOf(index)));
   }
-  const clauses = { ...fieldsOf(replaced(syntax.raw, changes)), from: open(reading.raw)[1].from };
+  const clauses = {
+    ...fieldsOf(replaceNodes(syntax.raw, changes)),
+    from: open(reading.raw)[1].from,
+  };
   const sql = withClauses(subject, block, clauses);
   const upstream = { name, sql: `SELECT *, ${added.join(', ')}\nFROM ${source}` };
   return sql === undefined ? undefined : { sql, upstream };
@@ -92,7 +99,7 @@ export const usesAlias = ({ syntax }: Block, expr: Expr): boolean =>
       ),
   );
 
-export function distinctOverQualify(subject: Subject): Remark[] {
+export function distinctOverQualify(subject: AdviceSubject): Remark[] {
   return blocksOf(subject.plan)
     .filter(({ syntax }) => syntax.distinct)
     .map((block) => ({
@@ -105,7 +112,7 @@ export function distinctOverQualify(subject: Subject): Remark[] {
     }));
 }
 
-function asQualify(subject: Subject, block: Block): Rewrite | undefined {
+function asQualify(subject: AdviceSubject, block: Block): Rewrite | undefined {
   const { syntax, slots, groupBy } = block;
   const values = syntax.items.flatMap((item) => (item.kind === 'value' ? item.expr : []));
   if (groupBy || syntax.qualify || values.length < syntax.items.length) return undefined;
@@ -127,7 +134,7 @@ function asQualify(subject: Subject, block: Block): Rewrite | undefined {
   return sql === undefined ? undefined : { sql };
 }
 
-export function severalBlockingOperators({ plan }: Subject): Remark[] {
+export function severalBlockingOperators({ plan }: AdviceSubject): Remark[] {
   const blocking = operatorsOf(plan).filter((operator) => operator.blocking);
   if (!blocking[1]) return [];
   const names = blocking.map(({ name }) => name).join(', ');

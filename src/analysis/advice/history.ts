@@ -11,7 +11,7 @@ export interface Refresh {
   readonly rows: number;
 }
 
-export interface History {
+export interface RefreshHistory {
   /** Newest first. */
   readonly refreshes: readonly Refresh[];
   readonly tableRows: number;
@@ -62,7 +62,7 @@ export function slowerThanLag(
 
 export function historyRemarks(
   { build }: Model,
-  history: History,
+  history: RefreshHistory,
   lagMs: number | undefined,
 ): Remark[] {
   const { refreshes, tableRows } = history;
@@ -100,7 +100,7 @@ export function historyRemarks(
 
 function highVolume(
   build: Model['build'],
-  { refreshes, tableRows }: History,
+  { refreshes, tableRows }: RefreshHistory,
   partial: readonly Refresh[],
 ): string | undefined {
   // The oldest may be the first build.

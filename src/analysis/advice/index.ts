@@ -13,7 +13,7 @@ import { nonEqualityJoin, outerJoin } from './joins.js';
 import * as late from './late-rows.js';
 import { selfJoinForLatest } from './latest-row.js';
 import { type Operator, operatorsOf } from './operators.js';
-import { plain, type Remark, type Subject } from './subject.js';
+import { plain, type Remark, type AdviceSubject } from './subject.js';
 import { qualifyKeysNotSelected, windowWithoutPartition } from './windows.js';
 
 const FOR_ANY_QUERY = [nonEqualityJoin, selfJoinForLatest, clusterKeyUnused];
@@ -86,7 +86,7 @@ export async function createAnalyser({ project, sql, catalog }: AdviceFacts) {
   return (model: Model): Analysis | { readonly error: string } => {
     const plan = planOf(model);
     if ('error' in plan) return plan;
-    const subject: Subject = {
+    const subject: AdviceSubject = {
       ...{ model, plan, parser, inputOf, typeOf, childrenOf },
       planOf(other) {
         const found = planOf(other);
@@ -95,10 +95,9 @@ export async function createAnalyser({ project, sql, catalog }: AdviceFacts) {
     };
     const { build } = model;
     const byKeys = build.kind === 'incremental' && build.strategy.name === 'changed_keys';
-    const rules = [
-      ...FOR_ANY_QUERY,
-      ...(isRefreshed(model) ? FOR_INCREMENTAL_REFRESH : byKeys ? [clusterByKey] : []),
-    ];
+    const rules = [...FOR_ANY_QUERY];
+    if (isRefreshed(model)) rules.push(...FOR_INCREMENTAL_REFRESH);
+    else if (byKeys) rules.push(clusterByKey);
     const remarks = [
       ...rules.flatMap((rule) => rule(subject)),
       ...(build.kind === 'incremental'

@@ -1,6 +1,6 @@
 import {
   type Block,
-  type Condition,
+  type BoundCondition,
   equalitiesOf,
   isConstant,
   type Join,
@@ -10,15 +10,15 @@ import {
   within,
 } from '../bind/plan.js';
 import { withChanges } from './rewrite.js';
-import { blocksOf, joinsOf, near, type Remark, show, type Subject } from './subject.js';
+import { blocksOf, joinsOf, near, type Remark, show, type AdviceSubject } from './subject.js';
 
 /** The SELECT whose FROM clause holds the join: children come first, so the nearest around it. */
-const blockOf = (subject: Subject, join: Join): Block | undefined =>
+const blockOf = (subject: AdviceSubject, join: Join): Block | undefined =>
   blocksOf(subject.plan).find((block) => within(join, block));
 
 const isOneRow = (node: Node): boolean => node.kind === 'block' && node.groupBy?.length === 0;
 
-export function nonEqualityJoin(subject: Subject): Remark[] {
+export function nonEqualityJoin(subject: AdviceSubject): Remark[] {
   return joinsOf(subject.plan).flatMap((join) => {
     const { left, right, syntax } = join;
     if (syntax.type === 'asof' || right.kind === 'rows' || [left, right].some(isOneRow)) return [];
@@ -33,7 +33,7 @@ export function nonEqualityJoin(subject: Subject): Remark[] {
       ...equalitiesOf(where).filter((fact) => fact.every(isHere)),
     ];
     if (equalities.some((fact) => !isOneSided(fact))) return [];
-    const compares = ({ term }: Condition) =>
+    const compares = ({ term }: BoundCondition) =>
       !isOneSided([term]) &&
       termsIn(term).filter((part) => part.kind !== 'call' && !isConstant(part)).length > 1;
     const link = [...join.on, ...where.filter(({ term }) => within(term, join))].find(compares);
@@ -54,7 +54,7 @@ export function nonEqualityJoin(subject: Subject): Remark[] {
 
 const COMPARISONS = ['eq', 'neq', 'lt', 'lte', 'gt', 'gte', 'like', 'i_like', 'between'];
 
-export function outerJoin(subject: Subject): Remark[] {
+export function outerJoin(subject: AdviceSubject): Remark[] {
   return joinsOf(subject.plan).flatMap((join) => {
     const { type, raw, right, using } = join.syntax;
     if (type === 'inner' || type === 'asof') return [];

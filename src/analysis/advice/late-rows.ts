@@ -17,13 +17,13 @@ import {
   type Remark,
   show,
   spelt,
-  type Subject,
+  type AdviceSubject,
 } from './subject.js';
 import { newRowsFilters, predicatesOf } from './time-filters.js';
 
 /** What the project says that a column is. */
 function roleOf(
-  subject: Subject,
+  subject: AdviceSubject,
   { table, name }: ColumnTerm,
 ): 'load' | 'event' | 'other' | 'unknown' {
   const input = subject.inputOf(table);
@@ -34,7 +34,7 @@ function roleOf(
   return input?.loadedAt ? 'other' : 'unknown';
 }
 
-export function loadTimeFilter(subject: Subject, build: Incremental): Remark[] {
+export function loadTimeFilter(subject: AdviceSubject, build: Incremental): Remark[] {
   // Batches are found again from load times, whatever their query filters on.
   if (build.slicing) return [];
   const filters = newRowsFilters(subject);
@@ -66,7 +66,7 @@ export function loadTimeFilter(subject: Subject, build: Incremental): Remark[] {
   });
 }
 
-function isDate(subject: Subject, given: Term | undefined): boolean {
+function isDate(subject: AdviceSubject, given: Term | undefined): boolean {
   const term = given && plain(given);
   if (term?.kind === 'column') {
     const type = subject.typeOf(term.table, term.name);
@@ -86,7 +86,7 @@ function isDate(subject: Subject, given: Term | undefined): boolean {
   return ['coalesce', 'nvl'].includes(term.expr.name) && isDate(subject, term.args[0]);
 }
 
-export function strictBoundary(subject: Subject, { strategy }: Incremental): Remark[] {
+export function strictBoundary(subject: AdviceSubject, { strategy }: Incremental): Remark[] {
   return newRowsFilters(subject)
     .filter(({ strict, stored, reachMs }) => strict && stored.length > 0 && reachMs <= 0)
     .filter(({ value, bound }) => isDate(subject, value) || isDate(subject, bound))
@@ -100,7 +100,7 @@ export function strictBoundary(subject: Subject, { strategy }: Incremental): Rem
 }
 
 export function appendOnMutable(
-  subject: Subject,
+  subject: AdviceSubject,
   { strategy, watermark, slicing: batching }: Incremental,
 ): Remark[] {
   if (strategy.name !== 'append') return [];
@@ -160,7 +160,7 @@ export function appendOnMutable(
 }
 
 export function predicateNarrowerThanLookback(
-  subject: Subject,
+  subject: AdviceSubject,
   { slicing: batching, watermark }: Incremental,
 ): Remark[] {
   const lookbackMs = Math.max(
@@ -180,7 +180,7 @@ export function predicateNarrowerThanLookback(
   });
 }
 
-export function predicateNotClustered(subject: Subject): Remark[] {
+export function predicateNotClustered(subject: AdviceSubject): Remark[] {
   const clustered = columnsNamed(subject, subject.model.storage.clusterBy);
   const columns = [...new Set(predicatesOf(subject).flatMap((predicate) => predicate.columns))];
   if (columns.length === 0 || columns.some((name) => clustered.includes(name))) return [];

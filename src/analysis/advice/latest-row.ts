@@ -1,5 +1,5 @@
 import { type Block, equalitiesOf, type Fact, type Join, type Term } from '../bind/plan.js';
-import { fieldsOf, listOf, open, replaced } from '../parse/raw.js';
+import { fieldsOf, listOf, open, replaceNodes } from '../parse/raw.js';
 import { columnsOf, type Expr } from '../parse/syntax.js';
 import { clauseOf, nodeOf, withClauses } from './rewrite.js';
 import {
@@ -12,7 +12,7 @@ import {
   type Remark,
   type Rewrite,
   spelt,
-  type Subject,
+  type AdviceSubject,
 } from './subject.js';
 
 interface Match {
@@ -22,7 +22,7 @@ interface Match {
   readonly order: 'desc' | 'asc';
 }
 
-export function selfJoinForLatest(subject: Subject): Remark[] {
+export function selfJoinForLatest(subject: AdviceSubject): Remark[] {
   const places = [
     ...joinsOf(subject.plan).map((join) => ({ facts: join.equalities, node: join })),
     ...blocksOf(subject.plan).map((block) => ({ facts: comparedIn(block), node: block })),
@@ -77,7 +77,12 @@ const isTwin = (a: Term, b: Term): boolean =>
   String(a.table.path) === String(b.table.path);
 
 /** Only for the bare pattern: the table, joined on every key to its own unfiltered aggregate. */
-function asQualify(subject: Subject, block: Block, join: Join, match: Match): Rewrite | undefined {
+function asQualify(
+  subject: AdviceSubject,
+  block: Block,
+  join: Join,
+  match: Match,
+): Rewrite | undefined {
   const { table } = match.column;
   const [groups, groupsSyntax] =
     join.left === table ? [join.right, join.syntax.right] : [join.left, join.syntax.left];
@@ -143,7 +148,7 @@ function asQualify(subject: Subject, block: Block, join: Join, match: Match): Re
   // The join dropped NULLs before the ranking; the query's own filter came after it.
   const after = block.where.map(({ expr }) => ({
     ...expr,
-    raw: fieldsOf(replaced(expr.raw, changes)),
+    raw: fieldsOf(replaceNodes(expr.raw, changes)),
   }));
   const isUnused = (index: number) =>
     syntax.ctes[index]?.query === inner &&
@@ -151,7 +156,7 @@ function asQualify(subject: Subject, block: Block, join: Join, match: Match): Re
   const ctes = listOf(fieldsOf(syntax.raw.with).ctes).filter((_, index) => !isUnused(index));
   const sql = withClauses(subject, block, {
     with: ctes.length > 0 ? { ...fieldsOf(syntax.raw.with), ctes } : null,
-    expressions: replaced(syntax.raw.expressions, changes),
+    expressions: replaceNodes(syntax.raw.expressions, changes),
     from: { expressions: [table.syntax.raw] },
     joins: [],
     where_clause: clauseOf(

@@ -1,15 +1,18 @@
 import type { Block } from '../bind/plan.js';
-import { fieldsOf, isCosmetic, isNode, isSet, open, type Raw, replaced } from '../parse/raw.js';
+import { fieldsOf, isCosmetic, isNode, isSet, open, type Raw, replaceNodes } from '../parse/raw.js';
 import { parseExpression } from '../parse/read-query.js';
 import type { Expr } from '../parse/syntax.js';
-import { show, type Subject } from './subject.js';
+import { show, type AdviceSubject } from './subject.js';
 
 /** The node of an expression that is given as text. */
-export const nodeOf = ({ parser }: Subject, text: string): Raw | undefined =>
+export const nodeOf = ({ parser }: AdviceSubject, text: string): Raw | undefined =>
   parseExpression(parser, text)?.raw;
 
 /** A WHERE, HAVING or QUALIFY that requires all of `conditions`. */
-export function clauseOf(subject: Subject, conditions: readonly (Expr | string)[]): Raw | null {
+export function clauseOf(
+  subject: AdviceSubject,
+  conditions: readonly (Expr | string)[],
+): Raw | null {
   const texts = conditions.map((each) => {
     if (typeof each === 'string') return each;
     const text = show(subject, each);
@@ -19,12 +22,16 @@ export function clauseOf(subject: Subject, conditions: readonly (Expr | string)[
 }
 
 /** The whole query with some clauses of one SELECT changed. */
-export const withClauses = (subject: Subject, block: Block, clauses: Raw): string | undefined =>
+export const withClauses = (
+  subject: AdviceSubject,
+  block: Block,
+  clauses: Raw,
+): string | undefined =>
   withChanges(subject, new Map([[block.syntax.raw, { ...block.syntax.raw, ...clauses }]]));
 
 /** Undefined unless the printer is seen to keep this query's meaning, and its output parses. */
 export function withChanges(
-  { parser, plan }: Subject,
+  { parser, plan }: AdviceSubject,
   changes: ReadonlyMap<unknown, unknown>,
 ): string | undefined {
   // The printer drops the quotes of a path's keys, which changes one such as `v:"a.b"`.
@@ -38,7 +45,7 @@ export function withChanges(
     return 'error' in result ? undefined : meaningOf(result.raw);
   };
   if (reparsed(parser.print(plan.raw, 'block')) !== meaningOf(plan.raw)) return undefined;
-  const sql = parser.print(fieldsOf(replaced(plan.raw, changes)), 'block');
+  const sql = parser.print(fieldsOf(replaceNodes(plan.raw, changes)), 'block');
   return reparsed(sql) === undefined ? undefined : sql;
 }
 

@@ -7,7 +7,7 @@ import type { Expr } from '../parse/syntax.js';
 import type { RuleName } from './rules.js';
 
 /** One model, with its query and what the project says of its neighbours. */
-export interface Subject {
+export interface AdviceSubject {
   readonly model: Model;
   readonly plan: Planned;
   readonly parser: Parser;
@@ -45,7 +45,7 @@ export const near = (raw: unknown, keyword?: string): Remark['at'] => ({
   keyword,
 });
 
-export const show = ({ parser }: Subject, expr: Expr): string =>
+export const show = ({ parser }: AdviceSubject, expr: Expr): string =>
   parser.print(expr.raw, 'line') ?? 'an expression';
 
 export const blocksOf = ({ nodes }: Planned): Block[] =>

@@ -1,10 +1,10 @@
 import { DAY_MS } from '../../time/calendar.js';
-import { type Condition, type Term, termsIn } from '../bind/plan.js';
+import { type BoundCondition, type Term, termsIn } from '../bind/plan.js';
 import { planQuery } from '../bind/planned.js';
 import { fieldsOf, open, textOf } from '../parse/raw.js';
 import type { Expr } from '../parse/syntax.js';
 import { datePart, truncation } from '../bind/time-units.js';
-import { blocksOf, type ColumnTerm, isColumn, type Subject } from './subject.js';
+import { blocksOf, type ColumnTerm, isColumn, type AdviceSubject } from './subject.js';
 
 /** `value` must be past `bound`. */
 export interface LowerBound {
@@ -14,7 +14,7 @@ export interface LowerBound {
   readonly strict: boolean;
 }
 
-function lowerBounds(conditions: readonly Condition[]): LowerBound[] {
+function lowerBounds(conditions: readonly BoundCondition[]): LowerBound[] {
   const boundsIn = (term: Term): LowerBound[] => {
     if (term.kind !== 'call') return [];
     const { expr, args } = term;
@@ -42,7 +42,7 @@ export interface NewRowsFilter extends LowerBound {
 }
 
 /** The conditions by which an incremental model leaves out the rows that it has already read. */
-export function newRowsFilters(subject: Subject): NewRowsFilter[] {
+export function newRowsFilters(subject: AdviceSubject): NewRowsFilter[] {
   const isOwn = ({ table }: ColumnTerm) => subject.inputOf(table) === subject.model;
   const conditions = subject.plan.nodes.flatMap((node) =>
     node.kind === 'block' ? [...node.where, ...node.having] : node.kind === 'join' ? node.on : [],
@@ -64,7 +64,7 @@ export interface Predicate {
   readonly reachMs: number | undefined;
 }
 
-export function predicatesOf({ model: { build }, parser }: Subject): Predicate[] {
+export function predicatesOf({ model: { build }, parser }: AdviceSubject): Predicate[] {
   const strategy = build.kind === 'incremental' ? build.strategy : undefined;
   const tables = 'DBT_INTERNAL_DEST, DBT_INTERNAL_TARGET, DBT_INTERNAL_SOURCE';
   return (strategy && 'predicates' in strategy ? strategy.predicates : []).flatMap((text) => {

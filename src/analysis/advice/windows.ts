@@ -1,9 +1,9 @@
 import { isConstant, type Term } from '../bind/plan.js';
 import { firstPosition } from '../parse/raw.js';
 import { firstRowWindow } from './operators.js';
-import { blocksOf, near, plain, type Remark, show, type Subject } from './subject.js';
+import { blocksOf, near, plain, type Remark, show, type AdviceSubject } from './subject.js';
 
-export function windowWithoutPartition(subject: Subject): Remark[] {
+export function windowWithoutPartition(subject: AdviceSubject): Remark[] {
   return blocksOf(subject.plan).flatMap((block) =>
     block.windows
       .filter(({ partitionBy }) => partitionBy.every(isConstant))
@@ -17,7 +17,7 @@ export function windowWithoutPartition(subject: Subject): Remark[] {
   );
 }
 
-export function qualifyKeysNotSelected(subject: Subject): Remark[] {
+export function qualifyKeysNotSelected(subject: AdviceSubject): Remark[] {
   const { root } = subject.plan;
   const window = root.kind === 'block' ? firstRowWindow(root) : undefined;
   if (!window) return [];

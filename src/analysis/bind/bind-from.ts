@@ -9,7 +9,7 @@ import {
   type NameScope,
   type Sources,
 } from './scope.js';
-import { lookUp, mapped, onlyColumn, termAt, without } from './slots.js';
+import { lookUp, mapTerms, onlyColumn, termAt, without } from './slots.js';
 import type { From } from '../parse/syntax.js';
 
 export const NO_SOURCES: Sources = { slots: [], byAlias: new Map() };
@@ -117,7 +117,7 @@ function bindJoin(
   };
   binder.nodes.push(node);
 
-  const pad = (slots: readonly Slot[]) => mapped(slots, (term) => terms.padded(last, term));
+  const pad = (slots: readonly Slot[]) => mapTerms(slots, (term) => terms.padded(last, term));
   const padded = ({ slots, byAlias }: Sources): Sources => ({
     slots: pad(slots),
     byAlias: new Map([...byAlias].map(([alias, own]) => [alias, pad(own)])),

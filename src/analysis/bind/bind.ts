@@ -1,9 +1,9 @@
 import { bindFrom, NO_SOURCES } from './bind-from.js';
 import {
   type Block,
-  type Condition,
+  type BoundCondition,
   isConstant,
-  type Merge,
+  type SetResult,
   type QueryPlan,
   type Result,
   type Slot,
@@ -21,7 +21,7 @@ import {
 import { lookUp, onlyColumn, termAt, without } from './slots.js';
 import {
   type Expr,
-  type Item,
+  type SelectItem,
   partsOf,
   type Query,
   type Select,
@@ -32,7 +32,7 @@ import { createTerms, type Terms } from './terms.js';
 /** CTEs that each read the last one twice would double the plan at every step. */
 const NODES_MAX = 5000;
 
-export interface Bound extends QueryPlan {
+export interface BoundQuery extends QueryPlan {
   readonly terms: Terms;
   /** An expression over the query's output. */
   readonly output: (expr: Expr) => Term;
@@ -43,7 +43,7 @@ export function bind(
   query: Query,
   guess: Binder['guess'] = () => undefined,
   hunches?: Binder['hunches'],
-): Bound {
+): BoundQuery {
   const binder: Binder = {
     terms: createTerms(),
     nodes: [],
@@ -82,7 +82,7 @@ function bindSelect(
   const first = binder.terms.peek();
   const from = syntax.from && bindFrom(binder, syntax.from, { ctes, outer, before: NO_SOURCES });
   const scope = newScope(from ?? NO_SOURCES, ctes, outer);
-  const values = new Map<Item, Condition>();
+  const values = new Map<SelectItem, BoundCondition>();
   const slots = syntax.items.flatMap((item): readonly Slot[] => {
     if (item.kind === 'star') return expandStar(binder, scope, item);
     const { expr, alias } = item;
@@ -97,7 +97,7 @@ function bindSelect(
   const having = bindConditions(binder, scope, syntax.having);
   const qualify = bindConditions(binder, scope, syntax.qualify);
 
-  const groupKey = (expr: Expr): Condition => {
+  const groupKey = (expr: Expr): BoundCondition => {
     const position = expr.kind === 'literal' && expr.type === 'number' ? Number(expr.value) : 0;
     const item = syntax.items[position - 1];
     return (item && values.get(item)) ?? { expr, term: bindExpression(binder, scope, expr) };
@@ -122,7 +122,7 @@ export const spansRows = (expr: Expr): boolean =>
 function expandStar(
   binder: Binder,
   scope: NameScope,
-  star: Extract<Item, { kind: 'star' }>,
+  star: Extract<SelectItem, { kind: 'star' }>,
 ): Slot[] {
   const source = star.table === undefined ? scope.slots : scope.byAlias.get(star.table);
   if (!source) binder.obstacles.add(`${star.table ?? ''}.*, which is no table in sight`);
@@ -151,7 +151,7 @@ function bindSet(
   syntax: SetOperation,
   ctes: Ctes,
   outer: NameScope | undefined,
-): Merge {
+): SetResult {
   const { terms } = binder;
   const first = terms.peek();
   const left = binder.bindQuery(syntax.left, ctes, outer);

@@ -10,9 +10,9 @@ export interface Extent {
 }
 
 /** Its extent covers the nodes that it draws on; a constant's is empty. */
-export type Term = Extent & { readonly id: number } & Value;
+export type Term = Extent & { readonly id: number } & TermValue;
 
-export type Value =
+export type TermValue =
   | { readonly kind: 'constant'; readonly expr: Extract<Expr, { kind: 'literal' }> }
   | { readonly kind: 'column'; readonly table: Table; readonly name: string }
   | { readonly kind: 'call'; readonly expr: Call; readonly args: readonly Term[] }
@@ -48,7 +48,7 @@ export type Slot =
 /** Two terms that are equal. */
 export type Fact = readonly [Term, Term];
 
-export interface Condition {
+export interface BoundCondition {
   readonly expr: Expr;
   readonly term: Term;
 }
@@ -66,7 +66,7 @@ export interface Join extends Extent {
   readonly syntax: Extract<From, { kind: 'join' }>;
   readonly left: Node;
   readonly right: Node;
-  readonly on: readonly Condition[];
+  readonly on: readonly BoundCondition[];
   /** From ON and USING. */
   readonly equalities: readonly Fact[];
   readonly subqueries: readonly Subquery[];
@@ -82,11 +82,11 @@ export interface Block extends Extent {
   readonly syntax: Select;
   readonly slots: readonly Slot[];
   readonly from: Node | undefined;
-  readonly where: readonly Condition[];
-  readonly having: readonly Condition[];
-  readonly qualify: readonly Condition[];
+  readonly where: readonly BoundCondition[];
+  readonly having: readonly BoundCondition[];
+  readonly qualify: readonly BoundCondition[];
   /** Absent when it does not aggregate; empty when it aggregates all rows into one. */
-  readonly groupBy: readonly Condition[] | undefined;
+  readonly groupBy: readonly BoundCondition[] | undefined;
   readonly windows: readonly {
     readonly expr: Window;
     readonly term: Term;
@@ -98,7 +98,7 @@ export interface Block extends Extent {
   readonly resolve: (expr: Expr) => Term;
 }
 
-export interface Merge extends Extent {
+export interface SetResult extends Extent {
   readonly kind: 'merge';
   readonly syntax: SetOperation;
   readonly slots: readonly Slot[];
@@ -114,7 +114,7 @@ export interface Rows extends Extent {
   readonly subqueries: readonly Subquery[];
 }
 
-export type Result = Block | Merge;
+export type Result = Block | SetResult;
 export type Node = Table | Rows | Join | Result;
 
 export interface QueryPlan {
@@ -131,7 +131,7 @@ export const within = (inner: Extent, outer: Extent): boolean =>
 
 export const isConstant = (term: Term): boolean => term.first > term.last;
 
-export function equalitiesOf(conditions: readonly Condition[]): Fact[] {
+export function equalitiesOf(conditions: readonly BoundCondition[]): Fact[] {
   return conditions.flatMap(({ term }): Fact[] => {
     if (term.kind !== 'call' || !['eq', 'null_safe_eq', 'EQUAL_NULL'].includes(term.expr.name)) {
       return [];

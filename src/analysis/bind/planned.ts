@@ -1,11 +1,11 @@
 import type { Relation } from '../../sql-text/quoting.js';
-import { bind, type Bound } from './bind.js';
+import { bind, type BoundQuery } from './bind.js';
 import type { Parser } from '../parse/parser.js';
 import type { Table } from './plan.js';
 import { type Parsed, parseQuery } from '../parse/read-query.js';
 import type { Binder } from './scope.js';
 
-export type Planned = Parsed & Bound;
+export type Planned = Parsed & BoundQuery;
 
 export function planQuery(
   parser: Parser,
@@ -25,5 +25,5 @@ export function planQuery(
 export const isRelation = ({ path }: Table, { database, schema, name }: Relation): boolean =>
   path.length === 3 && path[0] === database && path[1] === schema && path[2] === name;
 
-export const tablesOf = ({ nodes }: Bound): Table[] =>
+export const tablesOf = ({ nodes }: BoundQuery): Table[] =>
   nodes.filter((node) => node.kind === 'table');

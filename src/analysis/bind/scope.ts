@@ -1,4 +1,4 @@
-import type { Block, Condition, Node, Result, Slot, Subquery, Term } from './plan.js';
+import type { Block, BoundCondition, Node, Result, Slot, Subquery, Term } from './plan.js';
 import { lookUp, onlyColumn } from './slots.js';
 import { type Column, conjunctsOf, type Cte, type Expr, type Query } from '../parse/syntax.js';
 import type { Terms } from './terms.js';
@@ -58,7 +58,7 @@ export const bindConditions = (
   binder: Binder,
   scope: NameScope,
   all: Expr | undefined,
-): Condition[] =>
+): BoundCondition[] =>
   conjunctsOf(all).map((expr) => ({ expr, term: bindExpression(binder, scope, expr) }));
 
 export function bindExpression(binder: Binder, scope: NameScope, expr: Expr): Term {

@@ -32,7 +32,7 @@ export const without = (slots: readonly Slot[], names: readonly string[]): Slot[
     return [{ ...slot, termOf: (name) => (names.includes(name) ? undefined : slot.termOf(name)) }];
   });
 
-export const mapped = (slots: readonly Slot[], change: (term: Term) => Term): Slot[] =>
+export const mapTerms = (slots: readonly Slot[], change: (term: Term) => Term): Slot[] =>
   slots.map((slot) => {
     if (slot.kind === 'named') return { ...slot, term: change(slot.term) };
     const termOf = (name: string) => {

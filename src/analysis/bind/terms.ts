@@ -1,4 +1,4 @@
-import type { Extent, Table, Term, Value } from './plan.js';
+import type { Extent, Table, Term, TermValue } from './plan.js';
 import { type Call, type Expr, signatureOf } from '../parse/syntax.js';
 
 export type Terms = ReturnType<typeof createTerms>;
@@ -10,12 +10,12 @@ const at = (number: number): Extent => ({ first: number, last: number });
 export function createTerms() {
   const made = new Map<string, Term>();
   let count = 0;
-  const intern = (key: string, { first, last }: Extent, value: Value): Term => {
+  const intern = (key: string, { first, last }: Extent, value: TermValue): Term => {
     const term = made.get(key) ?? { ...value, first, last, id: made.size };
     made.set(key, term);
     return term;
   };
-  const unique = (value: Value): Term => intern(`#${count}`, at(count++), value);
+  const unique = (value: TermValue): Term => intern(`#${count}`, at(count++), value);
   const call = (expr: Call, args: readonly Term[]): Term =>
     intern(
       `${expr.name}${expr.detail}${args.map(({ id }) => id).join()}`,

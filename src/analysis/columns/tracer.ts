@@ -1,4 +1,4 @@
-import type { Bound } from '../bind/bind.js';
+import type { BoundQuery } from '../bind/bind.js';
 import { type Block, type Node, type Slot, type Table, type Term, within } from '../bind/plan.js';
 import { asUncertain, derive, inAnyOrder, mergeSources, outline } from './derivation.js';
 import type { Derivation, OutputColumn } from './lineage.js';
@@ -18,7 +18,7 @@ export class Tracer {
 
   /** `hiddenNames` are all that some star of the query may leave out. */
   constructor(
-    private readonly plan: Bound,
+    private readonly plan: BoundQuery,
     private readonly hiddenNames: readonly string[],
   ) {
     this.#places = findPlaces(plan.root);

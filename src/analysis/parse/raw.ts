@@ -70,11 +70,11 @@ export function firstPosition(value: unknown): number | undefined {
 }
 
 /** A copy of `value` in which the given nodes or records, known by identity, are replaced. */
-export function replaced(value: unknown, changes: ReadonlyMap<unknown, unknown>): unknown {
+export function replaceNodes(value: unknown, changes: ReadonlyMap<unknown, unknown>): unknown {
   if (changes.has(value)) return changes.get(value);
-  if (Array.isArray(value)) return value.map((part) => replaced(part, changes));
+  if (Array.isArray(value)) return value.map((part) => replaceNodes(part, changes));
   if (!isRecord(value)) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([field, part]) => [field, replaced(part, changes)]),
+    Object.entries(value).map(([field, part]) => [field, replaceNodes(part, changes)]),
   );
 }

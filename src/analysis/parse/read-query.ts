@@ -2,7 +2,7 @@ import type { Parser } from './parser.js';
 import { fieldsOf, isSet, listOf, nameOf, namesOf, open, type Raw, unknownFields } from './raw.js';
 import { readExpression } from './read-expression.js';
 import { readFrom } from './read-from.js';
-import type { Cte, Expr, Item, Query, Select } from './syntax.js';
+import type { Cte, Expr, SelectItem, Query, Select } from './syntax.js';
 
 export interface Parsed {
   readonly sql: string;
@@ -99,7 +99,7 @@ function readSelect(
   };
 }
 
-function readItem(node: unknown, note: (names: readonly string[]) => void): Item {
+function readItem(node: unknown, note: (names: readonly string[]) => void): SelectItem {
   const [tag, fields] = open(node);
   if (tag === 'annotated') return readItem(fields.this, note);
   if (tag === 'alias') {

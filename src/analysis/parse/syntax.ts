@@ -36,7 +36,7 @@ export type Column = Extract<Expr, { kind: 'column' }>;
 export type Call = Extract<Expr, { kind: 'call' }>;
 export type Window = Extract<Expr, { kind: 'window' }>;
 
-export type Item =
+export type SelectItem =
   | { readonly kind: 'value'; readonly expr: Expr; readonly alias: string | undefined }
   | {
       readonly kind: 'star';
@@ -87,7 +87,7 @@ interface QueryBase {
 
 export interface Select extends QueryBase {
   readonly kind: 'select';
-  readonly items: readonly Item[];
+  readonly items: readonly SelectItem[];
   readonly from: From | undefined;
   readonly where: Expr | undefined;
   readonly groupBy: readonly Expr[] | 'all' | undefined;

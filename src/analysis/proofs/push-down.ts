@@ -1,11 +1,11 @@
-import type { Bound } from '../bind/bind.js';
+import type { BoundQuery } from '../bind/bind.js';
 import {
   type Block,
   type Fact,
   factsOf,
   isConstant,
   type Join,
-  type Merge,
+  type SetResult,
   type Node,
   type Subquery,
   type Term,
@@ -20,7 +20,7 @@ import { isInSubquery } from '../parse/syntax.js';
 // operator to each input that will be cut. Cutting those inputs to some keys then cannot change
 // the output rows of those keys. For batches, the key is the batch that the event time falls in.
 
-export interface Goal {
+export interface PushDownGoal {
   /** The nodes whose rows will be cut. */
   readonly cuts: readonly Node[];
   /** Receives the key as it reaches a cut, and throws `Stuck` if that cut cannot follow it. */
@@ -50,7 +50,7 @@ export class Stuck extends Error {
 type Key = readonly Term[];
 
 /** Throws `Stuck` at the first operator that a filter on `outputKey` cannot pass. */
-export function pushDown({ root, terms }: Bound, outputKey: Key, goal: Goal): void {
+export function pushDown({ root, terms }: BoundQuery, outputKey: Key, goal: PushDownGoal): void {
   const isCut = (node: Node) => goal.cuts.some((cut) => within(cut, node));
 
   /** A term that stands for the same key as `term` wherever `facts` hold, and that `fits`. */
@@ -132,7 +132,7 @@ export function pushDown({ root, terms }: Bound, outputKey: Key, goal: Goal): vo
     else throw new Stuck(at);
   }
 
-  function pushMerge(merge: Merge, key: Key): void {
+  function pushMerge(merge: SetResult, key: Key): void {
     const at = { at: 'set', operator: merge.syntax.operator } as const;
     merge.sides.forEach((side, index) => {
       const inSide = (term: Term): Term => {

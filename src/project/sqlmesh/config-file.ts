@@ -9,11 +9,11 @@ import type { Project } from '../project.js';
 import { parseYaml } from '../files/yaml-file.js';
 import { YamlNode } from '../files/yaml-node.js';
 import { isDuckdb } from './from-duckdb.js';
-import type { Properties } from './header.js';
+import type { HeaderProperties } from './header.js';
 
 export interface MeshConfig {
   readonly code: NonNullable<ProjectCode['sqlmesh']>;
-  readonly defaults: Properties;
+  readonly defaults: HeaderProperties;
   /** Of models and audits that name none. */
   readonly dialect: string | undefined;
   /** By the key that lists them, such as `before_all` or `pre_statements`. */

@@ -21,12 +21,12 @@ export interface Property {
   readonly nodes: Nodes;
 }
 
-export type Properties = ReadonlyMap<string, Property>;
+export type HeaderProperties = ReadonlyMap<string, Property>;
 
 const SPELLINGS = new Map(Object.entries({ assertions: 'audits', grain: 'grains' }));
 
 /** Reads `name value, name value`. */
-export function propertiesIn(list: Nodes): Properties {
+export function propertiesIn(list: Nodes): HeaderProperties {
   const properties = new Map<string, Property>();
   for (const [key, ...rest] of split(list)) {
     if (!key) continue;
@@ -62,10 +62,10 @@ export class Header {
 
   constructor(
     readonly at: At,
-    private readonly own: Properties,
+    private readonly own: HeaderProperties,
     /** Replaces the macros in a value. */
     readonly expand: (nodes: Nodes) => string,
-    readonly defaults: Properties = new Map(),
+    readonly defaults: HeaderProperties = new Map(),
   ) {}
 
   /** With its macros still in it. */

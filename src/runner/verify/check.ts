@@ -59,11 +59,16 @@ export interface Verdict extends Counts {
   readonly notes: readonly string[];
 }
 
+function judgeCheck({ unverifiable, drift }: Check): Verdict['status'] {
+  if (unverifiable !== undefined) return 'unverified';
+  return hasDrift(drift) ? 'differs' : 'same';
+}
+
 export function verdictOf(check: Check): Verdict {
   const { drift, by, unverifiable, unrepairable, obstacle, exampleColumns, notes } = check;
   const { missing, extra, different, examples, columns = [], batchCount, batches } = drift;
   return {
-    status: unverifiable !== undefined ? 'unverified' : hasDrift(drift) ? 'differs' : 'same',
+    status: judgeCheck(check),
     reason: unverifiable ?? (obstacle && unrepairable) ?? null,
     ...(obstacle && { obstacle }),
     by: by ?? null,

@@ -129,13 +129,14 @@ async function senderFor(reader: Reader, { range }: ComparedPart, subject: Compa
     const [first] = queries;
     if (!first) return check;
     const { basis, within } = first.sides;
+    const wholeBy = basis.key ? 'key' : 'row';
     const ranges = queries.map(({ own }) => own);
     const steps = queries.map(({ sql }, at) => ({ kind: 'note' as const, label: `${at}`, sql }));
     const batch = describeRange({ ...first.own, endMs: ranges.at(-1)?.endMs ?? 0 });
     const queryId = await reader.session.submit({ steps, cleanup: [] }, within ? batch : 'verify');
     return {
       ...check,
-      by: next ? 'batch' : basis.key ? 'key' : 'row',
+      by: next ? 'batch' : wholeBy,
       unit: basis.unit,
       unrepairable: whyUnrepairable(hooks),
       exampleColumns: exampleColumns(basis),

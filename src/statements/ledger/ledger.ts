@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { isRecord } from '../../base/is-record.js';
-import { checkStored, damaged, parseStoredJson, text } from '../../base/schema.js';
+import { checkStored, describeDamage, parseStoredJson, text } from '../../base/schema.js';
 import { digits } from '../../changes/schemas.js';
 import { modelState, oldState } from '../../planning/state-schema.js';
 import { joinEntriesSql, readFindings } from '../../changes/findings.js';
@@ -190,7 +190,7 @@ export function stateIn({ fence }: Ledger, { rows }: QueryResult): ModelState {
     hint: "restore it with Time Travel, or drop that table: the model's own is then adopted as it stands",
   };
   const stored = parseStoredJson(json, place);
-  if (!isRecord(stored)) throw damaged(place, 'it is not an object');
+  if (!isRecord(stored)) throw describeDamage(place, 'it is not an object');
   const { format, ...state } = stored;
   checkFormat('fence', place.what, format);
   if (format === 1) {

@@ -10,7 +10,16 @@ export const withoutPredicates = (strategy: Strategy): Strategy =>
 
 /** Adds a query's rows to the table, for every strategy that needs no window. */
 export function increment(destination: Destination, strategy: Strategy, query: string): Write {
-  if (strategy.name === 'merge') return merge(destination, strategy, query);
-  if (strategy.name === 'delete+insert') return deleteInsert(destination, strategy, query);
-  return strategy.name === 'append' ? append(destination, query) : overwrite(destination, query);
+  switch (strategy.name) {
+    case 'merge':
+      return merge(destination, strategy, query);
+    case 'delete+insert':
+      return deleteInsert(destination, strategy, query);
+    case 'append':
+      return append(destination, query);
+    case 'insert_overwrite':
+    case 'window':
+    case 'changed_keys':
+      return overwrite(destination, query);
+  }
 }

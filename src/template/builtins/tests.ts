@@ -5,11 +5,11 @@ import { isFloat, numeric } from '../python/numbers.js';
 import { operate } from '../python/operators.js';
 import { View } from '../python/sequences.js';
 import { isLower, isUpper } from '../python/strings.js';
-import type { Comparison } from '../syntax/ast.js';
+import type { ComparisonOperator } from '../syntax/ast.js';
 import { toText } from '../text.js';
 import { asDict, Dict, TemplateObject, Tuple, typeName, Undefined, type Value } from '../values.js';
 
-export const COMPARISONS: Readonly<Record<Comparison, (a: Value, b: Value) => boolean>> = {
+export const COMPARISONS: Readonly<Record<ComparisonOperator, (a: Value, b: Value) => boolean>> = {
   '==': (a, b) => equals(a, b),
   '!=': (a, b) => !equals(a, b),
   '<': (a, b) => compare(a, b) < 0,
@@ -22,7 +22,7 @@ export const COMPARISONS: Readonly<Record<Comparison, (a: Value, b: Value) => bo
 
 const method = methodsOf<Value>();
 const is = (holds: (value: Value) => boolean) => method([], holds);
-const comparing = (operator: Comparison, ...names: string[]) =>
+const comparing = (operator: ComparisonOperator, ...names: string[]) =>
   Object.fromEntries(
     [operator, ...names].map((name) => [name, method(['other'], COMPARISONS[operator])]),
   );

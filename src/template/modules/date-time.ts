@@ -15,7 +15,7 @@ import { FIELDS, type Fields, isoCalendar, midnightMs, strftime, weekdayOf } fro
 import { DAY_US, floorDivide, padded, SECOND_US, TimeDelta } from './time-delta.js';
 import { abbreviation, offsetText, UTC, type Zone, zoneAt, zoneOfWallClock } from './zones.js';
 
-export type Kind = 'date' | 'datetime' | 'time';
+export type DateTimeKind = 'date' | 'datetime' | 'time';
 
 /** The ordinal, counted from 0001-01-01, of 1970-01-01. */
 export const EPOCH_ORDINAL = 719_163;
@@ -32,7 +32,7 @@ export class DateTime extends TemplateObject {
   readonly fields: Fields;
 
   constructor(
-    readonly typeName: Kind,
+    readonly typeName: DateTimeKind,
     /** What a clock on the wall shows, counted as if it were UTC. */
     readonly wallUs: bigint,
     readonly zone?: Zone | undefined,
@@ -55,7 +55,7 @@ export class DateTime extends TemplateObject {
     };
   }
 
-  static of(kind: Kind, fields: Fields, zone?: Zone): DateTime {
+  static of(kind: DateTimeKind, fields: Fields, zone?: Zone): DateTime {
     const { year, month, day, hour, minute, second, microsecond } = fields;
     const wallMs = midnightMs(year, month, day) + ((hour * 60 + minute) * 60 + second) * 1000;
     const made = Number.isNaN(wallMs)

@@ -10,7 +10,7 @@ import {
   dateTimeValue,
   dateValue,
   EPOCH_ORDINAL,
-  type Kind,
+  type DateTimeKind,
   MIDNIGHT,
   NO_DATE,
   TimeZone,
@@ -34,7 +34,7 @@ const LATEST = {
 };
 const UNUSED = { date: MIDNIGHT, time: NO_DATE, datetime: {} };
 
-function fromIso(kind: Kind, text: string): DateTime {
+function fromIso(kind: DateTimeKind, text: string): DateTime {
   const match = ISO.exec(kind === 'time' ? `1900-01-01T${text}` : text);
   if (!match || (kind === 'date' && match[4]))
     fail(`'${text}' is not an ISO ${kind}`, 'use strptime()');
@@ -48,7 +48,7 @@ function fromIso(kind: Kind, text: string): DateTime {
 }
 
 function typeObject(
-  kind: Kind,
+  kind: DateTimeKind,
   parameters: readonly string[],
   statics: Record<string, Value>,
 ): TemplateObject {
@@ -81,7 +81,7 @@ const inZone = (time: DateTime, value: Value | undefined): DateTime => {
 const fromTimestamp = (seconds: Value): DateTime =>
   new DateTime('datetime', BigInt(truncate(Math.round(asNumber(seconds) * 1e6))));
 
-const fromOrdinal = (kind: Kind): Value =>
+const fromOrdinal = (kind: DateTimeKind): Value =>
   hostFunction(
     'fromordinal',
     ['ordinal'],

@@ -1,6 +1,6 @@
 import type { ArithmeticOperator, Value } from '../values.js';
 
-export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | 'not in';
+export type ComparisonOperator = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | 'not in';
 
 export interface Arguments {
   readonly positional: readonly Expression[];
@@ -16,7 +16,7 @@ export interface Application {
   readonly line: number;
 }
 
-export interface Call {
+export interface CallExpression {
   kind: 'call';
   callee: Expression;
   args: Arguments;
@@ -31,23 +31,23 @@ export type Expression =
   | { kind: 'attribute'; of: Expression; name: string; line: number }
   | { kind: 'item'; of: Expression; key: Expression; line: number }
   | { kind: 'slice'; of: Expression; bounds: Expression[]; line: number }
-  | Call
+  | CallExpression
   | { kind: 'filter' | 'test'; of: Expression; apply: Application }
   | { kind: 'not' | 'negative' | 'positive'; of: Expression }
   | { kind: 'and' | 'or'; left: Expression; right: Expression }
   | { kind: 'arithmetic'; operator: ArithmeticOperator; left: Expression; right: Expression }
-  | { kind: 'compare'; left: Expression; rest: [Comparison, Expression][] }
+  | { kind: 'compare'; left: Expression; rest: [ComparisonOperator, Expression][] }
   | { kind: 'conditional'; test: Expression; then: Expression; otherwise: Expression | undefined };
 
-export type Target =
+export type AssignmentTarget =
   | { kind: 'name'; name: string }
   | { kind: 'member'; name: string; member: string }
-  | { kind: 'tuple'; items: Target[] };
+  | { kind: 'tuple'; items: AssignmentTarget[] };
 
 export interface MacroDefinition {
   readonly name: string;
   readonly parameters: readonly { name: string; fallback: Expression | undefined }[];
-  readonly body: Body;
+  readonly body: TemplateBody;
   /** Which of `varargs`, `kwargs` and `caller` the body reads: only then does it accept them. */
   readonly accepts: ReadonlySet<string>;
   readonly line: number;
@@ -55,34 +55,43 @@ export interface MacroDefinition {
 
 export interface ForLoop {
   kind: 'for';
-  target: Target;
+  target: AssignmentTarget;
   over: Expression;
   where: Expression | undefined;
   recursive: boolean;
-  body: Body;
-  otherwise: Body;
+  body: TemplateBody;
+  otherwise: TemplateBody;
 }
 
-export type Statement = { line: number } & (
+export type TemplateStatement = { line: number } & (
   | { kind: 'text'; text: string }
   | { kind: 'output' | 'do'; value: Expression }
-  | { kind: 'if'; branches: { test: Expression; body: Body; line: number }[]; otherwise: Body }
+  | {
+      kind: 'if';
+      branches: { test: Expression; body: TemplateBody; line: number }[];
+      otherwise: TemplateBody;
+    }
   | ForLoop
-  | { kind: 'set'; target: Target; value: Expression }
+  | { kind: 'set'; target: AssignmentTarget; value: Expression }
   /** A block `set`, or without a target a `filter` block. */
-  | { kind: 'capture'; target: Target | undefined; filters: Application[]; body: Body }
-  | { kind: 'with'; bindings: [Target, Expression][]; body: Body }
+  | {
+      kind: 'capture';
+      target: AssignmentTarget | undefined;
+      filters: Application[];
+      body: TemplateBody;
+    }
+  | { kind: 'with'; bindings: [AssignmentTarget, Expression][]; body: TemplateBody }
   | { kind: 'macro'; macro: MacroDefinition }
-  | { kind: 'call-block'; call: Call; caller: MacroDefinition }
+  | { kind: 'call-block'; call: CallExpression; caller: MacroDefinition }
   | { kind: 'break' | 'continue' }
 );
 
-export type Body = readonly Statement[];
+export type TemplateBody = readonly TemplateStatement[];
 
 /** Immutable, so it can be cached and rendered any number of times. */
 export interface Template {
   readonly file: string;
-  readonly body: Body;
+  readonly body: TemplateBody;
 }
 
 export interface SourceOptions {

@@ -1,14 +1,14 @@
 import { TemplateError } from '../errors.js';
 import { LIMITS } from '../run.js';
 import type { SourceOptions } from './ast.js';
-import type { Token } from './lexer.js';
+import type { TemplateToken } from './lexer.js';
 
-const END: Token = { type: 'end', text: '', line: 1, start: 0, end: 0 };
+const END: TemplateToken = { type: 'end', text: '', line: 1, start: 0, end: 0 };
 const IMPLICIT = new Set(['varargs', 'kwargs', 'caller']);
 
 /** The parser's position, and what it must remember about the blocks around it. */
 export class TokenReader {
-  token: Token;
+  token: TemplateToken;
   inLoop = false;
   /** For each open macro, whether each implicit name first appeared as a read. */
   readonly openMacros: Map<string, boolean>[] = [];
@@ -16,19 +16,19 @@ export class TokenReader {
   private depth = 0;
 
   constructor(
-    private readonly tokens: readonly Token[],
+    private readonly tokens: readonly TemplateToken[],
     readonly options: SourceOptions,
   ) {
     this.token = tokens[0] ?? END;
   }
 
-  next(): Token {
+  next(): TemplateToken {
     const { token } = this;
     this.token = this.tokens[++this.index] ?? token;
     return token;
   }
 
-  peek(): Token {
+  peek(): TemplateToken {
     return this.tokens[this.index + 1] ?? END;
   }
 

@@ -1,8 +1,8 @@
 import { TemplateError } from '../errors.js';
 import type { SourceOptions } from './ast.js';
-import { normaliseNewlines, type Token, tokenize } from './lexer.js';
+import { normaliseNewlines, type TemplateToken, tokenize } from './lexer.js';
 
-export interface Definition {
+export interface BlockDefinition {
   /** `macro`, or one of the host's block tags. */
   readonly tag: string;
   readonly name: string;
@@ -16,13 +16,13 @@ export interface Definition {
 }
 
 interface Tag {
-  readonly open: Token;
+  readonly open: TemplateToken;
   readonly word: string;
-  readonly after: Token;
-  readonly close: Token;
+  readonly after: TemplateToken;
+  readonly close: TemplateToken;
 }
 
-function* tagsIn(tokens: readonly Token[]): Generator<Tag> {
+function* tagsIn(tokens: readonly TemplateToken[]): Generator<Tag> {
   let start = 0;
   for (const [index, close] of tokens.entries()) {
     if (close.type !== 'mark') continue;
@@ -36,13 +36,13 @@ function* tagsIn(tokens: readonly Token[]): Generator<Tag> {
 const newlinesIn = (text: string): number => text.split('\n').length - 1;
 
 /** A file's outermost definitions. Their bodies are not parsed, so one bad macro harms no other. */
-export function listDefinitions(fileText: string, options: SourceOptions): Definition[] {
+export function listDefinitions(fileText: string, options: SourceOptions): BlockDefinition[] {
   const source = normaliseNewlines(fileText);
   const tags = ['macro', ...(options.blockTags ?? [])];
   const refuse = ({ open }: Tag, problem: string, hint: string): never => {
     throw new TemplateError(problem, hint, [{ file: options.file, line: open.line }]);
   };
-  const found: Definition[] = [];
+  const found: BlockDefinition[] = [];
   const opened: Tag[] = [];
   for (const tag of tagsIn(tokenize(source, options))) {
     const first = opened[0];

@@ -1,5 +1,5 @@
 import type { ArithmeticOperator } from '../values.js';
-import type { Application, Arguments, Comparison, Expression } from './ast.js';
+import type { Application, Arguments, ComparisonOperator, Expression } from './ast.js';
 import type { TokenReader } from './cursor.js';
 import { parseNumber, parseString } from './literals.js';
 
@@ -50,7 +50,7 @@ function parseAnd(cursor: TokenReader): Expression {
 function parseNot(cursor: TokenReader): Expression {
   if (cursor.accept('not')) return { kind: 'not', of: cursor.nested(parseNot) };
   const left = parseSum(cursor);
-  const rest: [Comparison, Expression][] = [];
+  const rest: [ComparisonOperator, Expression][] = [];
   for (;;) {
     const negated = cursor.is('not') && cursor.is('in', cursor.peek()) && cursor.accept('not');
     const operator = COMPARISONS.find((each) => cursor.accept(each));

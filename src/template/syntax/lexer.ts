@@ -2,7 +2,7 @@ import { TemplateError } from '../errors.js';
 import { LIMITS } from '../run.js';
 import type { SourceOptions } from './ast.js';
 
-export interface Token {
+export interface TemplateToken {
   /** A `mark` is an operator, a bracket or one of `{{`, `}}`, `{%` and `%}`. */
   readonly type: 'text' | 'mark' | 'name' | 'string' | 'integer' | 'float' | 'end';
   readonly text: string;
@@ -34,7 +34,7 @@ export const normaliseNewlines = (source: string): string =>
   source.includes('\r') ? source.replace(/\r\n?/g, '\n') : source;
 
 class Lexer {
-  readonly tokens: Token[] = [];
+  readonly tokens: TemplateToken[] = [];
   private at = 0;
   private line: number;
   private nextNewline: number;
@@ -47,7 +47,7 @@ class Lexer {
     this.nextNewline = source.indexOf('\n');
   }
 
-  run(): Token[] {
+  run(): TemplateToken[] {
     const { source } = this;
     if (source.length > LIMITS.textLength) {
       this.fail(`the template passed the limit of ${LIMITS.textLength} characters`, 'split it up');
@@ -80,7 +80,7 @@ class Lexer {
     }
   }
 
-  private push(type: Token['type'], text: string, end: number): void {
+  private push(type: TemplateToken['type'], text: string, end: number): void {
     this.tokens.push({ type, text, line: this.line, start: this.at, end });
     this.moveTo(end);
   }
@@ -167,5 +167,5 @@ class Lexer {
 }
 
 /** `source` must have normalised newlines. Whitespace control is applied here. */
-export const tokenize = (source: string, options: SourceOptions): Token[] =>
+export const tokenize = (source: string, options: SourceOptions): TemplateToken[] =>
   new Lexer(source, options).run();

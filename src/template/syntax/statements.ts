@@ -1,11 +1,11 @@
 import type {
   Application,
-  Body,
+  TemplateBody,
   Expression,
   MacroDefinition,
   SourceOptions,
-  Statement,
-  Target,
+  TemplateStatement,
+  AssignmentTarget,
   Template,
 } from './ast.js';
 import { TokenReader } from './cursor.js';
@@ -30,8 +30,8 @@ export function parseTemplate(source: string, options: SourceOptions): Template 
 }
 
 /** Stops at the end of the source, or on the name of a tag in `ends`. */
-function parseStatements(cursor: TokenReader, ends: readonly string[]): Body {
-  const body: Statement[] = [];
+function parseStatements(cursor: TokenReader, ends: readonly string[]): TemplateBody {
+  const body: TemplateStatement[] = [];
   while (cursor.token.type !== 'end') {
     const { type, text, line } = cursor.next();
     if (type === 'text') body.push({ kind: 'text', text, line });
@@ -48,7 +48,12 @@ function parseStatements(cursor: TokenReader, ends: readonly string[]): Body {
 }
 
 /** The rest of an opening tag and the body after it. The caller takes the closing tag's name. */
-function parseBody(cursor: TokenReader, tag: string, line: number, others: string[] = []): Body {
+function parseBody(
+  cursor: TokenReader,
+  tag: string,
+  line: number,
+  others: string[] = [],
+): TemplateBody {
   cursor.accept(':');
   cursor.expect('%}');
   const body = cursor.nested(() => parseStatements(cursor, [`end${tag}`, ...others]));
@@ -58,13 +63,13 @@ function parseBody(cursor: TokenReader, tag: string, line: number, others: strin
   return body;
 }
 
-function parseClosedBody(cursor: TokenReader, tag: string, line: number): Body {
+function parseClosedBody(cursor: TokenReader, tag: string, line: number): TemplateBody {
   const body = parseBody(cursor, tag, line);
   cursor.expect(`end${tag}`);
   return body;
 }
 
-function parseTag(cursor: TokenReader, line: number, ends: readonly string[]): Statement {
+function parseTag(cursor: TokenReader, line: number, ends: readonly string[]): TemplateStatement {
   const tag = cursor.name();
   switch (tag) {
     case 'if':
@@ -103,7 +108,7 @@ function parseTag(cursor: TokenReader, line: number, ends: readonly string[]): S
   return cursor.fail(`unexpected tag '${tag}'`, hint, line);
 }
 
-function parseIf(cursor: TokenReader, line: number): Statement {
+function parseIf(cursor: TokenReader, line: number): TemplateStatement {
   const branches = [];
   do {
     const testLine = cursor.token.line;
@@ -115,7 +120,7 @@ function parseIf(cursor: TokenReader, line: number): Statement {
   return { kind: 'if', branches, otherwise, line };
 }
 
-function parseFor(cursor: TokenReader, line: number): Statement {
+function parseFor(cursor: TokenReader, line: number): TemplateStatement {
   const target = parseTargets(cursor);
   cursor.expect('in');
   const over = parseTuple(cursor, parseOr);
@@ -138,7 +143,7 @@ function parseVariable(cursor: TokenReader): string {
   return name;
 }
 
-function parseTarget(cursor: TokenReader): Target {
+function parseTarget(cursor: TokenReader): AssignmentTarget {
   if (cursor.accept('(')) {
     const inner = cursor.nested(parseTargets);
     cursor.expect(')');
@@ -150,7 +155,7 @@ function parseTarget(cursor: TokenReader): Target {
     : { kind: 'name', name };
 }
 
-function parseTargets(cursor: TokenReader): Target {
+function parseTargets(cursor: TokenReader): AssignmentTarget {
   const first = parseTarget(cursor);
   if (!cursor.is(',')) return first;
   const items = [first];
@@ -160,17 +165,17 @@ function parseTargets(cursor: TokenReader): Target {
 
 function parseCapture(
   cursor: TokenReader,
-  target: Target | undefined,
+  target: AssignmentTarget | undefined,
   filters: Application[],
   line: number,
-): Statement {
+): TemplateStatement {
   while (cursor.accept('|')) filters.push(parseApplication(cursor));
   const body = parseClosedBody(cursor, target ? 'set' : 'filter', line);
   return { kind: 'capture', target, filters, body, line };
 }
 
-function parseWith(cursor: TokenReader, line: number): Statement {
-  const bindings: [Target, Expression][] = [];
+function parseWith(cursor: TokenReader, line: number): TemplateStatement {
+  const bindings: [AssignmentTarget, Expression][] = [];
   while (!cursor.is('%}')) {
     if (bindings.length > 0) cursor.expect(',');
     const target = parseTargets(cursor);
@@ -181,7 +186,7 @@ function parseWith(cursor: TokenReader, line: number): Statement {
 }
 
 /** Without inheritance, a block is only a scope. */
-function parseBlock(cursor: TokenReader, line: number): Statement {
+function parseBlock(cursor: TokenReader, line: number): TemplateStatement {
   const name = cursor.name();
   cursor.accept('scoped');
   const body = parseClosedBody(cursor, 'block', line);
@@ -218,7 +223,7 @@ function parseMacroBody(
   return { ...head, body, accepts: new Set([...seen.keys()].filter((name) => seen.get(name))) };
 }
 
-function parseMacro(cursor: TokenReader, tag: string, line: number): Statement {
+function parseMacro(cursor: TokenReader, tag: string, line: number): TemplateStatement {
   const name = parseVariable(cursor);
   if (tag === 'macro' && !cursor.is('(')) cursor.unexpected("'('");
   const parameters = parseParameters(cursor);
@@ -230,7 +235,7 @@ function parseMacro(cursor: TokenReader, tag: string, line: number): Statement {
   return { kind: 'macro', macro: parseMacroBody(cursor, tag, { name, parameters, line }), line };
 }
 
-function parseCallBlock(cursor: TokenReader, line: number): Statement {
+function parseCallBlock(cursor: TokenReader, line: number): TemplateStatement {
   const parameters = parseParameters(cursor);
   const call = parseExpression(cursor);
   if (call.kind !== 'call')

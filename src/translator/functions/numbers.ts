@@ -7,6 +7,8 @@ import { decimal, duckType, FLOAT, INT } from '../types.js';
 import { scalar } from './code.js';
 import type { Call, Definitions } from './definition.js';
 
+const VERBS: Partial<Record<string, string>> = { TRUNCATE: 'trunc', CEILING: 'ceil' };
+
 /** ROUND, TRUNC, FLOOR and CEIL, all of which take a scale. */
 function rounded({ name }: Call, input: Expr, digits?: Expr, mode?: Expr): Expr {
   const unit = name === 'TRUNC' ? unitNamed(digits?.literal ?? digits?.column ?? '') : undefined;
@@ -14,11 +16,7 @@ function rounded({ name }: Call, input: Expr, digits?: Expr, mode?: Expr): Expr 
   if (mode && mode.literal?.toUpperCase() !== 'HALF_AWAY_FROM_ZERO')
     return halfToEven(input, digits, mode);
   const { sql, type } = coerce(input, input.type.kind === 'text' ? FLOAT : INT);
-  const verb = name.startsWith('TRUNC')
-    ? 'trunc'
-    : name === 'CEILING'
-      ? 'ceil'
-      : name.toLowerCase();
+  const verb = VERBS[name] ?? name.toLowerCase();
   const places = digits ? Number(digits.literal) : 0;
   if (type.kind !== 'number') {
     if (places === 0) return expr(`${verb}(${sql})`, type);
@@ -39,13 +37,10 @@ function rounded({ name }: Call, input: Expr, digits?: Expr, mode?: Expr): Expr 
   const scale = Math.max(places, 0);
   const result = decimal(type.precision - type.scale + scale + 1, scale);
   const wide = `CAST(${sql} AS DECIMAL(38,${type.scale}))`;
-  const exact =
-    verb === 'round' && places >= 0
-      ? sql
-      : places === 0
-        ? `${verb}(${sql})`
-        : `${verb}(${wide} * ${power(places)}) * ${power(-places)}`;
-  return expr(`CAST(${exact} AS ${duckType(result)})`, result);
+  const inType = (exact: string): Expr => expr(`CAST(${exact} AS ${duckType(result)})`, result);
+  if (verb === 'round' && places >= 0) return inType(sql);
+  if (places === 0) return inType(`${verb}(${sql})`);
+  return inType(`${verb}(${wide} * ${power(places)}) * ${power(-places)}`);
 }
 
 const power = (exponent: number): string => numberLiteral(`1e${exponent}`).sql;

@@ -5,7 +5,7 @@ import { expr, sqlList, textLiteral, unsupported, type Expr } from '../expr.js';
 import { apply, isAggregate, type Call } from '../functions/definition.js';
 import { definitionOf, functionNames } from '../functions/index.js';
 import { HASH_ADVICE } from '../functions/table-facts.js';
-import { deferred } from '../once.js';
+import { deferEvaluation } from '../once.js';
 import { innerScope, relationAt, type ColumnScope } from '../scope.js';
 import { storedFunction } from '../storage-names.js';
 import { readType, UNKNOWN, VARIANT } from '../types.js';
@@ -74,7 +74,7 @@ function readArguments(cursor: Cursor, call: Call): void {
       const { sql, fields } = query(cursor, scope);
       args.push(expr(`(${sql})`, fields[0]?.type ?? UNKNOWN));
     } else if (args.length === 1 && (name === 'FILTER' || name === 'TRANSFORM')) {
-      args.push(deferred(lambda(cursor, scope)));
+      args.push(deferEvaluation(lambda(cursor, scope)));
     } else args.push((name === 'POSITION' ? operand : expression)(cursor, scope));
   } while (cursor.take(',') || cursor.take(name === 'POSITION' ? 'IN' : 'FROM'));
   readNulls(cursor, call);

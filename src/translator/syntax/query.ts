@@ -13,7 +13,7 @@ import {
   type TranslatedQuery,
 } from '../scope.js';
 import { operand } from './grammar.js';
-import { select, type Body } from './select.js';
+import { select, type QueryBody } from './select.js';
 import { orderBy } from './window.js';
 
 type OnAnchor = (fields: readonly Field[]) => void;
@@ -74,7 +74,7 @@ function withClause(cursor: Cursor, outer: ColumnScope): ColumnScope {
   return scope;
 }
 
-function union(cursor: Cursor, scope: ColumnScope, onAnchor?: OnAnchor): Body {
+function union(cursor: Cursor, scope: ColumnScope, onAnchor?: OnAnchor): QueryBody {
   const first = intersection(cursor, scope);
   if (cursor.is('UNION', 'ALL')) onAnchor?.(first.fields);
   const branches = [first];
@@ -88,13 +88,13 @@ function union(cursor: Cursor, scope: ColumnScope, onAnchor?: OnAnchor): Body {
   return operators.length === 0 ? first : combine(branches, operators);
 }
 
-function intersection(cursor: Cursor, scope: ColumnScope): Body {
+function intersection(cursor: Cursor, scope: ColumnScope): QueryBody {
   let body = branch(cursor, scope);
   while (cursor.take('INTERSECT')) body = combine([body, branch(cursor, scope)], ['INTERSECT']);
   return body;
 }
 
-function branch(cursor: Cursor, scope: ColumnScope): Body {
+function branch(cursor: Cursor, scope: ColumnScope): QueryBody {
   if (!cursor.is('(')) return select(cursor, scope);
   const { sql, fields } = cursor.inside((inner) => readQuery(inner, scope));
   const clausesFollow = ['ORDER', 'LIMIT', 'FETCH'].includes(cursor.key());
@@ -108,7 +108,7 @@ function over(fields: readonly Field[], outer: ColumnScope): ColumnScope {
   return scope;
 }
 
-function combine(branches: readonly Body[], operators: readonly string[]): Body {
+function combine(branches: readonly QueryBody[], operators: readonly string[]): QueryBody {
   const byName = operators.some((operator) => operator.endsWith('NAME'));
   const heads = [...(branches[0]?.fields ?? [])];
   for (const { fields } of branches) {

@@ -10,13 +10,13 @@ import { endsItems } from './lookahead.js';
 import { isStar, star } from './star.js';
 
 /** A query that an ORDER BY or a LIMIT may follow. */
-export interface Body extends TranslatedQuery {
+export interface QueryBody extends TranslatedQuery {
   /** What its ORDER BY can see, if more than its own columns. */
   readonly scope?: ColumnScope;
   readonly top?: string;
 }
 
-export function select(cursor: Cursor, outer: ColumnScope): Body {
+export function select(cursor: Cursor, outer: ColumnScope): QueryBody {
   cursor.expect('SELECT');
   const scope = innerScope(outer);
   const distinct = cursor.takeAny('DISTINCT', 'ALL') === 'DISTINCT' ? 'DISTINCT ' : '';

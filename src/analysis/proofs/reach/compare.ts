@@ -1,6 +1,12 @@
 // Compares the render for a first build with that for a later run.
 import { isCosmetic } from '../../parse/raw.js';
-import { columnsOf, conjunctsOf, type Expr, type From, type Item } from '../../parse/syntax.js';
+import {
+  columnsOf,
+  conjunctsOf,
+  type Expr,
+  type From,
+  type SelectItem,
+} from '../../parse/syntax.js';
 import type { Query, Select } from '../../parse/syntax.js';
 import type { QueryClaim } from './claim.js';
 import {
@@ -144,7 +150,7 @@ function compareSources(
   return sameIf(spelling(first?.raw) === spelling(later?.raw));
 }
 
-function compareItems(first: Item, later: Item, around: Surroundings): Added {
+function compareItems(first: SelectItem, later: SelectItem, around: Surroundings): Added {
   if (first.kind === 'star' || later.kind === 'star') {
     return sameIf(spelling(first) === spelling(later));
   }

@@ -1,7 +1,7 @@
 // Follows changed rows up through the plan. The other readings are taken with their old and their
 // new rows, so the result holds whichever of them changed at the same time.
 import { quoteName } from '../../../sql-text/quoting.js';
-import { isConstant, type Merge, type Node, type Table, type Term } from '../../bind/plan.js';
+import { isConstant, type SetResult, type Node, type Table, type Term } from '../../bind/plan.js';
 import { termsIn, within } from '../../bind/plan.js';
 import type { Literal } from './claim.js';
 import { followBlock } from './follow-block.js';
@@ -72,7 +72,7 @@ function followTable(follower: Follower, table: Table, { wanted, changed }: Ask)
 }
 
 /** A row that a set operation gains or loses equals a row that one of its sides did. */
-function followMerge(follower: Follower, merge: Merge, ask: Ask): Skeleton {
+function followMerge(follower: Follower, merge: SetResult, ask: Ask): Skeleton {
   const isColumn = (term: Term) => term.kind === 'merged' && term.last === merge.last;
   const { atoms, exact } = splitTerms(ask, isColumn);
   const branches = merge.sides.flatMap((side, index) => {

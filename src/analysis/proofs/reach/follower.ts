@@ -1,6 +1,12 @@
 // The steps that following changed rows through any operator is made of.
 import type { NameOf, Writer } from '../../bind/as-written.js';
-import { type Condition, equalitiesOf, type Fact, factsOf, isConstant } from '../../bind/plan.js';
+import {
+  type BoundCondition,
+  equalitiesOf,
+  type Fact,
+  factsOf,
+  isConstant,
+} from '../../bind/plan.js';
 import type { Node, Term } from '../../bind/plan.js';
 import { type Ask, enclose, type Equality, Lost, type Skeleton } from './skeleton.js';
 
@@ -50,7 +56,7 @@ export function project(
   });
 }
 
-export const equalitiesIn = (conditions: readonly Condition[]): Equality[] =>
+export const equalitiesIn = (conditions: readonly BoundCondition[]): Equality[] =>
   conditions.flatMap((condition) =>
     equalitiesOf([condition]).map((sides) => ({
       sides,

@@ -1,4 +1,10 @@
-import { type Block, type Condition, isConstant, type Node, type Term } from '../../bind/plan.js';
+import {
+  type Block,
+  type BoundCondition,
+  isConstant,
+  type Node,
+  type Term,
+} from '../../bind/plan.js';
 import { lookUp } from '../../bind/slots.js';
 import { findHiddenConstruct } from './follow-block.js';
 import { columnsIn, type Subject } from './subject.js';
@@ -22,7 +28,10 @@ export function findGroups({ root }: Subject): string[] | undefined {
 }
 
 /** Lists of values that no two rows share. `outer` are the filters above the node. */
-function uniqueSetsOf(node: Node | undefined, outer: readonly Condition[]): (readonly Term[])[] {
+function uniqueSetsOf(
+  node: Node | undefined,
+  outer: readonly BoundCondition[],
+): (readonly Term[])[] {
   if (node?.kind !== 'block' && node?.kind !== 'merge') return [];
   if (node.syntax.foreign.length > 0) return [];
   const whole = node.slots.every(({ kind }) => kind === 'named') ? [namedTerms(node.slots)] : [];
@@ -41,7 +50,7 @@ function uniqueSetsOf(node: Node | undefined, outer: readonly Condition[]): (rea
 
 const keepsFirstRowOf =
   (window: Block['windows'][number]) =>
-  ({ term }: Condition): boolean => {
+  ({ term }: BoundCondition): boolean => {
     if (term.kind !== 'call' || !isCall(window.expr.call, 'row_number')) return false;
     const args = term.expr.name === 'eq' ? [term.args, term.args.toReversed()] : [term.args];
     return args.some(

@@ -1,7 +1,7 @@
 import type { InputName } from '../../../manifest/build.js';
 import { parenthesized, quoteName } from '../../../sql-text/quoting.js';
 import { createWriter, type Writer } from '../../bind/as-written.js';
-import { bind, type Bound } from '../../bind/bind.js';
+import { bind, type BoundQuery } from '../../bind/bind.js';
 import type { Parser } from '../../parse/parser.js';
 import {
   type Block,
@@ -79,7 +79,7 @@ export function bindSubject(
     }
     return chosen;
   };
-  let plan: Bound;
+  let plan: BoundQuery;
   try {
     plan = bind(query, guess, {
       onAlias: (chosen, others) => guesses.push({ chosen, others, isAlias: true }),

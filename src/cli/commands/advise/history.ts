@@ -3,7 +3,7 @@ import { receiptsOf } from '../../../statements/ledger/ledger.js';
 import type { Model } from '../../../manifest/manifest.js';
 import { qualified, quoteName, quoteText, type Relation } from '../../../sql-text/quoting.js';
 import type { Capabilities, Session } from '../../../runner/index.js';
-import { type History, REFRESHES_MIN } from '../../../analysis/advice/history.js';
+import { type RefreshHistory, REFRESHES_MIN } from '../../../analysis/advice/history.js';
 
 /** Of each kind, so that the advice follows a model that has been fixed. */
 const REFRESHES_MAX = 20;
@@ -34,7 +34,7 @@ where state = 'SUCCEEDED' and refresh_action <> 'NO_DATA'`;
 export async function latestRefreshes(
   session: Session,
   all: string,
-): Promise<History['refreshes']> {
+): Promise<RefreshHistory['refreshes']> {
   const { rows } = await session.query(
     `select iff(is_full, 1, 0), duration_ms, row_count from (${all}) as refreshes\n` +
       `qualify row_number() over (partition by is_full order by recency desc) <= ${REFRESHES_MAX}\n` +
@@ -52,7 +52,7 @@ export async function readHistory(
   { capabilities, session }: { readonly capabilities: Capabilities; readonly session: Session },
   { build, relation }: Model,
   catalog: readonly CatalogEntry[],
-): Promise<History | undefined> {
+): Promise<RefreshHistory | undefined> {
   const exists = (wanted: Relation) =>
     catalog.some((entry) => qualified(entry.relation) === qualified(wanted));
   if ((build.kind !== 'incremental' && build.kind !== 'dynamic_table') || !exists(relation))

@@ -29,16 +29,17 @@ export function planLines({ kind, models, warnings }: Forecast): string[] {
   ];
 }
 
+function describeIdle(model: ModelForecast): string {
+  if (model.error !== null) return 'cannot be built';
+  if (hasWork(model)) return 'restated';
+  return model.mayFollow.length > 0 ? 'nothing due yet' : 'nothing due';
+}
+
 function modelLines(model: ModelForecast): string[] {
   const { name, batches, ranges, reasons, follows, mayFollow, warnings, error } = model;
   if (model.unchanged) return [`${name}: skipped, since nothing that it reads has changed`];
   const summary = [...reasons, ...batchesText(batches)].join(', ');
-  const idle =
-    error !== null
-      ? 'cannot be built'
-      : hasWork(model)
-        ? 'restated'
-        : `nothing due${mayFollow.length > 0 ? ' yet' : ''}`;
+  const idle = describeIdle(model);
   const hidden = ranges.length - RANGES_SHOWN_MAX;
   const details = [
     ...table(

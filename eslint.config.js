@@ -8,7 +8,7 @@ const BASE = ['base', 'time', 'sql-text'];
 const MANIFEST = below(BASE, 'manifest');
 const PURE = below(MANIFEST, 'triggers', 'changes', 'planning', 'statements');
 const RENDER = below(PURE, 'analysis/tokens', 'template', 'render');
-const RUNNER = below(RENDER, 'runner');
+const RUNNER = below(RENDER, 'artifacts', 'runner');
 const ADAPTERS = below(RUNNER, 'translator', 'adapters');
 const LOCAL = below(ADAPTERS, 'functions', 'data-files', 'project', 'local');
 const LAYERS = {
@@ -26,7 +26,8 @@ const LAYERS = {
   'src/translator': BASE,
   'src/data-files': RUNNER,
   'src/project': below(RENDER, 'analysis', 'data-files'),
-  'src/runner': RENDER,
+  'src/artifacts': RENDER,
+  'src/runner': below(RENDER, 'artifacts'),
   'src/adapters': ADAPTERS,
   functions: ADAPTERS,
   'src/local': LOCAL,

@@ -1,5 +1,6 @@
 // The parts of a manifest that only `render` reads.
 import type { InputName } from './build.js';
+import type { Documentation } from './documentation.js';
 
 /** Plain data from a YAML file or a `config()` call. */
 export type Data = Readonly<Record<string, unknown>>;
@@ -44,6 +45,9 @@ export interface HookCode extends Statement {
 export interface ProjectCode {
   /** The root package. */
   readonly package: string;
+  readonly documentation?: Documentation | undefined;
+  /** Of each package that has one. */
+  readonly versions?: Readonly<Record<string, string>> | undefined;
   readonly macros: readonly MacroCode[];
   /** What `var` sees in each package, with every override applied. */
   readonly vars: Readonly<Record<string, Data>>;
@@ -93,6 +97,8 @@ export interface SourceCode extends NodeCode {
 }
 
 export interface ModelCode extends NodeCode {
+  /** The settings that the user gave, without defaults. */
+  readonly declared?: Data | undefined;
   readonly body: ModelBody;
   readonly preHooks: readonly HookCode[];
   readonly postHooks: readonly HookCode[];

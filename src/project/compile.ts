@@ -8,6 +8,7 @@ import type { Settings } from '../manifest/settings.js';
 import { parsed } from '../render/dbt/templates.js';
 import { loadYaml } from '../render/dbt/yaml-functions.js';
 import { readConsumers } from './dbt/consumers.js';
+import { readDocumentation } from './dbt/documentation.js';
 import { readSelectors } from './dbt/selectors-file.js';
 import { type Fault, Faults } from './link/faults.js';
 import { readDbtStyle } from './dbt/index.js';
@@ -153,7 +154,15 @@ async function manifestOf(project: Project, givenVars: readonly string[]): Promi
   const { sources, tests, code, environment } = ordered;
   const { database, schema, target, env } = environment;
   const built = JSON.stringify([models, sources, tests, code, database, schema, target, env]);
-  refuseStoredSecrets(code, built);
-  const consumers = readConsumers(project, ordered, dbt.consumers);
-  return { ...ordered, models, consumers, selectors: readSelectors(project), version: hash(built) };
+  const consumers = readConsumers(project, ordered, dbt.properties.consumers);
+  const documentation = readDocumentation(project, ordered, dbt.properties);
+  refuseStoredSecrets(code, built + JSON.stringify([consumers, documentation]));
+  return {
+    ...ordered,
+    models,
+    consumers,
+    code: { ...code, documentation },
+    selectors: readSelectors(project),
+    version: hash(built),
+  };
 }

@@ -77,8 +77,12 @@ function absorb(outer: Reading, inner: Reading): void {
 /** A parent that the graph does not show might be read before it is built. */
 function refuseHiddenParents({ subject: { model }, context }: Setting, reading: Reading): void {
   if (!model || !context.warehouse) return;
+  // A source is no parent in dbt, even when a seed fills its table.
+  const seeds = [...reading.sources].map(
+    (name) => nodesOf(context.manifest).sources.get(name)?.code.seed,
+  );
   const hidden = [...reading.models].find(
-    (name) => name !== model.name && !model.parents.includes(name),
+    (name) => name !== model.name && !model.parents.includes(name) && !seeds.includes(name),
   );
   if (hidden === undefined) return;
   throw new ModelError(

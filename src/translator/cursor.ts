@@ -73,6 +73,11 @@ export class Cursor {
     private readonly endOffset: number,
   ) {}
 
+  /** Whether the whole statement's text matches. */
+  mentions(pattern: RegExp): boolean {
+    return pattern.test(this.sql);
+  }
+
   get done(): boolean {
     return this.at >= this.nodes.length;
   }

@@ -23,4 +23,5 @@ ascii('A'), chr(233), unicode(''), editdistance('kitten', 'sitting'), editdistan
 uuid_string('6ba7b810-9dad-11d1-80b4-00c04fd430c8', 'python.org') ==> 886313e1-3b8a-5372-9b90-0c9aee199e5d
 s::varchar(9), try_cast(s as varchar(3)), cast(i as string), current_database(), current_schema() ==> Tide mark | NULL | 7 | DEV | PUBLIC
 s::varchar(3) ==> !too long
+parse_ip('1.0.0.2', 'inet'):ipv4::int, parse_ip('1.0.0.2/24', 'INET'):ipv4_range_end::int, parse_ip('1.256.0.2', 'inet', 1):error is not null ==> 16777218 | 16777471 | true
 `);

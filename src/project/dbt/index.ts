@@ -1,5 +1,5 @@
 import type { InputName } from '../../manifest/build.js';
-import type { Source } from '../../manifest/manifest.js';
+import { isUncompiled, type Source } from '../../manifest/manifest.js';
 import { qualified } from '../../sql-text/quoting.js';
 import { readDrafts } from './drafts.js';
 import type { FolderSettings } from './folder-settings.js';
@@ -31,6 +31,9 @@ export async function readDbtStyle(project: Project, folders: FolderSettings, ot
       disabled.push(`model:${draft.name}`, `model:${home.name}.${draft.name}`);
       continue;
     }
+    // Of two files with one name, one is meant to be disabled. One at fault cannot say which.
+    const twin = packageOf.has(name) && models.find(({ model }) => model.name === name);
+    if (twin && [twin, unlinked].some(({ model }) => isUncompiled(model))) continue;
     packageOf.set(name, home.name);
     models.push(unlinked);
     if (described) tested.push({ target: `model:${name}`, described, version: version?.node });
@@ -71,5 +74,5 @@ export async function readDbtStyle(project: Project, folders: FolderSettings, ot
     ...tested.flatMap((each) => genericTestsOf(project, each)),
     ...singularTestsOf(project, properties).filter(({ file }) => !others.taken.has(file)),
   ];
-  return { models, sources, tests, disabled, consumers: properties.consumers };
+  return { models, sources, tests, disabled, properties };
 }

@@ -50,21 +50,21 @@ export const RENDERED_LATE = words('pre_hook post_hook sql_header description');
 export const PROJECT_KEYS = words(`
   name vars quoting dispatch models seeds snapshots sources tests data_tests on-run-start on-run-end
   model-paths seed-paths snapshot-paths macro-paths test-paths source-paths data-paths
-  packages-install-path target-path clean-targets
+  packages-install-path target-path clean-targets docs-paths
 `);
 
 export const PROJECT_KEYS_PASSED_OVER = words(`
-  version config-version profile analysis-paths asset-paths docs-paths function-paths
+  version config-version profile analysis-paths asset-paths function-paths
   log-path require-dbt-version query-comment flags dbt-cloud restrict-access
   exposures metrics semantic-models saved-queries unit_tests analyses functions modules-path
 `);
 
 export const PROPERTY_FILE_KEYS = words(
-  'version models seeds snapshots sources data_tests tests exposures',
+  'version models seeds snapshots sources data_tests tests exposures macros groups',
 );
 
 export const PROPERTY_FILE_KEYS_PASSED_OVER = words(`
-  metrics semantic_models saved_queries macros analyses groups unit_tests functions anchors
+  metrics semantic_models saved_queries analyses unit_tests functions anchors
 `);
 
 export const PROPERTIES = words(`

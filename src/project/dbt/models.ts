@@ -129,6 +129,7 @@ async function readDraft(
         package: home.name,
         written,
         config: subjectWith(settings).config,
+        declared: settings.data(),
         columns,
         body,
         preHooks: hooks('pre_hook'),

@@ -93,3 +93,10 @@ export const uninstalledPackagesFile = (directory: string, packages: readonly Pa
   packages.length > 1
     ? undefined
     : ['packages.yml', 'dependencies.yml'].find((file) => existsSync(join(directory, file)));
+
+/** Further folders that hold docs blocks. */
+export const listDocsPaths = (yaml: YamlNode): string[] =>
+  yaml
+    .get('docs-paths')
+    .oneOrMore()
+    .map((path) => posix.join(posix.dirname(yaml.file), path.text()));

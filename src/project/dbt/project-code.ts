@@ -40,6 +40,11 @@ export function readProjectCode(
   const code = {
     package: root.name,
     macros,
+    versions: Object.fromEntries(
+      packages.flatMap(({ name, yaml }) =>
+        yaml.get('version').absent ? [] : [[name, yaml.get('version').text()]],
+      ),
+    ),
     vars: Object.fromEntries(
       packages.map((each) => [each.name, varsOf(each, packages, overrides)]),
     ),

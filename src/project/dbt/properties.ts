@@ -33,6 +33,8 @@ const CONSUMER_KEYS = [
 
 export interface Properties {
   readonly consumers: readonly DescribedConsumer[];
+  readonly groups: readonly Described[];
+  readonly macros: readonly Described[];
   /** Models, seeds and snapshots, by `package.name`. */
   readonly nodes: ReadonlyMap<string, Described>;
   readonly sources: readonly Described[];
@@ -45,9 +47,13 @@ export function readProperties(project: Project): Properties {
   const tests = new Map<string, Described>();
   const sources: Described[] = [];
   const consumers: DescribedConsumer[] = [];
+  const groups: Described[] = [];
+  const macros: Described[] = [];
   for (const home of project.packages) {
-    const { model, seed, snapshot, test } = home.files;
-    const files = new Map([...model, ...seed, ...snapshot, ...test].map((it) => [it.file, it]));
+    const { model, seed, snapshot, test, macro } = home.files;
+    const files = new Map(
+      [...model, ...seed, ...snapshot, ...test, ...macro].map((it) => [it.file, it]),
+    );
     for (const each of files.values()) {
       if (each.extension !== 'yml' && each.extension !== 'yaml') continue;
       const yaml = readDbtYaml(project.directory, each.file);
@@ -68,13 +74,15 @@ export function readProperties(project: Project): Properties {
       }
       checkKeys(project, home, yaml, PROPERTY_FILE_KEYS, PROPERTY_FILE_KEYS_PASSED_OVER);
       sources.push(...entries('sources'));
+      groups.push(...entries('groups'));
+      macros.push(...entries('macros'));
       for (const [key, type] of CONSUMER_KEYS)
         consumers.push(...entries(key).map((entry) => ({ ...entry, type })));
       for (const it of ['data_tests', 'tests'].flatMap(entries)) add(tests, it);
       for (const it of ['models', 'seeds', 'snapshots'].flatMap(entries)) add(nodes, it);
     }
   }
-  return { nodes, sources, tests, consumers };
+  return { nodes, sources, tests, consumers, groups, macros };
 }
 
 function add(all: Map<string, Described>, entry: Described): void {
@@ -123,7 +131,10 @@ export function columnsOf(node: YamlNode | undefined): Data | undefined {
     const name = column.get('name').text();
     const { data_type = null, quote = null, tags = [] } = column.mapping();
     const meta = { ...column.get('meta').mapping(), ...column.get('config').get('meta').mapping() };
-    return [name, { name, data_type, quote, tags, meta, description: '' }] as const;
+    return [
+      name,
+      { name, data_type, quote, tags, meta, config: { meta, tags }, description: '' },
+    ] as const;
   });
   return columns.length > 0 ? Object.fromEntries(columns) : undefined;
 }

@@ -74,12 +74,27 @@ const asNative = (value: Value): Value =>
     ? (orElse(null, () => asBoolean(value)) ?? parsedOr(value, value))
     : value;
 
-export const FILTERS: ReadonlyMap<string, HostFunction> = new Map(
-  [
-    hostFunction('as_text', ['value'], toText),
-    hostFunction('as_bool', ['value'], asBoolean),
-    hostFunction('as_number', ['value'], asNumber),
-    hostFunction('as_native', ['value'], asNative),
-    hostFunction('is_list', ['value'], (value) => Array.isArray(value)),
-  ].map((filter) => [filter.name, filter]),
+const CONVERSIONS = {
+  as_text: toText,
+  as_bool: asBoolean,
+  as_number: asNumber,
+  as_native: asNative,
+};
+
+const filtersFrom = (apply: (convert: (value: Value) => Value, value: Value) => Value) =>
+  new Map(
+    [
+      ...Object.entries(CONVERSIONS).map(([name, convert]) =>
+        hostFunction(name, ['value'], (value) => apply(convert, value)),
+      ),
+      hostFunction('is_list', ['value'], (value) => Array.isArray(value)),
+    ].map((filter) => [filter.name, filter]),
+  );
+
+/** In YAML, dbt converts only the final result, so `a == 'b' | as_bool` is no error. */
+export const FILTERS: ReadonlyMap<string, HostFunction> = filtersFrom((convert, value) =>
+  orElse(value, () => convert(value)),
 );
+
+/** In SQL they change nothing, as in dbt. */
+export const TEXT_FILTERS: ReadonlyMap<string, HostFunction> = filtersFrom((_, value) => value);

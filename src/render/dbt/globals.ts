@@ -23,7 +23,7 @@ import { environmentVariable } from './variables.js';
 import { YAML_FUNCTIONS } from './yaml-functions.js';
 
 /** The dbt release whose behaviour templates should assume. */
-const DBT_VERSION = '1.11.0';
+export const DBT_VERSION = '1.11.0';
 
 function target({ context }: RenderScope): Value {
   const { environment, code } = context.manifest;

@@ -86,7 +86,11 @@ export class Macros {
 
   dispatch(callerPackage: string): Value {
     return hostFunction('dispatch', ['macro_name', 'macro_namespace?'], (key, space) => {
-      const [name, namespace] = [toText(key), optionalText(space)];
+      const [name, given = ''] = [toText(key), optionalText(space)];
+      // A namespace that is no package counts as none.
+      const isKnown =
+        given === 'dbt' || macrosOf(this.#code).has(given) || own(this.#code.dispatch, given);
+      const namespace = isKnown ? given : undefined;
       const names = PREFIXES.map((prefix) => prefix + name);
       const nearby = [this.scope.subject.package, this.#code.package, callerPackage];
       const macro =

@@ -1,9 +1,16 @@
 import type { InputName } from '../../manifest/build.js';
 import { didYouMean } from '../../base/errors.js';
 import type { Model } from '../../manifest/manifest.js';
-import { fail, hostFunction, toText, type Value } from '../../template/index.js';
+import {
+  fail,
+  fromJs,
+  hostFunction,
+  hostObject,
+  toText,
+  type Value,
+} from '../../template/index.js';
 import { modelRelation, sourceRelation } from '../inputs.js';
-import { nodesOf } from '../lookup.js';
+import { nodesOf, own } from '../lookup.js';
 import type { RenderScope } from '../scope.js';
 import { RelationValue } from './relation.js';
 import { optionalText } from './templates.js';
@@ -51,7 +58,36 @@ function findModel(scope: RenderScope, name: string, from?: string, version?: st
   return fail(`"${name}" could mean any of ${names}`, 'use the full name');
 }
 
-export const ref = (scope: RenderScope): Value =>
+/** Packages reach dbt's loaded project through `ref.config`. */
+function describeProject({ context: { manifest } }: RenderScope): Value {
+  const { code, environment } = manifest;
+  const describe = (name: string) => ({
+    project_name: name,
+    version: own(code.versions, name) ?? null,
+  });
+  const config = {
+    ...describe(code.package),
+    dependencies: Object.fromEntries(Object.keys(code.vars).map((name) => [name, describe(name)])),
+    profile_name: code.package,
+    target_name: environment.target,
+    threads: environment.concurrency,
+    quoting: code.quoting,
+    cli_vars: {},
+    args: {},
+    target_path: 'target',
+    project_root: '.',
+  };
+  return fromJs(config);
+}
+
+export function ref(scope: RenderScope): Value {
+  const find = findRef(scope);
+  return hostObject('ref', (name) => (name === 'config' ? describeProject(scope) : undefined), {
+    call: (args, kwargs) => find.call(args, kwargs),
+  });
+}
+
+const findRef = (scope: RenderScope) =>
   hostFunction('ref', ['name', 'model?', 'v?', 'version?'], (first, second, v, version) => {
     const name = toText(second ?? first);
     if (scope.unlinked) return standIn(scope, name);

@@ -1,3 +1,4 @@
+import { ADDRESSES } from './addresses.js';
 import { AGGREGATES } from './aggregates.js';
 import { CONDITIONALS } from './conditionals.js';
 import { CONTEXT } from './context.js';
@@ -16,6 +17,7 @@ let byName: ReadonlyMap<string, Definition> | undefined;
 function definitions(): ReadonlyMap<string, Definition> {
   byName ??= new Map(
     [
+      ADDRESSES,
       AGGREGATES,
       CONDITIONALS,
       CONTEXT,

@@ -131,15 +131,16 @@ function readTable(cursor: Cursor, scope: ColumnScope): TranslatedTable {
     cursor.next();
     return cursor.inside((inner) =>
       inner.peek()?.kind === 'string'
-        ? namedTable(cursorOver(inner.string()).path(), scope)
+        ? namedTable(cursorOver(inner.string()), scope)
         : tableFunction(inner, scope),
     );
   }
   if (cursor.is('@')) unsupported('Reading from a stage', 'use the load command');
-  return lateral ? tableFunction(cursor, scope) : namedTable(cursor.path(), scope);
+  return lateral ? tableFunction(cursor, scope) : namedTable(cursor, scope);
 }
 
-function namedTable(path: readonly string[], scope: ColumnScope): TranslatedTable {
+function namedTable(cursor: Cursor, scope: ColumnScope): TranslatedTable {
+  const path = cursor.path();
   const relation = relationAt(scope.context, path);
   const { name } = relation;
   if (path.length === 1) {
@@ -151,6 +152,7 @@ function namedTable(path: readonly string[], scope: ColumnScope): TranslatedTabl
     }
     if (name === 'DUAL') return { sql: '(SELECT NULL AS "COLUMN1")', fields: [], name };
   }
-  if (relation.schema.toUpperCase() === 'INFORMATION_SCHEMA') return informationSchema(relation);
+  if (relation.schema.toUpperCase() === 'INFORMATION_SCHEMA')
+    return informationSchema(relation, scope.context, cursor.mentions(/\brow_count\b/i));
   return storedTable(scope.context, existing(scope.context, relation));
 }

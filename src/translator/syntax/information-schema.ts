@@ -1,6 +1,7 @@
 import { quoteName, type Relation } from '../../sql-text/quoting.js';
 import { duckText, unsupported } from '../expr.js';
 import type { TranslatedTable } from '../rows.js';
+import type { SessionContext } from '../scope.js';
 import { INSTANT, INT, TEXT, type Type } from '../types.js';
 
 type Columns = Record<string, string | readonly [string, Type]>;
@@ -30,6 +31,7 @@ const CATALOG = new Map<string, readonly [string, Columns]>([
           "make_timestamptz(COALESCE(CAST(comment ->> 'createdMs' AS BIGINT), 0) * 1000)",
           INSTANT,
         ],
+        COMMENT: "comment ->> 'comment'",
         IS_TRANSIENT: "CASE WHEN (comment ->> 'transient') = 'true' THEN 'YES' ELSE 'NO' END",
         IS_ICEBERG: "CASE WHEN (comment ->> 'iceberg') = 'true' THEN 'YES' ELSE 'NO' END",
         IS_DYNAMIC: "CASE WHEN (comment ->> 'kind') = 'dynamic_table' THEN 'YES' ELSE 'NO' END",
@@ -46,6 +48,7 @@ const CATALOG = new Map<string, readonly [string, Columns]>([
         ORDINAL_POSITION: ['column_index::BIGINT', INT],
         IS_NULLABLE: "CASE WHEN is_nullable THEN 'YES' ELSE 'NO' END",
         DATA_TYPE,
+        COMMENT: 'comment',
         CHARACTER_MAXIMUM_LENGTH: [
           "CASE WHEN data_type = 'VARCHAR' THEN 16777216::BIGINT END",
           INT,
@@ -60,7 +63,22 @@ const CATALOG = new Map<string, readonly [string, Columns]>([
   ],
 ]);
 
-export function informationSchema({ database, name }: Relation): TranslatedTable {
+/** DuckDB's own figure counts deleted rows, so each table is counted. */
+function rowCountSql(context: SessionContext, within: string): string {
+  const own = `format('"{}"."{}"', replace(schema_name, '"', '""'), replace(table_name, '"', '""'))`;
+  const names = context.values(`SELECT ${own} FROM duckdb_tables() WHERE ${within}`);
+  const counts = names.map(
+    (name) => `WHEN ${duckText(name ?? '')} THEN (SELECT count(*) FROM ${name ?? ''})`,
+  );
+  return counts.length > 0 ? `CASE ${own} ${counts.join(' ')} END` : 'NULL::BIGINT';
+}
+
+/** `counts` is whether the statement names ROW_COUNT, which costs a scan of every table. */
+export function informationSchema(
+  { database, name }: Relation,
+  context: SessionContext,
+  counts: boolean,
+): TranslatedTable {
   const [from, columns] =
     CATALOG.get(name.toUpperCase()) ?? unsupported(`INFORMATION_SCHEMA.${name}`);
   const fields = Object.entries(columns).map(([column, value]) => {
@@ -68,6 +86,14 @@ export function informationSchema({ database, name }: Relation): TranslatedTable
     return { name: column, type, sql: `${sql} AS ${quoteName(column)}` };
   });
   const within = `starts_with(upper(schema_name), ${duckText(`${database.toUpperCase()}.`)})`;
+  if (counts && name.toUpperCase() === 'TABLES') {
+    if (context.isStored) unsupported('ROW_COUNT of INFORMATION_SCHEMA.TABLES in a view');
+    fields.push({
+      name: 'ROW_COUNT',
+      type: INT,
+      sql: `${rowCountSql(context, within)} AS "ROW_COUNT"`,
+    });
+  }
   const items = fields.map(({ sql }) => sql).join(', ');
   return { sql: `(SELECT ${items} FROM ${from} WHERE ${within})`, fields, name };
 }

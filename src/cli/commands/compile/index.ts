@@ -1,5 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createManifestFile } from '../../../artifacts/manifest-file.js';
+import { createInvocation, writeArtifact } from '../../artifact-files.js';
 import { hash } from '../../../base/hash.js';
 import { isUncompiled } from '../../../manifest/manifest.js';
 import { chosenModels, withDeferral } from '../../change/prepare.js';
@@ -39,6 +41,11 @@ export default (async (context, _args, { select = [], exclude = [], vars }) => {
     return { name, file };
   });
   warnings.forEach(warn);
+  if (faults.length === 0) {
+    const main = rendered.filter(({ folder }) => folder !== 'incremental');
+    const described = createManifestFile(own, createInvocation(context.clock, 'compile'), main);
+    writeArtifact(context.directory, 'manifest.json', described);
+  }
   const count = (wanted: string) => rendered.filter(({ folder }) => folder === wanted).length;
   const blocked = models.filter(isUncompiled).map(({ name }) => name);
   const errors = (blocked.length > 0 || models.length === own.models.length ? faults : []).map(

@@ -1,0 +1,49 @@
+// What `--state DIR` gives: the artifacts of an earlier run of Tidemark or dbt.
+import { createManifestFile } from '../../artifacts/manifest-file.js';
+import { compareManifests, findFresher, findResults, listNodes } from '../../artifacts/state.js';
+import { InputError } from '../../base/errors.js';
+import { once } from '../../base/once.js';
+import type { Manifest } from '../../manifest/manifest.js';
+import type { Criterion } from '../../manifest/selection/criteria.js';
+import { idOfModel, idsByKey } from '../../render/dbt/nodes/ids.js';
+import { relationNamedBy, writtenExactly } from '../../render/names.js';
+import { createInvocation, findTargetFolder, readArtifact } from '../artifact-files.js';
+import type { Context } from '../context.js';
+
+const STATUSES = ['success', 'error', 'skipped', 'pass', 'warn', 'fail'];
+
+/** Answers `state:`, `result:` and `source_status:`. */
+export function compareWithState(context: Context, manifest: Manifest, folder: string) {
+  const now = once(() => createManifestFile(manifest, createInvocation(context.clock, 'state')));
+  const findIds = ({ method, value }: Criterion): string[] => {
+    if (method === 'state')
+      return compareManifests(now(), readArtifact(folder, 'manifest.json'), value);
+    if (method === 'result' && STATUSES.includes(value))
+      return findResults(readArtifact(folder, 'run_results.json'), value);
+    if (method === 'source_status' && value === 'fresher')
+      return findFresher(
+        readArtifact(findTargetFolder(context.directory), 'sources.json'),
+        readArtifact(folder, 'sources.json'),
+      );
+    throw new InputError(`"${method}:${value}" is not a selector`, {
+      hint: `use source_status:fresher, or result: and one of ${STATUSES.join(', ')}`,
+    });
+  };
+  return (criterion: Criterion): string[] => {
+    const ids = new Set(findIds(criterion));
+    return [...idsByKey(manifest)].filter(([, id]) => ids.has(id)).map(([key]) => key);
+  };
+}
+
+/** The models that the earlier manifest has, in the places where it has them. */
+export function locateInState(manifest: Manifest, folder: string): Manifest {
+  const nodes = listNodes(readArtifact(folder, 'manifest.json'));
+  const models = manifest.models.flatMap((model) => {
+    const name = nodes.get(idOfModel(model))?.relation_name;
+    const relation = typeof name === 'string' ? relationNamedBy(name) : undefined;
+    return relation
+      ? { ...model, relation, code: { ...model.code, written: writtenExactly(relation) } }
+      : [];
+  });
+  return { ...manifest, models, environment: { ...manifest.environment, name: folder } };
+}

@@ -98,9 +98,8 @@ async function install({ source, cwd }) {
   await succeed('npm', ['install', ...options, await source()], { cwd, env });
 }
 
-beforeAll(async () => void (await Promise.all(INSTALLS.map(install))));
-
-describe.each(INSTALLS)('installed from $from', ({ cwd }) => {
+describe.each(INSTALLS)('installed from $from', ({ source, cwd }) => {
+  beforeAll(() => install({ source, cwd }));
   const npx = (...args: string[]) => succeed('npx', ['--no', '--', ...args], { cwd, env });
 
   test('init gives a project that runs', async () => {

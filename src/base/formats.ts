@@ -11,6 +11,8 @@ export const FORMATS = {
   progress: 2,
   runPointer: 2,
   suspects: 2,
+  builtTable: 2,
+  undoSweep: 2,
   // In the warehouse.
   fence: 2,
   receipt: 1,

@@ -1,5 +1,5 @@
 import type { Interval } from '../time/intervals.js';
-import type { LoadTimeCursor, Layout } from './position.js';
+import type { LoadTimeCursor, Layout, Versions } from './position.js';
 
 /** Something that has happened to an input since its position. Changed rows stay in the warehouse. */
 export type Change =
@@ -19,6 +19,7 @@ export type ChangedRows =
       readonly layout: Layout;
       readonly afterVersion: number;
       readonly upToVersion: number;
+      readonly undone?: Versions | undefined;
     }
   | { readonly feed: 'shadow'; readonly table: string; readonly layout: Layout }
   | {

@@ -12,6 +12,8 @@ export interface Position {
   readonly token?: string | undefined;
   /** For an input that is a model: the last of its commits that has been read. */
   readonly commit?: Seen | undefined;
+  /** Later commits of that model that cancel out: this reader never saw them, and they were undone. */
+  readonly undone?: Versions | undefined;
   readonly feed: Feed;
   /** Rows before this event time were seen to be pruned, so an event's range there is routine. */
   readonly prunedBeforeMs?: number | undefined;
@@ -19,6 +21,11 @@ export interface Position {
   readonly horizonMs?: number | undefined;
   /** Some row of it has been seen to change in place, or could have unseen. */
   readonly hasUpdates?: boolean | undefined;
+}
+
+export interface Versions {
+  readonly afterVersion: number;
+  readonly upToVersion: number;
 }
 
 /** Where the input's next changes will be read from. */

@@ -60,6 +60,8 @@ export interface Model extends Input {
   readonly file: string;
   /** The table that MODEL-style queries call it, when `--schema` or `--defer` has put it elsewhere. */
   readonly namedAs?: Relation | undefined;
+  /** Under `--clone`: another environment's table, which each run of it starts from. */
+  readonly origin?: Relation | undefined;
   /** Package, folders below the model path, and name: what dotted selectors match. */
   readonly fqn: readonly string[];
   readonly parents: readonly string[];

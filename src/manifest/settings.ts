@@ -26,6 +26,8 @@ export interface Environment {
   readonly shadowMaxRows: number;
   /** The most rows that a run compares with the full query unasked. */
   readonly compareMaxRows: number;
+  /** How long an undo point is kept. With 0, none is made. */
+  readonly undoDays: number;
   readonly queryTag?: string | undefined;
   /** Absent when the warehouse is the embedded one. */
   readonly snowflake?: SnowflakeSettings | undefined;

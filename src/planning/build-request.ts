@@ -10,11 +10,18 @@ export type BuildRequest = {
 
 export type Goal =
   /** New rows and changes, or with `ranges` only those batches. */
-  | { readonly kind: 'run'; readonly ranges?: readonly Interval[] | undefined }
+  | {
+      readonly kind: 'run';
+      readonly ranges?: readonly Interval[] | undefined;
+      /** New columns, to be given their values in the stored rows first. */
+      readonly fill?: readonly string[] | undefined;
+    }
   | { readonly kind: 'full-refresh' }
   /** `isRoot` is false for a model that only lies below those that were named. */
   | { readonly kind: 'backfill'; readonly ranges: readonly Interval[]; readonly isRoot: boolean }
   | ({ readonly kind: 'repair' } & Repair)
+  /** Back to the point that one of `runs` made, or else after its parents. */
+  | { readonly kind: 'undo'; readonly runs: readonly string[]; readonly isRoot: boolean }
   /** Ends its doubts: a person has accepted its rows, or they were found to equal a rebuild. */
   | { readonly kind: 'settle'; readonly how: 'accepted' | 'verified' };
 
@@ -31,16 +38,19 @@ export interface Repair {
 
 /** The only time in which the model's own batches may run. Absent when all that are due do. */
 export function namedRanges(goal: Goal): readonly Interval[] | undefined {
-  if (goal.kind === 'repair') return [];
+  if (goal.kind === 'repair' || goal.kind === 'undo') return [];
   return goal.kind === 'run' || goal.kind === 'backfill' ? goal.ranges : undefined;
 }
 
 /** It runs no query for new rows. */
-export const redoesPast = ({ kind }: Goal): boolean => kind === 'backfill' || kind === 'repair';
+export const redoesPast = ({ kind }: Goal): boolean =>
+  kind === 'backfill' || kind === 'repair' || kind === 'undo';
 
 /** The run was asked for this model, and not only for one above it. */
 export function isRoot(goal: Goal): boolean {
   if (goal.kind === 'repair') return !goal.follows;
+  // A model that an undo builds has no point of its own.
+  if (goal.kind === 'undo') return false;
   return goal.kind !== 'backfill' || goal.isRoot;
 }
 

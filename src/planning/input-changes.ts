@@ -92,7 +92,7 @@ export function findChanges(facts: InputFacts, scan: ScanResult | undefined): Ch
 
 function findJournalChanges(
   facts: InputFacts,
-  { commit }: Position,
+  { commit, undone }: Position,
   { state, isBusy }: ParentFacts,
 ): Change[] {
   const { watched, entry } = facts;
@@ -111,13 +111,14 @@ function findJournalChanges(
     fitsLayout(journal.layout, entry.columns) &&
     coversReads(journal.layout, watched, entry.columns);
   if (!hasAll) {
-    const cause = refreshedVersion > afterVersion ? 'requested' : 'routine';
+    const cause =
+      refreshedVersion > (undone?.upToVersion ?? afterVersion) ? 'requested' : 'routine';
     return [{ kind: 'unknown', why: 'expired', cause }];
   }
   const { table, layout } = journal;
   const upToVersion = lastCommit(state).version;
   return [
-    { kind: 'rows', rows: { feed: 'journal', table, layout, afterVersion, upToVersion } },
+    { kind: 'rows', rows: { feed: 'journal', table, layout, afterVersion, upToVersion, undone } },
     ...edits,
   ];
 }

@@ -9,6 +9,7 @@ import { ALL_TIME, coarsen, type Interval, subtract, union } from '../time/inter
 import type { DynamicDefinition } from '../manifest/build.js';
 import type { ColumnHashes } from '../manifest/column-lineage.js';
 import type { History, Stamps } from '../manifest/traits.js';
+import { listPointTables, type Restoration, type UndoPoint } from './undo-points.js';
 
 /** The most ranges that `done` and `stale` each keep. Past it, the narrowest gaps are redone. */
 export const STORED_RANGES_MAX = 500;
@@ -77,6 +78,15 @@ export interface ModelState extends Seen {
     { readonly name: string; readonly workId: string; readonly coverage: Coverage } | undefined;
   /** A complete replacement. Whoever comes next publishes it before anything else. */
   readonly intent?: Intent | undefined;
+  readonly points?: readonly UndoPoint[] | undefined;
+  readonly restored?: Restoration | undefined;
+  readonly cloned?: Cloning | undefined;
+}
+
+/** The rows of `version` are those that another table, of that `birth`, had from `writtenVersion` to `sourceVersion`. */
+export interface Cloning extends Seen {
+  readonly writtenVersion: number;
+  readonly sourceVersion: number;
 }
 
 export interface Intent {
@@ -85,6 +95,8 @@ export interface Intent {
   readonly marks: ChangedTime;
   /** Its rows go into the table that is there, which keeps its policies. */
   readonly refills?: boolean | undefined;
+  /** It takes over the grants of the table that is there, whatever the model says. */
+  readonly copiesGrants?: boolean | undefined;
 }
 
 export const NO_COVERAGE: Coverage = {
@@ -165,11 +177,16 @@ export function applyFindings(coverage: Coverage, findings: Findings): Coverage 
 }
 
 /** The tables beside the model's own that the state still needs. */
-export function sideTablesIn({ coverage, aside, journal }: ModelState): string[] {
+export function sideTablesIn({ coverage, aside, journal, points = [] }: ModelState): string[] {
   const shadows = [coverage, aside?.coverage]
     .flatMap((each) => Object.values(each?.positions ?? {}))
     .flatMap((position) => (position?.feed.kind === 'shadow' ? position.feed.table : []));
-  return [...shadows, coverage.heldTable, journal?.table].flatMap((name) => name ?? []);
+  return [
+    ...shadows,
+    coverage.heldTable,
+    journal?.table,
+    ...points.flatMap(listPointTables),
+  ].flatMap((name) => name ?? []);
 }
 
 /** Only a shadow gives a net delta, which misses a row that came and went. */

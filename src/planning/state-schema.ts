@@ -14,6 +14,7 @@ import { HISTORIES } from '../manifest/traits.js';
 import { changeLog, intervals, seen, seenFields } from '../time/schemas.js';
 import type { OldState } from './format-1.js';
 import type { BuiltWith, ChangedTime, Coverage, ModelState } from './model-state.js';
+import { UNDO_REASONS, type UndoPoint } from './undo-points.js';
 
 // A model's state, as its fence row and its item hold it.
 
@@ -22,6 +23,7 @@ const builtWith = schemaOf<BuiltWith>()(() =>
     definition: maybeText,
     definitionWithoutVars: maybeText,
     stamps: z.optional(z.object({ definition: text, areGiven: flag })),
+    columns: z.optional(z.object({ rows: text, columns: z.record(text, text) })),
     perRunVar: flag,
     history: z.enum(HISTORIES),
     views: z.record(text, text),
@@ -75,6 +77,21 @@ const stateFields = <T>(ownCoverage: Schema<T>) => ({
   ),
 });
 
+export const undoPoint = schemaOf<UndoPoint>()(() =>
+  z.object({
+    table: text,
+    sideTableCount: number,
+    version: number,
+    runId: text,
+    workId: text,
+    before: z.enum(UNDO_REASONS),
+    rows: maybeNumber,
+    identity: text,
+    atMs: number,
+    untilMs: number,
+  }),
+);
+
 export const modelState = schemaOf<ModelState>()(() =>
   z.object({
     ...stateFields(coverage),
@@ -83,6 +100,11 @@ export const modelState = schemaOf<ModelState>()(() =>
     refreshedVersion: number,
     journal: z.optional(journal),
     token: maybeText,
+    points: z.optional(z.array(undoPoint)),
+    restored: z.optional(
+      z.object({ afterVersion: number, version: number, workId: text, writtenVersion: number }),
+    ),
+    cloned: z.optional(z.object({ ...seenFields, writtenVersion: number, sourceVersion: number })),
   }),
 );
 

@@ -1,7 +1,13 @@
 /** The runner's front door: all that a command may use of it. */
+export { diffModels } from './diff/diff.js';
+export type { Differences, ModelDiff, SampleRow } from './diff/model-diff.js';
+export { dropBranch, noteBranchTables } from './drop/branch.js';
+export { findOrphans } from './drop/orphans.js';
 export { forecast, type Forecast, type ModelForecast } from './forecast/forecast.js';
 export { readOnly } from './forecast/read-only.js';
 export { type Home } from './home.js';
+export { findEntries } from './model/catalog-entries.js';
+export { readStoredState } from './model/survey.js';
 export { isPermanentError } from './model/permanent-error.js';
 export { runTest, type TestResult } from './model/run-tests.js';
 export { type Clock, newId, systemClock } from './ports/clock.js';
@@ -16,6 +22,8 @@ export {
   type Warehouse,
   withSession,
 } from './ports/warehouse.js';
+export type { Application } from './records/application.js';
+export type { BuiltTable } from './records/built-tables.js';
 export { dueTime } from './records/build-plan.js';
 export { describeFollowed } from './records/followed.js';
 export { keys } from './records/keys.js';

@@ -64,7 +64,7 @@ create transient table if not exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6
 select id, boat, kilos, landed_at, loaded_at from ANALYTICS.raw.landings
 ;
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 1, state = ''{"format":2,"birth":"run-ID3","version":1,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","KILOS","LANDED_AT","LOADED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","perRunVar":false,"history":"keep","views":{}}},"changes":[],"restatements":[],"writtenVersion":0,"routineVersion":0,"refreshedVersion":0,"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_0_ID2","workId":"run-ID3","marks":{"changed":[{"startMs":-62135596800000,"endMs":253370764800000}],"restated":[]}}}'', touched = null where version = 0;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 1, state = ''{"format":2,"birth":"run-ID3","version":1,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","KILOS","LANDED_AT","LOADED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","columns":{"rows":"5423ebf1fceb","columns":{"ID":"0eca3ea32dac","BOAT":"693111068822","KILOS":"7d5beba7f276","LANDED_AT":"682f63e2e052","LOADED_AT":"3d9c8edf3e84"}},"perRunVar":false,"history":"keep","views":{}}},"changes":[],"restatements":[],"writtenVersion":0,"routineVersion":0,"refreshedVersion":0,"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_0_ID2","workId":"run-ID3","marks":{"changed":[{"startMs":-62135596800000,"endMs":253370764800000}],"restated":[]}}}'', touched = null where version = 0;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 tidemark_detail := (
@@ -82,7 +82,7 @@ BEGIN EXECUTE IMMEDIATE ''use schema "ANALYTICS"."GOLDEN"''; EXCEPTION WHEN OTHE
 create or replace transient table "ANALYTICS"."GOLDEN"."CATCHES" clone "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_0_ID2";
 drop table if exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_0_ID2";
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 2, state = ''{"format":2,"birth":"run-ID3","version":2,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","KILOS","LANDED_AT","LOADED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","perRunVar":false,"history":"keep","views":{}}},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":2,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 1;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 2, state = ''{"format":2,"birth":"run-ID3","version":2,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","KILOS","LANDED_AT","LOADED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","columns":{"rows":"5423ebf1fceb","columns":{"ID":"0eca3ea32dac","BOAT":"693111068822","KILOS":"7d5beba7f276","LANDED_AT":"682f63e2e052","LOADED_AT":"3d9c8edf3e84"}},"perRunVar":false,"history":"keep","views":{}}},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":2,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 1;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set touched = coalesce(''identity'' || '' '' || to_varchar((select to_varchar(date_part(epoch_millisecond, max(created))) from "ANALYTICS".information_schema.tables where table_schema = ''GOLDEN'' and table_name = ''CATCHES'')) || '';'', '''') || coalesce(iff(to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) = ''TOKEN'', ''pinned'' || '';'', null), '''');
@@ -137,6 +137,72 @@ END;';
 
 -- backfill, statement 2
 EXECUTE IMMEDIATE 'DECLARE
+tidemark_stop EXCEPTION (-20001, ''Tidemark stopped the batch'');
+tidemark_status VARCHAR DEFAULT ''done'';
+tidemark_rows NUMBER DEFAULT 0;
+tidemark_count NUMBER DEFAULT NULL;
+tidemark_label VARCHAR DEFAULT NULL;
+tidemark_detail VARCHAR DEFAULT NULL;
+BEGIN
+BEGIN
+create or replace transient table "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_UNDO" clone "ANALYTICS"."GOLDEN"."CATCHES";
+create or replace transient table "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_UNDO_0" clone "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0";
+create table if not exists "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_UNDO_STATE" as select state, watermark, touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7";
+BEGIN TRANSACTION;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":2,"birth":"run-ID3","version":3,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","KILOS","LANDED_AT","LOADED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","columns":{"rows":"5423ebf1fceb","columns":{"ID":"0eca3ea32dac","BOAT":"693111068822","KILOS":"7d5beba7f276","LANDED_AT":"682f63e2e052","LOADED_AT":"3d9c8edf3e84"}},"perRunVar":false,"history":"keep","views":{}},"identity":"CREATED"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":2,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH","points":[{"table":"SIDE_CATCHES_783D6EA0C7_2_ID4_UNDO","sideTableCount":1,"version":3,"runId":"run-ID5","workId":"run-ID5","before":"backfill","rows":2,"identity":"CREATED","atMs":1777874400000,"untilMs":1778479200000}]}'', touched = null where version = 2;
+tidemark_count := SQLROWCOUNT;
+IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID5'', ''run-ID5'', ''ID4'', ''keep'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+COMMIT;
+EXCEPTION
+WHEN tidemark_stop THEN
+ROLLBACK;
+WHEN OTHER THEN
+ROLLBACK;
+RAISE;
+END;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT()));
+END;';
+
+-- backfill, statement 3
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_found NUMBER;
+tidemark_token_0 VARCHAR;
+tidemark_columns_0 VARCHAR;
+tidemark_streams_0 VARCHAR;
+BEGIN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_0 := NULL;
+END;
+END;
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+INTO :tidemark_columns_0, :tidemark_found
+FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
+  t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
+  TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
+  c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+  ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
+IF (tidemark_found <> 1) THEN
+SHOW STREAMS IN DATABASE "ANALYTICS";
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
+INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+END IF;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+END;';
+
+-- backfill, statement 4
+select format, version, run_id, attempt, task, start_ms, end_ms, row_count from "ANALYTICS"."TIDEMARK"."RECEIPTS" where relation = '"ANALYTICS"."GOLDEN"."CATCHES"' and version > 2 and work_id = 'run-ID5' order by version;
+
+-- backfill, statement 5
+EXECUTE IMMEDIATE 'DECLARE
 tidemark_columns RESULTSET;
 BEGIN
 SELECT * FROM (
@@ -147,7 +213,7 @@ tidemark_columns := (SELECT "name", "type" FROM TABLE(RESULT_SCAN(LAST_QUERY_ID(
 RETURN TABLE(tidemark_columns);
 END;';
 
--- backfill, statement 3
+-- backfill, statement 6
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_stop EXCEPTION (-20001, ''Tidemark stopped the batch'');
 tidemark_status VARCHAR DEFAULT ''done'';
@@ -158,30 +224,30 @@ tidemark_detail VARCHAR DEFAULT NULL;
 tidemark_note_13 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
-create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS" as
+create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_KEYS" as
 select tidemark_key_0::NUMBER(38,0) as tidemark_key_0, max(mod(tidemark_effect, 10000000) - mod(tidemark_effect, 1000000)) + max(mod(tidemark_effect, 1000000) - mod(tidemark_effect, 100000)) + max(mod(tidemark_effect, 100000) - mod(tidemark_effect, 10000)) + max(mod(tidemark_effect, 10000)) as tidemark_effect from (select "ID" as tidemark_key_0, 4011000 as tidemark_effect from "ANALYTICS"."GOLDEN"."CATCHES" as keyed where ("LANDED_AT" >= ''2026-05-02 00:00:00''::timestamp_ntz and "LANDED_AT" < ''2026-05-04 00:00:00''::timestamp_ntz)
 union all select "ID" as tidemark_key_0, 4011000 as tidemark_effect from (
 select id, boat, kilos, landed_at, loaded_at from ANALYTICS.raw.landings
 ) as keyed where ("LANDED_AT" >= ''2026-05-02 00:00:00''::timestamp_ntz and "LANDED_AT" < ''2026-05-04 00:00:00''::timestamp_ntz)) as reached group by tidemark_key_0::NUMBER(38,0)
 ;
-create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_EXPECTED" as
+create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_EXPECTED" as
 select tidemark_row."ID", tidemark_row."BOAT", tidemark_row."KILOS", tidemark_row."LANDED_AT", tidemark_row."LOADED_AT" from (
 select id, boat, kilos, landed_at, loaded_at from ANALYTICS.raw.landings
-) as tidemark_row join "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS" as tidemark_groups on tidemark_row."ID" is not distinct from tidemark_groups.tidemark_key_0
+) as tidemark_row join "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_KEYS" as tidemark_groups on tidemark_row."ID" is not distinct from tidemark_groups.tidemark_key_0
 ;
-create transient table if not exists "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_HELD" (grp integer, batch_ms integer, hold integer, digest integer, row_count integer, has_surplus boolean, accepted boolean);
-create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES" (grp integer, batch_ms integer, row_hash integer, net integer, wanted integer, is_new boolean, shrinks boolean, applies boolean, requested boolean, hold integer, excused boolean, old_hold integer, accepted_digest integer);
+create transient table if not exists "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_3_ID6_HELD" (grp integer, batch_ms integer, hold integer, digest integer, row_count integer, has_surplus boolean, accepted boolean);
+create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" (grp integer, batch_ms integer, row_hash integer, net integer, wanted integer, is_new boolean, shrinks boolean, applies boolean, requested boolean, hold integer, excused boolean, old_hold integer, accepted_digest integer);
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":2,"birth":"run-ID3","version":3,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","KILOS","LANDED_AT","LOADED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","perRunVar":false,"history":"keep","views":{}},"identity":"CREATED","heldTable":"SIDE_CATCHES_783D6EA0C7_2_ID4_HELD"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[{"version":3,"ranges":[{"startMs":1777680000000,"endMs":1777852800000}]}],"writtenVersion":3,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 2;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 4, state = ''{"format":2,"birth":"run-ID3","version":4,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","KILOS","LANDED_AT","LOADED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","columns":{"rows":"5423ebf1fceb","columns":{"ID":"0eca3ea32dac","BOAT":"693111068822","KILOS":"7d5beba7f276","LANDED_AT":"682f63e2e052","LOADED_AT":"3d9c8edf3e84"}},"perRunVar":false,"history":"keep","views":{}},"identity":"CREATED","heldTable":"SIDE_CATCHES_783D6EA0C7_3_ID6_HELD"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[{"version":4,"ranges":[{"startMs":1777680000000,"endMs":1777852800000}]}],"writtenVersion":4,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH","points":[{"table":"SIDE_CATCHES_783D6EA0C7_2_ID4_UNDO","sideTableCount":1,"version":3,"runId":"run-ID5","workId":"run-ID5","before":"backfill","rows":2,"identity":"CREATED","atMs":1777874400000,"untilMs":1778479200000}]}'', touched = null where version = 3;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 tidemark_detail := (
-select nullif(listagg(''('' || left(example, 200) || '')'', '' ''), '''') from (select coalesce(to_varchar("ID"), ''NULL'') as example from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_EXPECTED" group by "ID" having count(*) > 1 order by 1 limit 3) as examples
+select nullif(listagg(''('' || left(example, 200) || '')'', '' ''), '''') from (select coalesce(to_varchar("ID"), ''NULL'') as example from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_EXPECTED" group by "ID" having count(*) > 1 order by 1 limit 3) as examples
 );
 IF (tidemark_detail IS NOT NULL) THEN tidemark_label := ''duplicate-key''; tidemark_status := ''refused''; RAISE tidemark_stop; END IF;
-insert into "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES"
-with sides as (select tidemark_side as side, hash(''tidemark'', tidemark_row."ID") as grp, null::integer as batch_ms, hash(''tidemark'', tidemark_row."ID") as ident, hash(''tidemark'', tidemark_row."ID", tidemark_row."ID", tidemark_row."BOAT", tidemark_row."KILOS", tidemark_row."LANDED_AT", tidemark_row."LOADED_AT") as row_hash, tidemark_near as near, tidemark_keeps as keeps, 0 as version from (select 1 as tidemark_side, tidemark_groups.tidemark_effect as tidemark_near, false as tidemark_keeps, tidemark_row."ID", tidemark_row."BOAT", tidemark_row."KILOS", tidemark_row."LANDED_AT", tidemark_row."LOADED_AT" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_EXPECTED" as tidemark_row join "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS" as tidemark_groups on tidemark_row."ID" is not distinct from tidemark_groups.tidemark_key_0
-union all select -1 as tidemark_side, tidemark_groups.tidemark_effect as tidemark_near, false as tidemark_keeps, tidemark_row."ID", tidemark_row."BOAT", tidemark_row."KILOS", tidemark_row."LANDED_AT", tidemark_row."LOADED_AT" from "ANALYTICS"."GOLDEN"."CATCHES" as tidemark_row join "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS" as tidemark_groups on tidemark_row."ID" is not distinct from tidemark_groups.tidemark_key_0) as tidemark_row),
+insert into "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES"
+with sides as (select tidemark_side as side, hash(''tidemark'', tidemark_row."ID") as grp, null::integer as batch_ms, hash(''tidemark'', tidemark_row."ID") as ident, hash(''tidemark'', tidemark_row."ID", tidemark_row."ID", tidemark_row."BOAT", tidemark_row."KILOS", tidemark_row."LANDED_AT", tidemark_row."LOADED_AT") as row_hash, tidemark_near as near, tidemark_keeps as keeps, 0 as version from (select 1 as tidemark_side, tidemark_groups.tidemark_effect as tidemark_near, false as tidemark_keeps, tidemark_row."ID", tidemark_row."BOAT", tidemark_row."KILOS", tidemark_row."LANDED_AT", tidemark_row."LOADED_AT" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_EXPECTED" as tidemark_row join "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_KEYS" as tidemark_groups on tidemark_row."ID" is not distinct from tidemark_groups.tidemark_key_0
+union all select -1 as tidemark_side, tidemark_groups.tidemark_effect as tidemark_near, false as tidemark_keeps, tidemark_row."ID", tidemark_row."BOAT", tidemark_row."KILOS", tidemark_row."LANDED_AT", tidemark_row."LOADED_AT" from "ANALYTICS"."GOLDEN"."CATCHES" as tidemark_row join "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_KEYS" as tidemark_groups on tidemark_row."ID" is not distinct from tidemark_groups.tidemark_key_0) as tidemark_row),
 distinct_rows as (select grp, ident, row_hash, max(batch_ms) as batch_ms, max(near) as near, max(version) as version,
   boolor_agg(keeps) as keeps, sum(side) as net, count_if(side = 1) as wanted from sides group by grp, ident, row_hash),
 grouped as (select *, sum(wanted) over (partition by grp) as group_wanted, sum(wanted - net) over (partition by grp) as group_stored,
@@ -190,7 +256,7 @@ differing as (select grouped.*, held.hold as old_hold, held.has_surplus, iff(hel
   greatest(coalesce(mod(near, 10000), 0), coalesce(mod(far, 10000), 0), coalesce(held.hold, 0)) as reason,
   coalesce(near - mod(near, 1000000), 0) as near_mode, coalesce(far - mod(far, 1000000), 0) as far_mode,
   coalesce(mod(near, 100000) >= 10000, false) or coalesce(mod(far, 100000) >= 10000, false) as requested
-  from grouped left join "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_HELD" as held on held.grp = grouped.grp
+  from grouped left join "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_3_ID6_HELD" as held on held.grp = grouped.grp
   where (net <> 0 or held.grp is not null) and coalesce(near, far) is not null),
 allowing as (select *, iff(near_mode > far_mode, near_mode, far_mode) as allowed from differing),
 judged as (select *, sum(iff(allowed < 2000000, greatest(-net, 0), 0)) over (partition by ident) as staying,
@@ -198,33 +264,33 @@ judged as (select *, sum(iff(allowed < 2000000, greatest(-net, 0), 0)) over (par
   coalesce(max(iff(net < 0, version, null)) over (partition by ident) > max(iff(net > 0, version, null)) over (partition by ident), false) as is_older from allowing)
 select grp, batch_ms, row_hash, net, wanted, surplus = 0, surplus > missing, net <> 0 and not (group_wanted > 1) and case allowed when 1000000 then staying = 0 when 2000000 then missing >= surplus and not is_older when 3000000 then (group_wanted > 0 or missing >= surplus) and not is_older when 4000000 then true else false end, requested,
   iff(group_wanted > 1, 5000, reason), group_wanted > 1 and surplus = 0 and coalesce(mod(coalesce(near, far), 1000000) >= 100000, false), old_hold, accepted_digest from judged;
-delete from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using (select distinct grp as tidemark_hash from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES" where applies and shrinks) as tidemark_gone, "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS" as tidemark_groups where hash(''tidemark'', DBT_INTERNAL_DEST."ID") = tidemark_gone.tidemark_hash and DBT_INTERNAL_DEST."ID" is not distinct from tidemark_groups.tidemark_key_0;
-merge into "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using (select * from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_EXPECTED" as tidemark_row where hash(''tidemark'', tidemark_row."ID") in (select grp from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES" where applies)) as DBT_INTERNAL_SOURCE
+delete from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using (select distinct grp as tidemark_hash from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies and shrinks) as tidemark_gone, "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_KEYS" as tidemark_groups where hash(''tidemark'', DBT_INTERNAL_DEST."ID") = tidemark_gone.tidemark_hash and DBT_INTERNAL_DEST."ID" is not distinct from tidemark_groups.tidemark_key_0;
+merge into "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST using (select * from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_EXPECTED" as tidemark_row where hash(''tidemark'', tidemark_row."ID") in (select grp from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies)) as DBT_INTERNAL_SOURCE
 on DBT_INTERNAL_DEST."ID" is not distinct from DBT_INTERNAL_SOURCE."ID"
 when matched then update set "ID" = DBT_INTERNAL_SOURCE."ID", "BOAT" = DBT_INTERNAL_SOURCE."BOAT", "KILOS" = DBT_INTERNAL_SOURCE."KILOS", "LANDED_AT" = DBT_INTERNAL_SOURCE."LANDED_AT", "LOADED_AT" = DBT_INTERNAL_SOURCE."LOADED_AT"
 when not matched then insert ("ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT") values (DBT_INTERNAL_SOURCE."ID", DBT_INTERNAL_SOURCE."BOAT", DBT_INTERNAL_SOURCE."KILOS", DBT_INTERNAL_SOURCE."LANDED_AT", DBT_INTERNAL_SOURCE."LOADED_AT");
 tidemark_count := SQLROWCOUNT;
 tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
-delete from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_HELD" where grp in (select grp from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES") or grp in (select hash(''tidemark'', tidemark_key_0) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS");
-insert into "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_HELD" select grp, batch_ms, iff(coalesce(accepted_digest = digest, false), old_hold, hold), digest, row_count, has_surplus, coalesce(accepted_digest = digest, false) or excused or hold between 0 and 999 from (select grp, max(batch_ms) as batch_ms, max(hold) as hold, max(old_hold) as old_hold, max(accepted_digest) as accepted_digest, sum(mod(row_hash, 999999937) * net) as digest, greatest(sum(greatest(net, 0)), sum(greatest(-net, 0))) as row_count, min(net) < 0 as has_surplus, count_if(not excused) = 0 as excused from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES" where net <> 0 and not applies group by grp) as left_over;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set touched = coalesce((select ''wrote'' || '' '' || to_varchar(coalesce(sum(iff(net > 0 and is_new, abs(net), 0)), 0)) || '' '' || to_varchar(coalesce(sum(iff(net > 0 and not is_new, abs(net), 0)), 0)) || '' '' || to_varchar(coalesce(max(removed), 0)) || '' '' || to_varchar(coalesce(sum(iff(requested, abs(net), 0)), 0)) || '';'' from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES", (select least((select coalesce(-sum(net), 0) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES" where applies and shrinks), (select coalesce(sum(greatest(lost, 0)), 0) from (select -sum(net) as lost from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES" where applies group by grp) as by_group)) as removed) as guard where applies), '''') || coalesce(''counted'' || '' '' || to_varchar(1777874400000) || '';'', '''') || coalesce((select listagg(entry) from (select ''held'' || '' '' || to_varchar(hold) || '' '' || to_varchar(row_count) || '' '' || to_varchar(case mod(hold, 1000) when 1 then ''source%3Araw.landings'' else '''' end) || '';'' as entry from (select hold, sum(row_count) as row_count from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_HELD" where not accepted group by hold) as counted) as entries), '''') || coalesce(iff(to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) = ''TOKEN'', ''pinned'' || '';'', null), '''');
+delete from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_3_ID6_HELD" where grp in (select grp from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES") or grp in (select hash(''tidemark'', tidemark_key_0) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_KEYS");
+insert into "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_3_ID6_HELD" select grp, batch_ms, iff(coalesce(accepted_digest = digest, false), old_hold, hold), digest, row_count, has_surplus, coalesce(accepted_digest = digest, false) or excused or hold between 0 and 999 from (select grp, max(batch_ms) as batch_ms, max(hold) as hold, max(old_hold) as old_hold, max(accepted_digest) as accepted_digest, sum(mod(row_hash, 999999937) * net) as digest, greatest(sum(greatest(net, 0)), sum(greatest(-net, 0))) as row_count, min(net) < 0 as has_surplus, count_if(not excused) = 0 as excused from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where net <> 0 and not applies group by grp) as left_over;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set touched = coalesce((select ''wrote'' || '' '' || to_varchar(coalesce(sum(iff(net > 0 and is_new, abs(net), 0)), 0)) || '' '' || to_varchar(coalesce(sum(iff(net > 0 and not is_new, abs(net), 0)), 0)) || '' '' || to_varchar(coalesce(max(removed), 0)) || '' '' || to_varchar(coalesce(sum(iff(requested, abs(net), 0)), 0)) || '';'' from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES", (select least((select coalesce(-sum(net), 0) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies and shrinks), (select coalesce(sum(greatest(lost, 0)), 0) from (select -sum(net) as lost from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES" where applies group by grp) as by_group)) as removed) as guard where applies), '''') || coalesce(''counted'' || '' '' || to_varchar(1777874400000) || '';'', '''') || coalesce((select listagg(entry) from (select ''held'' || '' '' || to_varchar(hold) || '' '' || to_varchar(row_count) || '' '' || to_varchar(case mod(hold, 1000) when 1 then ''source%3Araw.landings'' else '''' end) || '';'' as entry from (select hold, sum(row_count) as row_count from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_3_ID6_HELD" where not accepted group by hold) as counted) as entries), '''') || coalesce(iff(to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) = ''TOKEN'', ''pinned'' || '';'', null), '''');
 tidemark_note_13 := (
 select touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7"
 );
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID5'', ''run-ID5'', ''ID4'', ''top-up'', 1777680000000, 1777852800000, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 4, ''run-ID5'', ''run-ID5'', ''ID6'', ''top-up'', 1777680000000, 1777852800000, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
 WHEN OTHER THEN
 ROLLBACK;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_EXPECTED"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_KEYS"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_EXPECTED"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 RAISE;
 END;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_EXPECTED"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
-BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_KEYS"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_EXPECTED"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
+BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID6_DIFFERENCES"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_13))));
 END;';

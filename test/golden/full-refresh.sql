@@ -64,7 +64,7 @@ create transient table if not exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6
 select id, boat from ANALYTICS.raw.landings
 ;
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 1, state = ''{"format":2,"birth":"run-ID3","version":1,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","LANDED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","perRunVar":false,"history":"keep","views":{}}},"changes":[],"restatements":[],"writtenVersion":0,"routineVersion":0,"refreshedVersion":0,"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_0_ID2","workId":"run-ID3","marks":{"changed":[{"startMs":-62135596800000,"endMs":253370764800000}],"restated":[]}}}'', touched = null where version = 0;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 1, state = ''{"format":2,"birth":"run-ID3","version":1,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","LANDED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","columns":{"rows":"5423ebf1fceb","columns":{"ID":"0eca3ea32dac","BOAT":"693111068822"}},"perRunVar":false,"history":"keep","views":{}}},"changes":[],"restatements":[],"writtenVersion":0,"routineVersion":0,"refreshedVersion":0,"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_0_ID2","workId":"run-ID3","marks":{"changed":[{"startMs":-62135596800000,"endMs":253370764800000}],"restated":[]}}}'', touched = null where version = 0;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 tidemark_detail := (
@@ -82,7 +82,7 @@ BEGIN EXECUTE IMMEDIATE ''use schema "ANALYTICS"."GOLDEN"''; EXCEPTION WHEN OTHE
 create or replace transient table "ANALYTICS"."GOLDEN"."CATCHES" clone "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_0_ID2";
 drop table if exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_0_ID2";
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 2, state = ''{"format":2,"birth":"run-ID3","version":2,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","LANDED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","perRunVar":false,"history":"keep","views":{}}},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":2,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 1;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 2, state = ''{"format":2,"birth":"run-ID3","version":2,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","LANDED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","columns":{"rows":"5423ebf1fceb","columns":{"ID":"0eca3ea32dac","BOAT":"693111068822"}},"perRunVar":false,"history":"keep","views":{}}},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":2,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 1;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set touched = coalesce(''identity'' || '' '' || to_varchar((select to_varchar(date_part(epoch_millisecond, max(created))) from "ANALYTICS".information_schema.tables where table_schema = ''GOLDEN'' and table_name = ''CATCHES'')) || '';'', '''') || coalesce(iff(to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) = ''TOKEN'', ''pinned'' || '';'', null), '''');
@@ -137,17 +137,71 @@ END;';
 
 -- run, statement 2
 EXECUTE IMMEDIATE 'DECLARE
-tidemark_columns RESULTSET;
+tidemark_stop EXCEPTION (-20001, ''Tidemark stopped the batch'');
+tidemark_status VARCHAR DEFAULT ''done'';
+tidemark_rows NUMBER DEFAULT 0;
+tidemark_count NUMBER DEFAULT NULL;
+tidemark_label VARCHAR DEFAULT NULL;
+tidemark_detail VARCHAR DEFAULT NULL;
 BEGIN
-SELECT * FROM (
-select id, boat, kilos, landed_at, loaded_at from ANALYTICS.raw.landings
-) LIMIT 0;
-DESCRIBE RESULT LAST_QUERY_ID();
-tidemark_columns := (SELECT "name", "type" FROM TABLE(RESULT_SCAN(LAST_QUERY_ID())));
-RETURN TABLE(tidemark_columns);
+BEGIN
+create or replace transient table "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_UNDO" clone "ANALYTICS"."GOLDEN"."CATCHES";
+create or replace transient table "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_UNDO_0" clone "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0";
+create table if not exists "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_UNDO_STATE" as select state, watermark, touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7";
+BEGIN TRANSACTION;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":2,"birth":"run-ID3","version":3,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","LANDED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","columns":{"rows":"5423ebf1fceb","columns":{"ID":"0eca3ea32dac","BOAT":"693111068822"}},"perRunVar":false,"history":"keep","views":{}},"identity":"CREATED"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":2,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH","points":[{"table":"SIDE_CATCHES_783D6EA0C7_2_ID4_UNDO","sideTableCount":1,"version":3,"runId":"run-ID5","workId":"run-ID5","before":"full-refresh","rows":2,"identity":"CREATED","atMs":1777874400000,"untilMs":1778479200000}]}'', touched = null where version = 2;
+tidemark_count := SQLROWCOUNT;
+IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID5'', ''run-ID5'', ''ID4'', ''keep'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+COMMIT;
+EXCEPTION
+WHEN tidemark_stop THEN
+ROLLBACK;
+WHEN OTHER THEN
+ROLLBACK;
+RAISE;
+END;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT()));
 END;';
 
 -- run, statement 3
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_found NUMBER;
+tidemark_token_0 VARCHAR;
+tidemark_columns_0 VARCHAR;
+tidemark_streams_0 VARCHAR;
+BEGIN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_0 := NULL;
+END;
+END;
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+INTO :tidemark_columns_0, :tidemark_found
+FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
+  t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
+  TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
+  c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+  ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
+IF (tidemark_found <> 1) THEN
+SHOW STREAMS IN DATABASE "ANALYTICS";
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
+INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+END IF;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+END;';
+
+-- run, statement 4
+select format, version, run_id, attempt, task, start_ms, end_ms, row_count from "ANALYTICS"."TIDEMARK"."RECEIPTS" where relation = '"ANALYTICS"."GOLDEN"."CATCHES"' and version > 2 and work_id = 'run-ID5' order by version;
+
+-- run, statement 5
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_columns RESULTSET;
 BEGIN
@@ -159,7 +213,19 @@ tidemark_columns := (SELECT "name", "type" FROM TABLE(RESULT_SCAN(LAST_QUERY_ID(
 RETURN TABLE(tidemark_columns);
 END;';
 
--- run, statement 4
+-- run, statement 6
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_columns RESULTSET;
+BEGIN
+SELECT * FROM (
+select id, boat, kilos, landed_at, loaded_at from ANALYTICS.raw.landings
+) LIMIT 0;
+DESCRIBE RESULT LAST_QUERY_ID();
+tidemark_columns := (SELECT "name", "type" FROM TABLE(RESULT_SCAN(LAST_QUERY_ID())));
+RETURN TABLE(tidemark_columns);
+END;';
+
+-- run, statement 7
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_stop EXCEPTION (-20001, ''Tidemark stopped the batch'');
 tidemark_status VARCHAR DEFAULT ''done'';
@@ -170,45 +236,45 @@ tidemark_detail VARCHAR DEFAULT NULL;
 tidemark_note_17 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
-create transient table if not exists "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_SHADOW_0" as select 1::integer as tidemark_count, hash(''tidemark'', "ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT") as tidemark_hash, "ID", "BOAT", "LANDED_AT" from "ANALYTICS"."RAW"."LANDINGS";
-create transient table if not exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_2_ID5" as
+create transient table if not exists "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_3_ID6_SHADOW_0" as select 1::integer as tidemark_count, hash(''tidemark'', "ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT") as tidemark_hash, "ID", "BOAT", "LANDED_AT" from "ANALYTICS"."RAW"."LANDINGS";
+create transient table if not exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_3_ID7" as
 select * from (
 select id, boat, kilos, landed_at, loaded_at from ANALYTICS.raw.landings
 ) as tidemark_model order by boat
 ;
-alter table "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_2_ID5" cluster by (boat);
+alter table "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_3_ID7" cluster by (boat);
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":2,"birth":"run-ID3","version":3,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","KILOS","LANDED_AT","LOADED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_2_ID4_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","perRunVar":false,"history":"keep","views":{}},"identity":"CREATED"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":2,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_2_ID5","workId":"run-ID6","marks":{"changed":[{"startMs":-62135596800000,"endMs":253370764800000}],"restated":[{"startMs":-62135596800000,"endMs":253370764800000}]},"refills":true}}'', touched = null where version = 2;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 4, state = ''{"format":2,"birth":"run-ID3","version":4,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","KILOS","LANDED_AT","LOADED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_3_ID6_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","columns":{"rows":"5423ebf1fceb","columns":{"ID":"0eca3ea32dac","BOAT":"693111068822","KILOS":"7d5beba7f276","LANDED_AT":"682f63e2e052","LOADED_AT":"3d9c8edf3e84"}},"perRunVar":false,"history":"keep","views":{}},"identity":"CREATED"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":2,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH","points":[{"table":"SIDE_CATCHES_783D6EA0C7_2_ID4_UNDO","sideTableCount":1,"version":3,"runId":"run-ID5","workId":"run-ID5","before":"full-refresh","rows":2,"identity":"CREATED","atMs":1777874400000,"untilMs":1778479200000}],"intent":{"name":"ASIDE_CATCHES_783D6EA0C7_3_ID7","workId":"run-ID5","marks":{"changed":[{"startMs":-62135596800000,"endMs":253370764800000}],"restated":[{"startMs":-62135596800000,"endMs":253370764800000}]},"refills":true}}'', touched = null where version = 3;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 tidemark_detail := (
-select nullif(listagg(''('' || left(example, 200) || '')'', '' ''), '''') from (select coalesce(to_varchar("ID"), ''NULL'') as example from "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_2_ID5" group by "ID" having count(*) > 1 order by 1 limit 3) as examples
+select nullif(listagg(''('' || left(example, 200) || '')'', '' ''), '''') from (select coalesce(to_varchar("ID"), ''NULL'') as example from "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_3_ID7" group by "ID" having count(*) > 1 order by 1 limit 3) as examples
 );
 IF (tidemark_detail IS NOT NULL) THEN tidemark_label := ''duplicate-key''; tidemark_status := ''refused''; RAISE tidemark_stop; END IF;
 tidemark_count := (
-select count(*) from "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_2_ID5"
+select count(*) from "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_3_ID7"
 );
 tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID6'', ''run-ID6'', ''ID5'', ''rebuild'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 4, ''run-ID5'', ''run-ID5'', ''ID7'', ''rebuild'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 alter table "ANALYTICS"."GOLDEN"."CATCHES" add column if not exists "KILOS" NUMBER(38,0);
 alter table "ANALYTICS"."GOLDEN"."CATCHES" add column if not exists "LANDED_AT" TIMESTAMP_NTZ;
 alter table "ANALYTICS"."GOLDEN"."CATCHES" add column if not exists "LOADED_AT" TIMESTAMP_NTZ;
 alter table "ANALYTICS"."GOLDEN"."CATCHES" cluster by (boat);
 BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 4, state = ''{"format":2,"birth":"run-ID3","version":4,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","KILOS","LANDED_AT","LOADED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_2_ID4_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","perRunVar":false,"history":"keep","views":{}},"identity":"CREATED"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]},{"version":4,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[{"version":4,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"writtenVersion":4,"routineVersion":2,"refreshedVersion":4,"fingerprint":"HASH"}'', touched = null where version = 3;
+update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 5, state = ''{"format":2,"birth":"run-ID3","version":5,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[{"startMs":-62135596800000,"endMs":253370764800000}],"positions":{"source:raw.landings":{"relation":{"database":"ANALYTICS","schema":"RAW","name":"LANDINGS"},"identity":"CREATED","token":"TOKEN","feed":{"kind":"shadow","layout":{"kept":[{"name":"ID","type":"NUMBER(38,0)"},{"name":"BOAT","type":"VARCHAR"},{"name":"LANDED_AT","type":"TIMESTAMP_NTZ"}],"hashed":["ID","BOAT","KILOS","LANDED_AT","LOADED_AT"],"identities":[["ID"],["BOAT"],["ID","BOAT"]],"declared":false},"table":"SIDE_CATCHES_783D6EA0C7_3_ID6_SHADOW_0"}}},"events":{"snowflake://analytics/raw/landings":{"birth":"","version":0}},"doubts":[],"builtWith":{"definition":"HASH","definitionWithoutVars":"HASH","columns":{"rows":"5423ebf1fceb","columns":{"ID":"0eca3ea32dac","BOAT":"693111068822","KILOS":"7d5beba7f276","LANDED_AT":"682f63e2e052","LOADED_AT":"3d9c8edf3e84"}},"perRunVar":false,"history":"keep","views":{}},"identity":"CREATED"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]},{"version":5,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[{"version":5,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"writtenVersion":5,"routineVersion":2,"refreshedVersion":5,"fingerprint":"HASH","points":[{"table":"SIDE_CATCHES_783D6EA0C7_2_ID4_UNDO","sideTableCount":1,"version":3,"runId":"run-ID5","workId":"run-ID5","before":"full-refresh","rows":2,"identity":"CREATED","atMs":1777874400000,"untilMs":1778479200000}]}'', touched = null where version = 4;
 tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 insert overwrite into "ANALYTICS"."GOLDEN"."CATCHES" ("ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT") select * from (
-select "ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT" from "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_2_ID5"
+select "ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT" from "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_3_ID7"
 ) as tidemark_model order by boat;
 update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set touched = coalesce(''identity'' || '' '' || to_varchar((select to_varchar(date_part(epoch_millisecond, max(created))) from "ANALYTICS".information_schema.tables where table_schema = ''GOLDEN'' and table_name = ''CATCHES'')) || '';'', '''') || coalesce(iff(to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) = ''TOKEN'', ''pinned'' || '';'', null), '''');
 tidemark_note_17 := (
 select touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7"
 );
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 4, ''run-ID6'', ''run-ID6'', ''ID5'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
+insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 5, ''run-ID5'', ''run-ID5'', ''ID7'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
-drop table if exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_2_ID5";
+drop table if exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_3_ID7";
 drop table if exists "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0";
 EXCEPTION
 WHEN tidemark_stop THEN

@@ -1,6 +1,6 @@
 import { DAY_MS } from '../../time/calendar.js';
 import type { Column } from '../../sql-text/catalog.js';
-import type { Journal, Layout } from '../position.js';
+import type { Journal, Layout, Versions } from '../position.js';
 import { classifyImagesSql } from './images.js';
 import { groupedImageColumns, imageColumns, imageSql } from './layout.js';
 
@@ -56,9 +56,11 @@ export function logReplacementSql(
 /** The rows that changed in some versions. */
 export function journalChangesSql(
   { table, layout, input }: { table: string; layout: Layout; input: string },
-  { afterVersion, upToVersion }: { afterVersion: number; upToVersion: number },
+  { undone, ...versions }: Versions & { readonly undone?: Versions | undefined },
 ): string {
-  const entries = `select tidemark_version, tidemark_requested, tidemark_count, ${imageColumns(layout)} from ${table} where tidemark_version > ${afterVersion} and tidemark_version <= ${upToVersion}`;
+  const isIn = ({ afterVersion, upToVersion }: Versions) =>
+    `tidemark_version > ${afterVersion} and tidemark_version <= ${upToVersion}`;
+  const entries = `select tidemark_version, tidemark_requested, tidemark_count, ${imageColumns(layout)} from ${table} where ${isIn(versions)}${undone ? ` and not (${isIn(undone)})` : ''}`;
   const images =
     `select tidemark_version, ${nettedSql(layout, 'tidemark_net')} from (${entries}) as entries ` +
     'group by tidemark_version, tidemark_hash having sum(tidemark_count) <> 0';

@@ -130,6 +130,10 @@ const shared = {
     'The most rows of a source whose changes are found by a shadow. 10000000 by default.',
     wholeNumber(0, ROWS_MAX),
   ),
+  undo_days: optional(
+    'How many days a table is kept as it was before a full refresh, backfill or repair. 7 by default.',
+    wholeNumber(0, 90),
+  ),
   compare_max_rows: optional(
     'The most rows that a run compares with the full query unasked. 10000000 by default.',
     wholeNumber(0, ROWS_MAX),

@@ -87,6 +87,7 @@ export async function buildModel(
       return driven.status;
     }
     const succeeded = progress.failures.length === 0;
+    const isUndo = context.request.kind === 'undo';
     const stamp = { runId: run.id, atMs: clock.nowMs() };
     const last = {
       ...stamp,
@@ -96,13 +97,16 @@ export async function buildModel(
     const built = succeeded
       ? {
           ...stamp,
-          fingerprint: model.fingerprint,
+          // An undo may bring back rows of other SQL.
+          fingerprint: isUndo ? (driven.state?.fingerprint ?? '') : model.fingerprint,
           kind: model.build.kind,
           grants: model.storage.grants,
         }
       : record.built;
     // Settling doubts builds nothing, so it leaves the last build's record alone and tells no one.
-    const builds = context.request.kind !== 'settle';
+    const isPassedBy =
+      isUndo && succeeded && isUnwrittenSince(record.state, driven.state ?? NO_STATE);
+    const builds = context.request.kind !== 'settle' && !isPassedBy;
     const released = await store.record(key, lease, builds ? { ...next, last, built } : next, {
       release: true,
       settled: driven.state !== undefined,

@@ -26,6 +26,9 @@ export interface BuildContext {
 /** What a comparison earlier in the run has found. */
 type Compared = Pick<ModelProgress, 'repair' | 'verifiedVersion'>;
 
+const isRefreshed = ({ fullRefresh, apply }: Run['request'], model: string): boolean =>
+  fullRefresh || apply?.rebuild.includes(model) === true;
+
 function findGoal(
   { request, roots }: Run,
   model: Model,
@@ -35,9 +38,11 @@ function findGoal(
   if (verifiedVersion !== undefined) return { kind: 'settle', how: 'verified' };
   if (repair) return { kind: 'repair', ...repair };
   if (kind === 'accept') return { kind: 'settle', how: 'accepted' };
-  if (request.fullRefresh) return { kind: 'full-refresh' };
-  if (kind !== 'backfill') return { kind: 'run', ranges: range && [range] };
+  if (isRefreshed(request, model.name)) return { kind: 'full-refresh' };
   const isRoot = roots.includes(model.name);
+  if (kind === 'undo') return { kind, runs: request.undo ?? [], isRoot };
+  const fill = request.apply?.fill.find((it) => it.model === model.name)?.columns;
+  if (kind !== 'backfill') return { kind: 'run', ranges: range && [range], fill };
   // A table that may lose no row takes a parent's backfill as it takes any other change.
   const isRedone = range && (isRoot || !model.traits.history.keepsEveryRow);
   return { kind, isRoot, ranges: isRedone ? [range] : [] };
@@ -94,7 +99,7 @@ export const renderContextFor = (
   manifest: ports.manifest,
   runId: run.id,
   nowMs: run.startedAtMs,
-  fullRefresh: run.request.fullRefresh,
+  fullRefresh: isRefreshed(run.request, node),
   warehouse: session,
   say(level, text) {
     if (level === 'warn') warnings.add(text.slice(0, 1000));

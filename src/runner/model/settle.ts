@@ -3,6 +3,7 @@ import { countUnits, widenTo } from '../../time/calendar.js';
 import { coarsen, type Interval, union } from '../../time/intervals.js';
 import { applyNotes, stageOf } from '../../statements/ledger/ledger.js';
 import { applyFindings, type ModelState, STORED_RANGES_MAX } from '../../planning/model-state.js';
+import { ORIGIN_MOVED } from '../../statements/clone/origin.js';
 import { NULL_KEYS } from '../../statements/replace/cuts.js';
 import { addFollowed } from '../records/followed.js';
 import type { Outcome } from '../../sql-text/script.js';
@@ -17,6 +18,7 @@ import { fallBack } from './fall-back.js';
 import { prepare } from './scripts/prepare.js';
 import {
   dropFirstAction,
+  endsPlan,
   type PendingQuery,
   isBatched,
   type BuildPlan,
@@ -64,7 +66,7 @@ export async function settle(
       state,
       progress: {
         ...progress,
-        job: ['publish', 'observe'].includes(plan.tasks[0]?.kind ?? '') ? undefined : next,
+        job: endsPlan(plan.tasks[0]) ? undefined : next,
         followed: addFollowed(progress.followed, findings),
         setbacks: attempt.state ? 0 : progress.setbacks,
         rows: progress.rows + outcome.rows,
@@ -74,7 +76,7 @@ export async function settle(
   }
   if (outcome.status === 'fenced')
     return setBack(progress, 'another writer kept committing first', queryId);
-  if (outcome.status === 'refused' && outcome.label === NULL_KEYS)
+  if (outcome.status === 'refused' && [NULL_KEYS, ORIGIN_MOVED].includes(outcome.label))
     return setBack(progress, 'its inputs kept changing', queryId);
   if (outcome.status === 'unknown')
     return {

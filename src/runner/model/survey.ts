@@ -123,7 +123,12 @@ export async function readParent(
   const { value, settled, holder } = await ports.store.readLeased(keys.model(model.relation));
   const facts = { isBusy: holder !== undefined, keepsJournal: model.traits.journal !== undefined };
   if (value?.state && (settled || holder)) return { ...facts, state: value.state };
-  const ledger = ledgerOf(model.relation);
+  return { ...facts, state: await readStoredState(session, model) };
+}
+
+/** What the warehouse holds of a model's state. */
+export async function readStoredState(session: Session, { relation }: Model): Promise<ModelState> {
+  const ledger = ledgerOf(relation);
   const [fence] = await session.inspect([ledger.fence]);
-  return { ...facts, state: fence ? await readFence(session, ledger) : NO_STATE };
+  return fence ? readFence(session, ledger) : NO_STATE;
 }

@@ -6,6 +6,7 @@ import { owedRanges } from '../../changes/owed.js';
 import { intersect, type Interval, union } from '../../time/intervals.js';
 import type { Storage } from '../../manifest/manifest.js';
 import type { Script, Step } from '../../sql-text/script.js';
+import type { UndoPoint, UndoReason } from '../../planning/undo-points.js';
 import type { FollowPlan } from '../../planning/follow.js';
 import type { Coverage, ChangedTime, ModelState } from '../../planning/model-state.js';
 
@@ -33,6 +34,13 @@ export type Action =
       readonly owed: readonly Owed[];
       readonly isEmptying: boolean;
     } & Batches)
+  /** Makes an undo point of the table. */
+  | { readonly kind: 'keep'; readonly before: UndoReason; readonly table: CatalogEntry }
+  | { readonly kind: 'restore'; readonly point: UndoPoint }
+  /** Replaces the table, and its state, by those of another environment. */
+  | { readonly kind: 'clone'; readonly origin: Relation }
+  /** Gives the stored rows their values of new columns. */
+  | { readonly kind: 'fill'; readonly columns: readonly string[] }
   /** Drops the columns that the query no longer gives. */
   | { readonly kind: 'reshape'; readonly surplus: readonly string[] }
   /** Finishes an intent. `storage` and `columns` are its replacement's, unless that has been dropped. */
@@ -74,6 +82,10 @@ export interface ChangesToFollow {
   /** DDL for the new shadows that it names. */
   readonly shadows: readonly string[];
 }
+
+/** What comes after it can be planned only once it is done. */
+export const endsPlan = (task: Action | undefined): boolean =>
+  ['publish', 'observe', 'keep', 'restore', 'clone', 'fill'].includes(task?.kind ?? '');
 
 export const writesRows = ({ kind }: Action): boolean =>
   ['rebuild', 'increment', 'top-up', 'slice', 'owed'].includes(kind);

@@ -3,11 +3,12 @@ import { checkFormat } from '../../base/formats.js';
 import type { Interval } from '../../time/intervals.js';
 import { isRecord } from '../../base/is-record.js';
 import type { Model } from '../../manifest/manifest.js';
+import { type Application, isApplication } from './application.js';
 import { parseInstant } from '../../time/time-text.js';
 
 /** What a run was asked to do. */
 export interface RunRequest {
-  readonly kind: 'run' | 'backfill' | 'verify' | 'repair' | 'accept';
+  readonly kind: 'run' | 'backfill' | 'verify' | 'repair' | 'accept' | 'undo';
   readonly pipeline?: string | undefined;
   readonly select: readonly string[];
   readonly exclude: readonly string[];
@@ -23,6 +24,9 @@ export interface RunRequest {
   readonly dryRun: boolean;
   readonly warehouse?: string | undefined;
   readonly retryOf?: string | undefined;
+  /** The runs whose undo points it goes back to. */
+  readonly undo?: readonly string[] | undefined;
+  readonly apply?: Application | undefined;
   /** What `--vars` said, so that a retry on the same machine compiles the same models. */
   readonly vars?: Readonly<Record<string, unknown>> | undefined;
 }
@@ -49,6 +53,9 @@ export interface ExecutionInput {
   readonly repair?: boolean | undefined;
   /** Settles the selected models' doubts, and writes no row. */
   readonly accept?: boolean | undefined;
+  /** Takes the selected models, or all, back to before these runs. */
+  readonly undo?: string | readonly string[] | undefined;
+  readonly apply?: Application | undefined;
   readonly allowRemoval?: boolean | undefined;
   readonly vars?: Readonly<Record<string, unknown>> | undefined;
 }
@@ -57,7 +64,7 @@ export const INPUT_BYTES_MAX = 96 * 1024;
 
 // The console's own example input has a Comment.
 const KEYS =
-  'select exclude start end eventTimeStart eventTimeEnd fullRefresh skipTests failFast downstream dryRun warehouse pipeline retry verify repair accept allowRemoval format vars Comment'.split(
+  'select exclude start end eventTimeStart eventTimeEnd fullRefresh skipTests failFast downstream dryRun warehouse pipeline retry verify repair accept undo apply allowRemoval format vars Comment'.split(
     ' ',
   );
 const EXAMPLES =
@@ -100,21 +107,28 @@ export function parseRequest(input: unknown): RunRequest {
     'event-time-start',
     'event-time-end',
   ]);
-  const compares = (['accept', 'repair', 'verify'] as const).filter((kind) => flag(kind))[0];
+  const undo = field('undo', isTexts, 'give the id of a run, as tidemark undo lists it');
+  const compares =
+    undo === undefined
+      ? (['accept', 'repair', 'verify'] as const).find((kind) => flag(kind))
+      : 'undo';
   const request: RunRequest = {
     kind: compares ?? (backfill ? 'backfill' : 'run'),
     pipeline: text('pipeline'),
-    select: list('select'),
+    select: undo !== undefined && input.select === undefined ? ['*'] : list('select'),
     exclude: list('exclude'),
     range: backfill ?? batches,
     fullRefresh: flag('fullRefresh') ?? false,
-    skipTests: flag('skipTests') ?? false,
+    // What an undo brings back was published once, and a failing test is often why it is wanted.
+    skipTests: flag('skipTests') ?? undo !== undefined,
     allowRemoval: flag('allowRemoval'),
     failFast: flag('failFast'),
     downstream: flag('downstream') ?? true,
     dryRun: flag('dryRun') ?? false,
     warehouse: text('warehouse'),
     retryOf: text('retry'),
+    undo: undo === undefined ? undefined : [undo].flat(),
+    apply: field('apply', isApplication, 'run tidemark plan --apply, which writes it'),
     vars: field(
       'vars',
       (value): value is Record<string, unknown> => isRecord(value) && input.format !== undefined,
@@ -122,6 +136,8 @@ export function parseRequest(input: unknown): RunRequest {
     ),
   };
   checkCombination(request, backfill !== undefined && batches !== undefined);
+  if (undo !== undefined && request.range)
+    throw new InputError('an undo takes whole tables back', { hint: 'leave the range out' });
   const isPlain = request.select.length > 0 && !request.fullRefresh && !batches;
   if (compares !== undefined && (!isPlain || request.dryRun)) {
     throw new InputError(`${compares} needs select, and takes no fullRefresh, dryRun or batches`, {

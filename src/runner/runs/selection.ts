@@ -12,6 +12,8 @@ import { pipelineNamed } from '../../triggers/pipelines.js';
 import { selectModels } from '../../manifest/selectors.js';
 import { accumulates } from '../../manifest/traits.js';
 import type { RunRequest, Selected } from '../records/run-request.js';
+import { checkApplication } from '../records/application.js';
+import { selectUndone } from '../undo/selection.js';
 import { comparedBy } from '../verify/selection.js';
 
 /** The models that a request runs. It throws before anything is written if the request cannot be met. */
@@ -22,6 +24,8 @@ export function selectFor(manifest: Manifest, request: RunRequest): Selected {
   );
   if (request.kind === 'verify' || request.kind === 'repair')
     return comparedBy(manifest, named, request);
+  if (request.kind === 'undo') return selectUndone(manifest, named, request);
+  if (request.apply) checkApplication(manifest, request.apply);
   if (request.kind === 'accept')
     return { models: named.filter((model) => !isTransparent(model)), roots: [], warnings: [] };
   const selected =

@@ -22,6 +22,7 @@ import {
 } from '../../records/build-plan.js';
 import { type Observation, observeInputs } from '../observe/observe.js';
 import { planBatched } from './plan-batched.js';
+import { planPreface, PREFACE_TASKS } from './plan-preface.js';
 import { planUnbatched } from './plan-unbatched.js';
 import type { Survey } from '../survey.js';
 import type { BuildContext } from '../context.js';
@@ -56,6 +57,9 @@ export async function planBuild(
   if (receipts.some(({ task: action }) => action === 'rebuild')) return only({ kind: 'after' });
 
   if (request.kind === 'settle') return planSettling(context, request.how, plan, found, progress);
+
+  const preface = await planPreface(context, found);
+  if (preface) return { plan: { ...plan, tasks: preface.tasks }, reasons: preface.reasons };
 
   const start = chooseStart(model, state, table, request);
   const isWhole = start.mode === 'first' || start.mode === 'replace';
@@ -181,7 +185,8 @@ const blankJob = (
   mode: 'extend',
   hasRows: table !== 'rowless',
   hasBegun: receipts.some(
-    ({ task: action }) => !['remember', 'observe', 'publish', 'reset'].includes(action),
+    ({ task: action }) =>
+      !['remember', 'observe', 'publish', 'reset', ...PREFACE_TASKS].includes(action),
   ),
   columns: target?.kind === 'table' ? target.columns : undefined,
   existing: {

@@ -7,6 +7,7 @@ import {
   receiptStep,
 } from '../../../statements/ledger/ledger.js';
 import { type ModelState, sideTablesIn } from '../../../planning/model-state.js';
+import { listUndoPoints } from '../../../planning/undo-points.js';
 import type { Step } from '../../../sql-text/script.js';
 import { dropTableSql } from '../../../statements/ddl/tables.js';
 import { run } from '../../../sql-text/script.js';
@@ -28,6 +29,7 @@ export const nextState = ({ request }: BuildContext, state: ModelState): ModelSt
   birth: state.birth || request.workId,
   version: state.version + 1,
   aside: state.aside?.workId === request.workId ? state.aside : undefined,
+  points: state.points && listUndoPoints(state, request.nowMs, request.workId),
 });
 
 /** The next state, with all that planning found. */

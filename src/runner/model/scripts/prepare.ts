@@ -13,6 +13,10 @@ import {
   type Action,
 } from '../../records/build-plan.js';
 import { prepareObservation, prepareOwedBatches } from './owed-batches.js';
+import { prepareClone } from './copies/clone.js';
+import { prepareKeep } from './copies/keep.js';
+import { prepareRestore } from './copies/restore.js';
+import { prepareFill } from './fill.js';
 import { prepareTopUp } from './top-up.js';
 import { prepareRebuild } from './rebuild.js';
 import { prepareBatches } from './batch.js';
@@ -39,6 +43,12 @@ export async function prepare(
       return preparePublish(context, at, action);
     case 'remember':
       return prepareStateCommit(context, at, action);
+    case 'keep':
+      return prepareKeep(context, at, action);
+    case 'restore':
+      return prepareRestore(context, at, action);
+    case 'clone':
+      return prepareClone(context, at, action);
     case 'reshape':
       return prepareReshape(context, at, action);
   }
@@ -47,6 +57,7 @@ export async function prepare(
   if (build.kind === 'snapshot') return prepareSnapshot(context, build, at);
   if (build.kind === 'incremental') {
     if (action.kind === 'increment') return prepareIncrement(context, build, at, action);
+    if (action.kind === 'fill') return prepareFill(context, build, at, action);
     if (action.kind === 'top-up') return prepareTopUp(context, build, at, action);
   }
   if (isBatchedModel(model)) {

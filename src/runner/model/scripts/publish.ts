@@ -93,8 +93,11 @@ export function publication(
   };
 
   if (!storage) return finish([]);
+  const copyGrants = intent.copiesGrants ?? storage.copyGrants;
   if (!intent.refills)
-    return finish(publishSql({ ...model, storage }, aside, plan.existing.target));
+    return finish(
+      publishSql({ ...model, storage: { ...storage, copyGrants } }, aside, plan.existing.target),
+    );
   // The table that was to be kept has been dropped since.
   if (plan.existing.target?.kind !== 'table' || !columns)
     return cloneOf(storage, (second) => [cloneSql(storage, aside, second)]);

@@ -19,7 +19,8 @@ import {
 } from '../../../changes/schemas.js';
 import type { Storage } from '../../../manifest/manifest.js';
 import type { FollowPlan } from '../../../planning/follow.js';
-import { changedTime, coverage, modelState } from '../../../planning/state-schema.js';
+import { changedTime, coverage, modelState, undoPoint } from '../../../planning/state-schema.js';
+import { UNDO_REASONS } from '../../../planning/undo-points.js';
 import type { CatalogEntry } from '../../../sql-text/catalog.js';
 import type { Step } from '../../../sql-text/script.js';
 import { interval, intervals } from '../../../time/schemas.js';
@@ -90,6 +91,10 @@ const action = schemaOf<Action>()(() => {
       columns: z.optional(columns),
     }),
     z.object({ kind: z.literal('remember'), news: flag }),
+    z.object({ kind: z.literal('keep'), before: z.enum(UNDO_REASONS), table: catalogEntry }),
+    z.object({ kind: z.literal('restore'), point: undoPoint }),
+    z.object({ kind: z.literal('clone'), origin: relation }),
+    z.object({ kind: z.literal('fill'), columns: texts }),
   ]);
 });
 

@@ -11,12 +11,13 @@ import {
 } from '../../../base/schema.js';
 import { relation } from '../../../changes/schemas.js';
 import { interval } from '../../../time/schemas.js';
+import { application } from '../application.js';
 import type { Run, RunPointer } from '../records.js';
 import type { RunRequest } from '../run-request.js';
 
 const runRequest = schemaOf<RunRequest>()(() =>
   z.object({
-    kind: z.enum(['run', 'backfill', 'verify', 'repair', 'accept']),
+    kind: z.enum(['run', 'backfill', 'verify', 'repair', 'accept', 'undo']),
     pipeline: maybeText,
     select: texts,
     exclude: texts,
@@ -29,6 +30,8 @@ const runRequest = schemaOf<RunRequest>()(() =>
     dryRun: flag,
     warehouse: maybeText,
     retryOf: maybeText,
+    undo: z.optional(texts),
+    apply: z.optional(application),
     vars: z.optional(z.record(text, z.unknown())),
   }),
 );

@@ -19,7 +19,7 @@ export interface Past {
   isEdited: boolean;
   isAccepted: boolean;
   isRestored: boolean;
-  /** It would have been empty, so the removal guard may hold rows until a person lets them go. */
+  /** Its rebuild was empty, so the removal guard may hold rows until a person lets them go. */
   isGuarded: boolean;
   /** A person asked for a change that may not have reached it yet. */
   isAsked: boolean;
@@ -93,16 +93,19 @@ export class Witness {
       const lose = model.write.kind === 'append' ? subtractRows : withoutIdsOf;
       const lost = lose(last.rebuilds.get(model), rebuilds.get(model));
       if (lost.length > 0) past.isDisturbed = true;
-      // Batches are written in order, so one that would empty the table cannot count on a later one.
-      const stored = model.write.kind === 'batches' ? tables[model.name] : [];
-      const newestMs = stored?.length ? Math.max(...stored.map(({ ts }) => ts)) : Infinity;
-      past.isGuarded ||= rebuilds.get(model).every(({ ts }) => dayOf(ts) > newestMs);
+      past.isGuarded ||= rebuilds.get(model).length === 0;
     }
   }
 
   private noteInput(past: Past, name: string, before: readonly Row[], after: readonly Row[]): void {
     const changed = subtractRows(before, after);
     if (changed.length === 0) return;
+    // To a cursor, an update of the oldest row looks as pruning and a late row do.
+    const isOldest = (row: Row) =>
+      before.every((other) => dayOf(row.ts) <= dayOf(other.ts)) ||
+      before.every((other) => row.loaded_at <= other.loaded_at);
+    if (this.story.project.limits.includes('shadow_max_rows') && changed.some(isOldest))
+      past.isDisturbed = true;
     if (isDimension(name)) {
       Object.assign(past, { isDisturbed: true, horizonMs: Infinity });
       return;

@@ -54,16 +54,18 @@ export interface RemovalGuard {
   readonly removedBefore: number;
   /** An input is empty, so all of the table would go, one batch after another. */
   readonly isEmptying: boolean;
+  /** A later batch of this run has rows, so the table is empty only until then. */
+  readonly isRefilled?: boolean;
 }
 
 /** Holds back the removals of a write that would empty the table or take too much of it. */
 export function guardRemovalsSql(
   { table, differences }: Comparison,
-  { removedBefore, isEmptying }: RemovalGuard,
+  { removedBefore, isEmptying, isRefilled }: RemovalGuard,
 ): string {
   const figures = `select (select count(*) from ${table}) as stored, (select sum(net) from ${differences} where applies) as growth, ${removedRowsSql(differences)} as removed`;
   const limit = `greatest(${REMOVAL_ROWS_MAX}, (stored + ${removedBefore}) * ${REMOVAL_PERCENT_MAX / 100})`;
-  const trips = `select stored + growth = 0 or (removed > 0 and removed + ${removedBefore} > ${limit}) from (${figures}) as figures`;
+  const trips = `select ${isRefilled ? '' : 'stored + growth = 0 or '}(removed > 0 and removed + ${removedBefore} > ${limit}) from (${figures}) as figures`;
   return `update ${differences} set applies = false, hold = ${holdCode('removal-guard')} where applies and shrinks${isEmptying ? '' : ` and (${trips})`}`;
 }
 

@@ -193,9 +193,7 @@ async function findHorizon(
     links.every((link) => findColumn(`"${link}"`, entry.columns));
   if (!hasTimes) return scan?.hasLostRows ? { ms: ALL_TIME.endMs } : undefined;
   const ms = (instant: string) => `date_part(epoch_millisecond, ${instant})`;
-  // A late row never lowers it. Rows that are only updated must not raise it, where that is safe.
-  const mayShrink = scan?.hasLostRows === true || !model.traits.rows?.rowByRow;
-  const known = scan?.rows && mayShrink ? ` where not coalesce(${isNewSql(scan.rows)}, false)` : '';
+  const known = scan ? knownRowsSql(model, scan) : '';
   const { rows } = await session.query(
     `select (select ${ms(inputTimeSql(`min(${time})`))} from ${qualified(entry.relation)}${known}), ` +
       `(select ${ms(`min(${eventInstantOf(model, target.columns)})`)} from ${qualified(model.relation)})`,
@@ -205,4 +203,14 @@ async function findHorizon(
   const isOlder =
     Number(storedMs ?? Infinity) < floorTo(findBatching(model)?.unit ?? 'day', oldestMs);
   return isOlder ? { ms: oldestMs } : {};
+}
+
+/**
+ * A late row never lowers a horizon, so the rows that may be late are left out. That also leaves out
+ * updated ones, and so is done only as far as a lost row has shown, or could shrink a sum.
+ */
+function knownRowsSql({ traits }: Model, { rows, hasLostRows }: ScanResult): string {
+  if (!rows || (traits.rows?.rowByRow && !hasLostRows)) return '';
+  const late = { ...rows, rereadsOverlap: rows.rereadsOverlap && hasLostRows };
+  return ` where not coalesce(${isNewSql(late)}, false)`;
 }

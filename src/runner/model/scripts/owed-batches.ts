@@ -32,6 +32,7 @@ import {
   type ActionOf,
 } from '../../records/build-plan.js';
 import { noteTokenSteps } from './journal.js';
+import { hasLaterRows } from '../queries/later-rows.js';
 import { fitTable } from '../queries/query.js';
 import { describeBatch, oneByOne, renderBatch, renderCombined } from '../queries/batch-query.js';
 import { changeStages, reachableFrom, sideTable } from './top-up.js';
@@ -152,7 +153,13 @@ export async function prepareOwedBatches(
       isAsked,
     },
   );
-  const guard = { removedBefore: at.removedRows ?? 0, isEmptying: action.isEmptying };
+  const after = dropFirstAction(fitted, ...(rest ? [{ ...action, range: rest }] : []));
+  const removes = owed.some(({ mode }) => mode === 'redo' || mode === 'full');
+  const guard = {
+    removedBefore: at.removedRows ?? 0,
+    isEmptying: action.isEmptying,
+    isRefilled: removes && (await hasLaterRows(context, after)),
+  };
   const write = replace(
     comparison,
     { sql: rendered.sql, selected: destination.selected },
@@ -178,7 +185,7 @@ export async function prepareOwedBatches(
     unpinned: [],
     state: recordWrite(next, { changed: [], restated }, at.baseVersion),
     plan: {
-      ...dropFirstAction(fitted, ...(rest ? [{ ...action, range: rest }] : [])),
+      ...after,
       coverage,
       described,
     },

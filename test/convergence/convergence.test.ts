@@ -2,10 +2,12 @@ import { expect, test } from 'vitest';
 import { describeFailure, play } from './play.js';
 import { storyOf } from './story.js';
 
+/** A false horizon, a refresh past disable_restatement, and rows that move between batches. */
+const RARE_SEEDS = [407, 604, 786, 816];
 /** `npm run converge` plays many more. */
 const SEEDS = process.env.SEED
   ? [Number(process.env.SEED)]
-  : Array.from({ length: 6 }, (_, at) => at + 1);
+  : [...Array.from({ length: 6 }, (_, at) => at + 1), ...RARE_SEEDS];
 
 test.each(SEEDS)(
   'every change is followed or reported, and no history is lost (SEED=%i)',

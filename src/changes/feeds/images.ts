@@ -7,11 +7,17 @@ import type { Layout } from '../position.js';
  * `tidemark_version`. An old and a new image with one identity are an update. An old one alone is a delete.
  */
 export function classifyImagesSql(images: string, layout: Layout, input: string): string {
-  const once = (condition: string) =>
-    `sum(iff(tidemark_net ${condition}, abs(tidemark_net), 0)) over (partition by tidemark_version, tidemark_identity) = 1`;
+  const isPair = (net: string, among: string) =>
+    `sum(iff(${net} < 0, tidemark_net, 0)) over (partition by ${among}) = -1 and ` +
+    `sum(iff(${net} > 0, tidemark_net, 0)) over (partition by ${among}) = 1`;
+  // A row that moves to another batch leaves in one commit, and arrives in another.
+  const pairs = [
+    isPair('tidemark_net', 'tidemark_version, tidemark_identity'),
+    isPair('tidemark_total', 'tidemark_identity'),
+  ];
   return [
-    `with tidemark_images as (${images})`,
-    `select *, case when tidemark_identity is not null and ${once('< 0')} and ${once('> 0')} then 'update'`,
+    `with tidemark_images as (select *, sum(tidemark_net) over (partition by tidemark_hash) as tidemark_total from (${images}) as images)`,
+    `select *, case when tidemark_identity is not null and (${pairs.join(' or ')}) then 'update'`,
     `  when tidemark_net > 0 then 'insert' else 'delete' end as tidemark_kind`,
     `from (${identifiedSql(layout, input)}) as identified`,
   ].join('\n');

@@ -77,11 +77,9 @@ export default defineConfig(
   ts.configs.strict,
   {
     files: ['{src,functions,infra,demo,bench}/**/*.ts'],
-    extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    rules: {
-      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
-    },
+    // oxlint runs the rest of `strictTypeChecked`, many times faster. It lacks only this rule.
+    rules: { '@typescript-eslint/no-unused-destructure-type-properties': 'error' },
   },
   {
     files: ['**/*.{js,mjs}'],

@@ -65,7 +65,7 @@ export function createLineageEvents(
       runFacets: { parent },
     });
   });
-  return eventsOf(whole).toSpliced(1, 0, ...(ofModels as ReturnType<typeof eventsOf>));
+  return eventsOf(whole).toSpliced(1, 0, ...ofModels);
 }
 
 /** It has no error's text, which may quote a row. */

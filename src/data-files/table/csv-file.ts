@@ -69,7 +69,10 @@ export async function openCsv(path: string, file: string, settings: ReadSettings
           remark('read a quoted value that spans what look like rows: check for a stray quote');
       }
       // Empty lines at the end of a file are not worth a word.
-      if (!cells.some(isFilled)) return void counts[cells.length > 1 ? 'blank' : 'unsaid']++;
+      if (!cells.some(isFilled)) {
+        counts[cells.length > 1 ? 'blank' : 'unsaid']++;
+        return;
+      }
       [counts.blank, counts.unsaid] = [counts.blank + counts.unsaid, 0];
       const isShort = cells.length < named;
       if (

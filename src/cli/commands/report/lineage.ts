@@ -34,7 +34,7 @@ export function lineageSection(entries: readonly Entry[]): Markup {
     .map((entry) => {
       const { id, key, name, status, reads } = entry;
       return {
-        id: id as string,
+        id,
         key,
         name,
         status,

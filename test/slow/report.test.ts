@@ -24,9 +24,10 @@ async function incident() {
   trips: { select: +station_days, when: '${RIDES_ASSET}' }
   choice: { select: leaderboard, when: { all: [a, { any: [b, c] }] } }
   many: { select: leaderboard, when: [i1, i2, i3, i4, i5, i6, i7, i8, i9] }`,
+      'models/docs.md': '{% docs journeys %}\nOne row for each <journey>.\n{% enddocs %}',
       'models/docs.yml': `models:
   - name: rides
-    description: One row for each journey.
+    description: "{{ doc('journeys') }}"
     columns: [{ name: pace, description: Hundreds of metres a minute., tests: [not_null] }]`,
       'models/int_northern_docks_rebalancing_candidates_by_quarter_hour.sql':
         "select pace * 2 as twice from {{ ref('rides') }}",
@@ -80,6 +81,10 @@ test('the person on call is told what failed and what to type, at 1280 px', asyn
   expect(rangesIn(run, 'rides')).toEqual(['2031-05-06/2031-05-09']);
 
   const pace = await detail.locator('.columns > div', { hasText: 'pace' }).first().innerText();
+  expect(await detail.locator('.description').allInnerTexts()).toEqual([
+    'One row for each <journey>.',
+    'Hundreds of metres a minute.',
+  ]);
   expect(pace).toMatch(/Tested not_null\s+From stg_rides.minutes\s+Feeds int_north\S+\.twice/);
   await page.locator(`[data-run="${failed.id}"] > summary`).click();
   expect(await page.locator(`[data-run="${failed.id}"]`).innerText()).toMatch(

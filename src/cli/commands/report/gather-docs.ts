@@ -2,6 +2,7 @@ import { type OutputColumn, traceColumns } from '../../../analysis/index.js';
 import { InputError, ModelError } from '../../../base/errors.js';
 import { isRecord } from '../../../base/is-record.js';
 import type { InputName } from '../../../manifest/build.js';
+import { findDocumented } from '../../../manifest/documentation.js';
 import type { Manifest, Model } from '../../../manifest/manifest.js';
 import { ephemeralName } from '../../../render/names.js';
 import { renderOwnOffline } from '../../../render/offline.js';
@@ -29,7 +30,8 @@ export async function gatherDocs(
     const outputs = model ? await traceModel(manifest, model) : [];
     const traced = outputs.flatMap((output) => resolveColumn(output, entry, docs));
     const declared = Object.values(node.code.columns ?? {}).flatMap(readDeclared);
-    const lists = [traced, stored, declared] as const;
+    const { description, columns: described = [] } = findDocumented(manifest, id) ?? {};
+    const lists = [traced, stored, declared, described] as const;
     const names = new Map(lists.flat().map(({ name }) => [name.toLowerCase(), name]));
     const columns = [...names.values()].map((name): ColumnDocs => {
       const isIt = (column: { readonly name: string }) => isSameName(column.name, name);
@@ -37,11 +39,11 @@ export async function gatherDocs(
       return {
         name: own?.name ?? asTyped(name),
         type: stored.find(isIt)?.type.toLowerCase() ?? own?.type,
-        description: own?.description,
+        description: described.find(isIt)?.description,
         from: traced.find(isIt)?.from,
       };
     });
-    docs.set(id, { columns });
+    docs.set(id, { description, columns });
   }
   return docs;
 }
@@ -52,10 +54,8 @@ const asTyped = (name: string): string =>
 
 function readDeclared(column: unknown): ColumnDocs[] {
   if (!isRecord(column) || typeof column.name !== 'string') return [];
-  const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
-  return [
-    { name: column.name, type: text(column.data_type), description: text(column.description) },
-  ];
+  const { name, data_type: type } = column;
+  return [{ name, type: typeof type === 'string' ? type : undefined }];
 }
 
 /** Nothing, for a query that only a run can render or that is not understood. */

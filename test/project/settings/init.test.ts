@@ -25,7 +25,7 @@ test('an empty folder becomes a project that compiles for its placeholder enviro
   expect(created).toContain('cdk.json');
 });
 
-test('a dbt project gains two files, and a pipeline on the sources that it reads', async () => {
+test('a dbt project gains its settings, and a pipeline on the sources that it reads', async () => {
   const { directory, settings } = await initialized({
     'dbt_project.yml': 'name: quay\nmodel-paths: [sql]',
     'sql/sources.yml': `sources:
@@ -34,6 +34,9 @@ test('a dbt project gains two files, and a pipeline on the sources that it reads
     'sql/m.sql': "select * from {{ source('raw', 'ships') }}, {{ source('met', 'tides') }}",
   });
   expect(readdirSync(directory).sort()).toEqual([
+    '.github',
+    '.gitignore',
+    '.tidemark',
     'cdk.json',
     'dbt_project.yml',
     'sql',
@@ -51,7 +54,12 @@ test('a SQLMesh project waits on the tables that no model builds', async () => {
   const { settings, created } = await initialized({
     'models/m.sql': 'MODEL (name port.m, kind FULL);\nselect ship_id from raw.ships',
   });
-  expect(created).toEqual(['tidemark.yml', 'cdk.json']);
+  expect(created).toEqual([
+    'tidemark.yml',
+    'cdk.json',
+    '.gitignore',
+    '.github/workflows/tidemark.yml',
+  ]);
   expect(settings.pipelines[0]?.when).toEqual({ any: ['snowflake://analytics/raw/ships'] });
 });
 
@@ -64,12 +72,14 @@ test('a project that does not compile yet still gets its settings', async () => 
 });
 
 test('nothing is overwritten, and a second time adds nothing', async () => {
-  const { directory, kept } = await initialized({ '.gitignore': 'mine' });
+  const { directory, kept } = await initialized({
+    '.gitignore': 'mine\r\n/target\r\n**/node_modules/',
+  });
   expect([kept, readFileSync(join(directory, '.gitignore'), 'utf8')]).toEqual([
     ['.gitignore'],
-    'mine',
+    'mine\r\n/target\r\n**/node_modules/\r\n.tidemark/\r\ncdk.out/\r\n',
   ]);
-  expect((await initProject(directory, nowMs)).created).toEqual([]);
+  expect(await initProject(directory, nowMs)).toMatchObject({ created: [], extended: [] });
 });
 
 test('the JSON Schema offers the keys of each level, with their help', () => {

@@ -35,6 +35,15 @@ environments:
       database: ANALYTICS
       schema: MARTS
     # alerts: { email: [data@example.com] }
+  ci: # builds pull requests: see node_modules/tidemark/docs/shipping.md
+    snowflake:
+      account: myorg-myaccount
+      user: TIDEMARK_CI
+      role: REVIEWER
+      warehouse: TRANSFORM_WH
+      database: ANALYTICS_CI
+      schema: CI
+      private_key_path: ~/tidemark-ci.p8
 `;
 }
 
@@ -61,5 +70,4 @@ select visited_at::date as visit_date, count(*) as visits
 from {{ ref('visits') }}
 group by 1
 `,
-  '.gitignore': 'node_modules/\n.tidemark/\ncdk.out/\ntarget/\n',
 };

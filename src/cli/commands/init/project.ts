@@ -5,11 +5,15 @@ import type { Settings } from '../../../manifest/settings.js';
 import { readSettings } from '../../../project/settings/index.js';
 import { PIPELINE_ASSETS_MAX } from '../../../project/settings/triggers.js';
 import { CDK_JSON, settingsFile, STARTER } from './files.js';
+import { completeIgnoreFile, IGNORE_FILE } from './ignore-file.js';
+import { WORKFLOW, WORKFLOW_FILE } from './workflow.js';
 
 export interface Initialized {
   readonly created: readonly string[];
   /** Files that were there already. None is ever overwritten. */
   readonly kept: readonly string[];
+  /** Those of them that gained lines. */
+  readonly extended: readonly string[];
   readonly warnings: readonly string[];
 }
 
@@ -29,6 +33,8 @@ export async function initProject(directory: string, nowMs: number): Promise<Ini
   const files = {
     [settingsName]: settingsFile(settings.name, assets, !isProject),
     'cdk.json': CDK_JSON,
+    '.gitignore': IGNORE_FILE,
+    [WORKFLOW_FILE]: WORKFLOW,
     ...(isProject ? {} : STARTER),
   };
   const kept = Object.keys(files).filter(has);
@@ -37,7 +43,8 @@ export async function initProject(directory: string, nowMs: number): Promise<Ini
     mkdirSync(dirname(join(directory, name)), { recursive: true });
     writeFileSync(join(directory, name), text, { flag: 'wx' });
   }
-  return { created: created.map(([name]) => name), kept, warnings };
+  const extended = completeIgnoreFile(join(directory, '.gitignore')) ? ['.gitignore'] : [];
+  return { created: created.map(([name]) => name), kept, extended, warnings };
 }
 
 /** An asset for each source table that some model reads. */

@@ -9,6 +9,7 @@ export const FORMATS = {
   model: 2,
   run: 2,
   progress: 2,
+  gate: 1,
   runPointer: 2,
   suspects: 2,
   builtTable: 2,

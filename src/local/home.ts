@@ -8,6 +8,7 @@ import { type Run } from '../runner/records/records.js';
 import { keys } from '../runner/records/keys.js';
 import type { RunSummary } from '../runner/runs/summary.js';
 import { newId } from '../runner/ports/clock.js';
+import { runWithSnowpark } from './snowpark.js';
 import { localSystem, type Parts } from './system.js';
 
 export type LocalHomeParts = Pick<Parts, 'manifest' | 'store' | 'warehouse' | 'clock' | 'log'>;
@@ -21,6 +22,7 @@ export function localHome({ store, log, ...given }: LocalHomeParts): Home {
     ...given,
     store,
     newId,
+    runPython: runWithSnowpark,
     pace: { workMs: stepMs, pollMs: stepMs },
     // The command's own output and exit code are what tells its user.
     notifier: { send: () => Promise.resolve() },

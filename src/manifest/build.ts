@@ -115,9 +115,19 @@ export interface Snapshot {
   readonly hardDeletes: 'ignore' | 'invalidate' | 'new_record';
   /** An expression that stands for "still valid" in place of NULL. */
   readonly validToCurrent?: string | undefined;
+  /** An SCD type 2 kind has only the first two. */
   readonly columns: Readonly<
-    Record<'scdId' | 'updatedAt' | 'validFrom' | 'validTo' | 'isDeleted', string>
+    Record<'validFrom' | 'validTo', string> &
+      Partial<Record<'scdId' | 'updatedAt' | 'isDeleted', string>>
   >;
+  /** Present for SQLMesh's SCD type 2 kinds. */
+  readonly scd?:
+    | {
+        readonly timeType: string;
+        /** Which keys have a first version that is valid from 1970. */
+        readonly fromEpoch: 'all' | 'first-build' | 'none';
+      }
+    | undefined;
 }
 
 export interface DynamicTable {

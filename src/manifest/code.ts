@@ -1,6 +1,7 @@
 // The parts of a manifest that only `render` reads.
 import type { InputName } from './build.js';
 import type { Documentation } from './documentation.js';
+import type { UnitTest } from './unit-test.js';
 
 /** Plain data from a YAML file or a `config()` call. */
 export type Data = Readonly<Record<string, unknown>>;
@@ -96,10 +97,37 @@ export interface SourceCode extends NodeCode {
   readonly seed?: string | undefined;
 }
 
+/** The columns that a model must have. */
+export interface Contract {
+  /** Names are exact, and types are as the user wrote them. */
+  readonly columns: readonly (TypedColumn & { readonly notNull: boolean })[];
+  /** The list of columns and constraints for its CREATE TABLE. */
+  readonly definition: TemplateCode;
+}
+
+/** A macro of the project that writes a model in Tidemark's place. */
+export interface CustomWrite {
+  /** An `override` replaces the SQL of one of dbt's strategies. */
+  readonly role: 'materialization' | 'strategy' | 'override';
+  readonly macro: string;
+  /** Without it, the macro is looked for as a template would. */
+  readonly package?: string | undefined;
+}
+
+export interface PythonCode {
+  readonly text: string;
+  /** Its `ref` and `source` calls, as Jinja. */
+  readonly inputs: readonly string[];
+}
+
 export interface ModelCode extends NodeCode {
   /** The settings that the user gave, without defaults. */
   readonly declared?: Data | undefined;
   readonly body: ModelBody;
+  readonly contract?: Contract | undefined;
+  readonly custom?: CustomWrite | undefined;
+  /** Its body then selects the rows that this leaves. */
+  readonly python?: PythonCode | undefined;
   readonly preHooks: readonly HookCode[];
   readonly postHooks: readonly HookCode[];
   readonly header?: TemplateCode | undefined;
@@ -162,7 +190,7 @@ export interface ScriptBody extends Columns {
 export interface TestCode {
   readonly package: string;
   readonly config: Data;
-  readonly body: TestBody;
+  readonly body: TestBody | UnitTest;
   /** The most failing rows to return. */
   readonly limit?: number | undefined;
 }

@@ -1,5 +1,5 @@
 import type { Build, Batching } from './build.js';
-import type { Data, ModelCode, ProjectCode, SourceCode, TestCode } from './code.js';
+import type { Data, ModelCode, ProjectCode, SourceCode, TemplateCode, TestCode } from './code.js';
 import type { NamedSelector } from './selection/criteria.js';
 import type { Settings } from './settings.js';
 import type { Relation } from '../sql-text/quoting.js';
@@ -51,7 +51,16 @@ export interface Source extends Input {
   /** Where a property file declares it. */
   readonly file?: string | undefined;
   readonly fqn?: readonly string[] | undefined;
+  readonly freshness?: Freshness | undefined;
   readonly code: SourceCode;
+}
+
+/** How old a source's newest row may be. It has at least one of the limits. */
+export interface Freshness {
+  readonly warnAfterMs?: number | undefined;
+  readonly errorAfterMs?: number | undefined;
+  /** Jinja for a query of one value: when it was last loaded. */
+  readonly query: TemplateCode;
 }
 
 export interface Model extends Input {
@@ -108,8 +117,11 @@ export interface Test {
   readonly sources: readonly string[];
   /** The model whose build runs it: the last built one of `models`, or else their first reader. */
   readonly owner?: string | undefined;
-  /** On an incremental owner: judge each batch's new rows, or the whole table once. */
-  readonly scope: 'batch' | 'table';
+  /**
+   * On an incremental owner: it can judge each batch's new rows, or only the whole table. A unit
+   * test reads no table, and runs before its owner.
+   */
+  readonly scope: 'batch' | 'table' | 'unit';
   /** dbt's `unique`: this expression of the new rows must not repeat in the table either. */
   readonly uniqueOn?: string | undefined;
   readonly severity: 'error' | 'warn';

@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.js';
-import type { Model } from './manifest.js';
+import type { Model, Source } from './manifest.js';
 import {
   type Criterion,
   type IndirectSelection,
@@ -60,4 +60,10 @@ export function listAllCriteria(project: Selectable, selectors: readonly string[
       ? listCriteria(findSelector(project, criterion.value)).flatMap(expand)
       : [criterion];
   return listCriteria(parseSelectors(selectors)).flatMap(expand);
+}
+
+/** The sources with freshness limits that a selection names, or that its models read. */
+export function selectFreshSources(project: Selectable, nodes: readonly GraphNode[]): Source[] {
+  const keys = new Set(nodes.flatMap(({ key, model, parents }) => (model ? parents : key)));
+  return project.sources.filter(({ name, freshness }) => freshness && keys.has(`source:${name}`));
 }

@@ -84,6 +84,8 @@ export interface Pipeline {
   readonly minIntervalMs?: number | undefined;
   readonly deadlineMs?: number | undefined;
   readonly skipUnchanged: boolean;
+  /** Its runs check the freshness of the sources that it selects, and build nothing. */
+  readonly freshness?: boolean | undefined;
   /** Its runs compare the models with a recomputation, over this much recent time, and build nothing. */
   readonly verify?: { readonly lastMs?: number | undefined } | undefined;
 }

@@ -28,6 +28,9 @@ import { withProofs } from './link/proofs.js';
 import { refuseStoredSecrets } from './link/secrets.js';
 import { pipelinePlaces } from './settings/index.js';
 import { withOwners } from './link/test-owners.js';
+import { reportUncalledOverrides } from './dbt/custom.js';
+import { readUnitTests } from './dbt/unit-tests.js';
+import { withUnitTests } from './files/fixtures.js';
 import { readTests } from './dbt/tests.js';
 import { readTextFile } from '../data-files/text-file.js';
 import { withTraits } from './traits/index.js';
@@ -130,8 +133,16 @@ async function manifestOf(project: Project, givenVars: readonly string[]): Promi
   for (const each of unlinked) renders.set(each.model.name, await link(project, named, each));
   const linked = [...renders.values()].map(({ model }) => model);
   const allTests = [...(await readTests(project, folders, named, dbt.tests)), ...completed.tests];
+  const { unitTests, meshTests } = dbt.properties;
+  const units = [
+    ...(await readUnitTests(project, folders, named, unitTests)),
+    ...(meshTests.length > 0
+      ? (await import('./sqlmesh/unit-tests.js')).readMeshUnitTests(project, named, meshTests)
+      : []),
+  ];
   const unblocked = withEphemeralParents(project.faults.block(inOrder(linked)));
-  const ordered = { ...named, ...withOwners(unblocked, allTests) };
+  const owned = withOwners(unblocked, allTests);
+  const ordered = { ...named, ...owned, tests: withUnitTests(owned.tests, units) };
 
   const batchesMax = new Map(unlinked.map((each) => [each.model.name, each.batchesMax]));
   const proved: Model[] = [];
@@ -148,6 +159,7 @@ async function manifestOf(project: Project, givenVars: readonly string[]): Promi
     givenVars,
   );
   project.answers.save();
+  reportUncalledOverrides(project.notes, named.code);
   folders.reportUnusedFolders();
   project.reportUnusedSettings();
 

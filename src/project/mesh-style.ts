@@ -84,7 +84,7 @@ export async function readMeshStyle(
   };
   const pythonMacros = pythonMacrosOf(project, code);
   const isIgnored = await matcherOf(config.ignorePatterns);
-  const { files: all, yaml } = project.packages[0];
+  const { files: all } = project.packages[0];
   for (const { file } of all.model) if (isIgnored(file)) found.taken.add(file);
   for (const { file, text } of files) {
     found.taken.add(file.file);
@@ -92,9 +92,6 @@ export async function readMeshStyle(
     if (file.extension === 'sql') await readSqlModels(mesh, file, text, pythonMacros, found);
     else if (file.extension === 'py') found.drafts.push(pythonModelOf(mesh, file, text));
     else found.drafts.push(...(await scriptModelOf(mesh, file)));
-  }
-  for (const { file, extension } of all.test) {
-    if (/^ya?ml$/.test(extension) && yaml.absent) project.notes.ignore({ file }, 'a unit test');
   }
   const standalone = [...mesh.audits.values()]
     .filter((audit) => audit.standalone && !audit.skip)

@@ -29,6 +29,8 @@ export interface RenderOptions {
   readonly incremental: boolean;
   /** The batch of a sliced model. A microbatch cuts its inputs with an event time to it. */
   readonly window?: Interval | undefined;
+  /** For a MODEL's statements: this write makes the table. By default, any that is not incremental does. */
+  readonly isCreating?: boolean | undefined;
   /** What `this` names, while the table is built aside. */
   readonly self?: Relation | undefined;
   /** SQL that can follow FROM, to read in place of an input: a quoted name or a subquery. */
@@ -43,6 +45,9 @@ export interface Rendered {
    * `undefined` when the template read the batch itself, since then nothing holds for two windows.
    */
   readonly shape: string | undefined;
+  /** Under a contract: the query before it is given the declared types, and the table's column list. */
+  readonly uncast?: string | undefined;
+  readonly definition?: string | undefined;
   /** Statements that must run first, on the same session: `sql_header`. */
   readonly header: readonly string[];
 }
@@ -55,13 +60,17 @@ export interface HookStatement {
 }
 
 /** For `results` in an on-run-end hook. */
-export interface ModelResult {
-  readonly model: string;
-  readonly status: 'success' | 'error' | 'skipped';
-  readonly rows: number;
+export interface NodeResult {
+  readonly kind: 'model' | 'test';
+  readonly name: string;
+  readonly status: 'success' | 'error' | 'skipped' | 'pass' | 'warn' | 'fail';
+  readonly rows?: number | undefined;
+  readonly failures?: number | undefined;
+  readonly startedAtMs: number;
   readonly durationMs: number;
-  readonly message: string;
+  readonly message: string | null;
 }
+
 /** The warehouse as a synchronous template sees it. */
 
 export interface Answers {

@@ -1,18 +1,88 @@
 import type { HookCode } from '../manifest/code.js';
 import type { Manifest, Model } from '../manifest/manifest.js';
 import { splitStatements } from '../sql-text/lexer.js';
-import type { HookStatement, ModelResult, RenderContext, RenderOptions } from './contract.js';
+import type { HookStatement, NodeResult, RenderContext, RenderOptions } from './contract.js';
 import { renderHook } from './body.js';
-import { describeModel } from './dbt/graph.js';
-import { nodesOf } from './lookup.js';
+import { describeResults } from './dbt/results.js';
 import { evaluate } from './query.js';
 import type { Setting } from './replay.js';
 import { subjectOfModel, subjectOfOperation } from './scope.js';
 
-async function statementsOf(setting: Setting, hook: HookCode): Promise<string[]> {
-  return splitStatements((await evaluate(setting, (scope) => renderHook(scope, hook))).value);
+/** The statements of some hooks, and the first hook that can be rendered only once they have run. */
+export interface HookGroup {
+  readonly statements: readonly HookStatement[];
+  readonly next: number | undefined;
 }
 
+async function statementsOf(setting: Setting, hook: HookCode): Promise<HookStatement[]> {
+  const { value } = await evaluate(setting, (scope) => renderHook(scope, hook));
+  return splitStatements(value).map((sql) => ({ sql, transaction: hook.transaction }));
+}
+
+class AskedTooEarly extends Error {}
+
+/** A hook that asks the warehouse nothing gives the same SQL at any time. Any other gives none here. */
+async function statementsAhead(setting: Setting, hook: HookCode) {
+  const said: Parameters<RenderContext['say']>[] = [];
+  const refuse = () => Promise.reject(new AskedTooEarly());
+  const context: RenderContext = {
+    ...setting.context,
+    warehouse: setting.context.warehouse && { query: refuse, inspect: refuse },
+    say: (...message) => void said.push(message),
+  };
+  try {
+    const statements = await statementsOf({ ...setting, context }, hook);
+    for (const message of said) setting.context.say(...message);
+    return statements;
+  } catch (error) {
+    if (error instanceof AskedTooEarly) return undefined;
+    throw error;
+  }
+}
+
+/** Which hooks to render. `isDue` says that all that comes before `from` has run. */
+export interface Turn {
+  readonly from: number;
+  readonly to?: number | undefined;
+  readonly isDue: boolean;
+  /** Leaves out all but a MODEL's own statements, which run around every batch. */
+  readonly isInnerBatch?: boolean | undefined;
+}
+
+async function renderGroup(
+  hooks: readonly HookCode[],
+  settingOf: (hook: HookCode) => Setting,
+  { from, to = hooks.length, isDue, isInnerBatch }: Turn,
+): Promise<HookGroup> {
+  const statements: HookStatement[] = [];
+  for (const [at, hook] of hooks.entries()) {
+    if (at < from || at >= to || (isInnerBatch && hook.stage !== 'evaluating')) continue;
+    const render = isDue && statements.length === 0 ? statementsOf : statementsAhead;
+    const own = await render(settingOf(hook), hook);
+    if (!own) return { statements, next: at };
+    statements.push(...own);
+  }
+  return { statements, next: undefined };
+}
+
+const modelHooks = ({ code }: Model, when: 'pre' | 'post') =>
+  when === 'pre' ? code.preHooks : code.postHooks;
+
+/** As many of the model's hooks as give now what they would give just before they run. */
+export const renderHooksInTurn = (
+  context: RenderContext,
+  model: Model,
+  when: 'pre' | 'post',
+  options: RenderOptions,
+  turn: Turn,
+): Promise<HookGroup> =>
+  renderGroup(
+    modelHooks(model, when),
+    () => ({ context, subject: subjectOfModel(model), options }),
+    turn,
+  );
+
+/** All of them against the warehouse as it stands, for reading and not for running. */
 export async function renderHooks(
   context: RenderContext,
   model: Model,
@@ -21,11 +91,8 @@ export async function renderHooks(
 ): Promise<HookStatement[]> {
   const statements: HookStatement[] = [];
   const setting = { context, subject: subjectOfModel(model), options };
-  for (const hook of when === 'pre' ? model.code.preHooks : model.code.postHooks) {
-    for (const sql of await statementsOf(setting, hook)) {
-      statements.push({ sql, transaction: hook.transaction });
-    }
-  }
+  for (const hook of modelHooks(model, when))
+    statements.push(...(await statementsOf(setting, hook)));
   return statements;
 }
 
@@ -35,44 +102,16 @@ const runHooks = ({ code }: Manifest, when: 'start' | 'end') =>
 export const hasRunHooks = (manifest: Manifest, when: 'start' | 'end'): boolean =>
   runHooks(manifest, when).length > 0;
 
-export async function renderRunHooks(
+export function renderRunHooks(
   context: RenderContext,
   when: 'start' | 'end',
-  results: readonly ModelResult[],
-): Promise<string[]> {
-  const statements: string[] = [];
+  results: readonly NodeResult[],
+  from = 0,
+): Promise<HookGroup> {
   const extra = when === 'end' ? describeResults(context.manifest, results) : {};
-  for (const hook of runHooks(context.manifest, when)) {
+  const settingOf = (hook: HookCode): Setting => {
     const subject = subjectOfOperation(`on-run-${when}`, hook.package, hook.file);
-    const setting = { context, subject, extra, options: { incremental: false } };
-    statements.push(...(await statementsOf(setting, hook)));
-  }
-  return statements;
-}
-
-function describeResults(manifest: Manifest, results: readonly ModelResult[]) {
-  const ran = results.flatMap((result) => {
-    const model = nodesOf(manifest).models.get(result.model);
-    return model && model.build.kind !== 'ephemeral' ? [{ ...result, model }] : [];
-  });
-  const places = new Map(
-    ran
-      .filter(({ status }) => status === 'success')
-      .map(({ model }) => [model.code.written.database, model.code.written.schema] as const)
-      .map((place) => [place.join('.'), place]),
-  );
-  return {
-    schemas: [...new Set([...places.values()].map(([, schema]) => schema))],
-    database_schemas: [...places.values()],
-    results: ran.map(({ model, status, message, rows, durationMs }) => ({
-      node: describeModel(manifest, model),
-      status,
-      message,
-      failures: null,
-      timing: [],
-      thread_id: 'main',
-      execution_time: durationMs / 1000,
-      adapter_response: { _message: message, code: status.toUpperCase(), rows_affected: rows },
-    })),
+    return { context, subject, extra, options: { incremental: false } };
   };
+  return renderGroup(runHooks(context.manifest, when), settingOf, { from, isDue: true });
 }

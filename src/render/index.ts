@@ -3,13 +3,20 @@ import { hash } from '../base/hash.js';
 import type { Model, Test } from '../manifest/manifest.js';
 import { splitStatements } from '../sql-text/lexer.js';
 import { parenthesized } from '../sql-text/quoting.js';
+import { contractedSql } from '../statements/ddl/contract.js';
 import type { RenderContext, Rendered, RenderOptions } from './contract.js';
 import { renderJinja } from './dbt/context.js';
 import { evaluate, type RenderedQuery, wholeQuery } from './query.js';
 import { subjectOfModel, subjectOfTest } from './scope.js';
 
 export type * from './contract.js';
-export { hasRunHooks, renderHooks, renderRunHooks } from './hooks.js';
+export {
+  hasRunHooks,
+  type HookGroup,
+  renderHooks,
+  renderHooksInTurn,
+  renderRunHooks,
+} from './hooks.js';
 export { lineInFile } from './line-map.js';
 
 export async function renderModel(
@@ -24,7 +31,20 @@ export async function renderModel(
   const headers = [...query.reading.header];
   if (header) headers.push((await evaluate(setting, (scope) => renderJinja(scope, header))).value);
   const sql = model.code.empty ? `select * from ${parenthesized(query.sql)} limit 0` : query.sql;
-  return { sql, shape: shapeOf(query), header: headers.flatMap(splitStatements) };
+  const rendered = { sql, shape: shapeOf(query), header: headers.flatMap(splitStatements) };
+  const { contract } = model.code;
+  // A view or a dynamic table is only checked, as in dbt.
+  if (!contract || (model.build.kind !== 'table' && model.build.kind !== 'incremental'))
+    return rendered;
+  const definition = await evaluate({ ...setting, options: { incremental: false } }, (scope) =>
+    renderJinja(scope, contract.definition),
+  );
+  return {
+    ...rendered,
+    sql: contractedSql(contract, sql),
+    uncast: sql,
+    definition: definition.value,
+  };
 }
 
 /** Replaced inputs and `self` do not count either: they change where rows are read, not how. */
@@ -42,6 +62,8 @@ export async function renderTest(
   options: RenderOptions,
 ): Promise<string> {
   const { body, limit } = test.code;
+  if (body.style === 'unit')
+    throw new ModelError(`${test.name} is a unit test, which has no query of its own`);
   const { sql } = await wholeQuery({ context, subject: subjectOfTest(test), options }, body);
   return limit === undefined ? sql : `select * from ${parenthesized(sql)} limit ${limit}`;
 }

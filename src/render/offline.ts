@@ -34,7 +34,8 @@ export function renderOwnOffline(manifest: Manifest, model: Model): Promise<Rend
 export function renderTestOffline(manifest: Manifest, test: Test): Promise<RenderedQuery> {
   const options = { incremental: false };
   const setting = { context: offline(manifest), subject: subjectOfTest(test), options };
-  return wholeQuery(setting, test.code.body);
+  const { body } = test.code;
+  return wholeQuery(setting, body.style === 'unit' ? { style: 'literal', sql: '' } : body);
 }
 
 /** The model's hooks without their literals. */

@@ -9,7 +9,15 @@ export { type Home } from './home.js';
 export { findEntries } from './model/catalog-entries.js';
 export { readStoredState } from './model/survey.js';
 export { isPermanentError } from './model/permanent-error.js';
-export { runTest, type TestResult } from './model/run-tests.js';
+export { checkFreshness, type FreshnessResult } from './gates/freshness.js';
+export { runTest } from './gates/run-test.js';
+export {
+  describeResult,
+  type GateRecord,
+  describeWarnedTests,
+  hasFailed,
+  type TestResult,
+} from './records/test-results.js';
 export { type Clock, newId, systemClock } from './ports/clock.js';
 export { awsOf } from './ports/deployment.js';
 export { type LogEntry, type Ports } from './ports/ports.js';
@@ -27,7 +35,7 @@ export type { BuiltTable } from './records/built-tables.js';
 export { dueTime } from './records/build-plan.js';
 export { describeFollowed } from './records/followed.js';
 export { keys } from './records/keys.js';
-export { LETTERS } from './records/node-states.js';
+export { isModelNode, LETTERS } from './records/node-states.js';
 export { type ModelProgress, type ModelRecord, type Run } from './records/records.js';
 export { type ExecutionInput, parseRange, parseRequest } from './records/run-request.js';
 export { retryOf } from './runs/begin-run.js';

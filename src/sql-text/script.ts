@@ -11,11 +11,21 @@ export type Step =
   | { readonly kind: 'check'; readonly label: string; readonly sql: string }
   /** A query for one text, which is handed back under `label` unless it is NULL or absent. */
   | { readonly kind: 'note'; readonly label: string; readonly sql: string }
+  /**
+   * A `check` that lets the tests straight after it run before the script is refused. Each that
+   * gave a text then has it noted, and its `sample` too unless that query fails.
+   */
+  | { readonly kind: 'test'; readonly label: string; readonly sql: string; readonly sample: Note }
   /** A query for one number, which adds to `rows`: CREATE TABLE AS reports none. */
   | { readonly kind: 'count'; readonly sql: string }
   /** An INSERT in which `ROWS_VARIABLE` stands for `rows` so far. It holds no SQL of the user's. */
   | { readonly kind: 'receipt'; readonly sql: string }
   | { readonly kind: 'commit' };
+
+export interface Note {
+  readonly label: string;
+  readonly sql: string;
+}
 
 export const ROWS_VARIABLE = ':tidemark_rows';
 
@@ -33,7 +43,13 @@ export type Outcome =
       readonly notes: Readonly<Record<string, string>>;
     }
   | { readonly status: 'fenced' }
-  | { readonly status: 'refused'; readonly label: string; readonly detail: string }
+  | {
+      readonly status: 'refused';
+      readonly label: string;
+      readonly detail: string;
+      /** Present when tests refused it. */
+      readonly notes?: Readonly<Record<string, string>>;
+    }
   /** The open transaction was rolled back. Earlier ones of the script may have committed. */
   | { readonly status: 'failed'; readonly message: string; readonly transient: boolean }
   /** The warehouse no longer knows the query, or it was cancelled. Only the receipts can tell. */

@@ -31,6 +31,8 @@ export {
 export { RETURN } from './early-return.js';
 export { getAttribute } from './python/access.js';
 export { fromJson, toJson } from './python/json.js';
+export { sorted } from './python/compare.js';
+export { Decimal } from './python/decimal.js';
 export { PySet } from './python/set.js';
 export { evaluateTemplate, macroOf, renderTemplate } from './render.js';
 export { listDefinitions } from './syntax/definitions.js';

@@ -73,6 +73,9 @@ export abstract class TemplateObject {
   compare?(other: Value): number | undefined;
   /** `x + other`, or `other + x` when `reversed`. */
   operate?(operator: ArithmeticOperator, other: Value, reversed: boolean): Value | undefined;
+  /** For a number of another kind, which then goes wherever a float does. */
+  asFloat?(): number;
+  rounded?(digits: number): Value;
   call?(args: readonly Value[], kwargs: Kwargs): Value;
   /** The contents, when the object should count as a mapping (`is mapping`, `**x`, `tojson`). */
   asDict?(): Dict;

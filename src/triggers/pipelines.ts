@@ -65,7 +65,7 @@ export function pipelinesBuilding(project: Project, model: string): Pipeline[] {
 function builtBy(project: Project, pipeline: Pipeline, placeOf = IN_FILE): Set<string> {
   try {
     const models = selectModels(project, pipeline);
-    return new Set(pipeline.verify ? [] : models.map(({ name }) => name));
+    return new Set((pipeline.verify ?? pipeline.freshness) ? [] : models.map(({ name }) => name));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(`pipeline "${pipeline.name}": ${error.message}`, {

@@ -2,34 +2,40 @@
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_found NUMBER;
 tidemark_token_0 VARCHAR;
+tidemark_token_1 VARCHAR;
 tidemark_columns_0 VARCHAR;
 tidemark_streams_0 VARCHAR;
 BEGIN
 BEGIN
-SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')), to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0, :tidemark_token_1;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 BEGIN
 SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 tidemark_token_0 := NULL;
 END;
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_1;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_1 := NULL;
+END;
 END;
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
-  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
 INTO :tidemark_columns_0, :tidemark_found
 FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
-IF (tidemark_found <> 1) THEN
+IF (tidemark_found <> 2) THEN
 SHOW STREAMS IN DATABASE "ANALYTICS";
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
 INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
 END IF;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''token_1'', tidemark_token_1, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
 END;';
 
 -- run, statement 2
@@ -52,7 +58,10 @@ tidemark_rows NUMBER DEFAULT 0;
 tidemark_count NUMBER DEFAULT NULL;
 tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
+tidemark_note_9 VARCHAR DEFAULT NULL;
+tidemark_sample_9 VARCHAR DEFAULT NULL;
 tidemark_note_18 VARCHAR DEFAULT NULL;
+tidemark_note_21 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 create schema if not exists "ANALYTICS"."TIDEMARK";
@@ -75,12 +84,17 @@ tidemark_count := (
 select count(*) from "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_0_ID2"
 );
 tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
-tidemark_detail := (
+tidemark_note_9 := (
 select to_varchar(failures) from (select count(*) as failures from (
 select * from "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_0_ID2" where (boat) is null
 ) as tidemark_failures) as counted where failures != 0
 );
-IF (tidemark_detail IS NOT NULL) THEN tidemark_label := ''test:not_null_catches_boat''; tidemark_status := ''refused''; RAISE tidemark_stop; END IF;
+IF (tidemark_note_9 IS NOT NULL) THEN tidemark_label := ''test:not_null_catches_boat''; tidemark_detail := tidemark_note_9; BEGIN tidemark_sample_9 := (
+select listagg(left(tidemark_row, 300), ''\\n'') from (select to_json(object_construct_keep_null(*)) as tidemark_row from (
+select * from "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_0_ID2" where (boat) is null
+) as tidemark_failures limit 5) as sampled
+); EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END; END IF;
+IF (tidemark_detail IS NOT NULL) THEN tidemark_status := ''refused''; RAISE tidemark_stop; END IF;
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 1, ''run-ID3'', ''run-ID3'', ''ID2'', ''rebuild'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 create schema if not exists "ANALYTICS"."GOLDEN";
@@ -97,6 +111,9 @@ select touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7"
 );
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 2, ''run-ID3'', ''run-ID3'', ''ID2'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
+tidemark_note_21 := (
+select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"''))
+);
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
@@ -104,41 +121,47 @@ WHEN OTHER THEN
 ROLLBACK;
 RAISE;
 END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_18))));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''test:not_null_catches_boat'', ''text'', tidemark_note_9), OBJECT_CONSTRUCT(''label'', ''test-sample:not_null_catches_boat'', ''text'', tidemark_sample_9), OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_18), OBJECT_CONSTRUCT(''label'', ''tested-token'', ''text'', tidemark_note_21))));
 END;';
 
 -- run, statement 1
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_found NUMBER;
 tidemark_token_0 VARCHAR;
+tidemark_token_1 VARCHAR;
 tidemark_columns_0 VARCHAR;
 tidemark_streams_0 VARCHAR;
 BEGIN
 BEGIN
-SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')), to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0, :tidemark_token_1;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 BEGIN
 SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 tidemark_token_0 := NULL;
 END;
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_1;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_1 := NULL;
+END;
 END;
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
-  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
 INTO :tidemark_columns_0, :tidemark_found
 FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
-IF (tidemark_found <> 1) THEN
+IF (tidemark_found <> 2) THEN
 SHOW STREAMS IN DATABASE "ANALYTICS";
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
 INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
 END IF;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''token_1'', tidemark_token_1, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
 END;';
 
 -- run, statement 2
@@ -161,7 +184,10 @@ tidemark_rows NUMBER DEFAULT 0;
 tidemark_count NUMBER DEFAULT NULL;
 tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
+tidemark_note_17 VARCHAR DEFAULT NULL;
+tidemark_sample_17 VARCHAR DEFAULT NULL;
 tidemark_note_19 VARCHAR DEFAULT NULL;
+tidemark_note_24 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4" as
@@ -237,12 +263,17 @@ tidemark_count := SQLROWCOUNT;
 tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
 delete from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_HELD" where grp in (select grp from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES") or grp in (select hash(''tidemark'', tidemark_key_0) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS");
 insert into "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_HELD" select grp, batch_ms, iff(coalesce(accepted_digest = digest, false), old_hold, hold), digest, row_count, has_surplus, coalesce(accepted_digest = digest, false) or excused or hold between 0 and 999 from (select grp, max(batch_ms) as batch_ms, max(hold) as hold, max(old_hold) as old_hold, max(accepted_digest) as accepted_digest, sum(mod(row_hash, 999999937) * net) as digest, greatest(sum(greatest(net, 0)), sum(greatest(-net, 0))) as row_count, min(net) < 0 as has_surplus, count_if(not excused) = 0 as excused from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES" where net <> 0 and not applies group by grp) as left_over;
-tidemark_detail := (
+tidemark_note_17 := (
 select to_varchar(failures) from (select count(*) as failures from (
-select * from (select "ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT" from (select DBT_INTERNAL_DEST.* from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST join (select distinct "ID" as tidemark_key_0 from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4") as tidemark_keys on DBT_INTERNAL_DEST."ID" is not distinct from tidemark_keys.tidemark_key_0) as tidemark_own union all (select "ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT" from (select * exclude (tidemark_requested) from (select tidemark_row.*, tidemark_written.tidemark_requested from "ANALYTICS"."GOLDEN"."CATCHES" as tidemark_row join "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS" as tidemark_groups on tidemark_row."ID" is not distinct from tidemark_groups.tidemark_key_0 join (select grp as tidemark_hash, boolor_agg(requested) as tidemark_requested from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES" where applies group by grp) as tidemark_written on hash(''tidemark'', tidemark_row."ID") = tidemark_written.tidemark_hash)) as tidemark_topped except select "ID", "BOAT", "KILOS", "LANDED_AT", "LOADED_AT" from (select DBT_INTERNAL_DEST.* from "ANALYTICS"."GOLDEN"."CATCHES" as DBT_INTERNAL_DEST join (select distinct "ID" as tidemark_key_0 from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4") as tidemark_keys on DBT_INTERNAL_DEST."ID" is not distinct from tidemark_keys.tidemark_key_0) as tidemark_own)) where (boat) is null
+select * from "ANALYTICS"."GOLDEN"."CATCHES" where (boat) is null
 ) as tidemark_failures) as counted where failures != 0
 );
-IF (tidemark_detail IS NOT NULL) THEN tidemark_label := ''test:not_null_catches_boat''; tidemark_status := ''refused''; RAISE tidemark_stop; END IF;
+IF (tidemark_note_17 IS NOT NULL) THEN tidemark_label := ''test:not_null_catches_boat''; tidemark_detail := tidemark_note_17; BEGIN tidemark_sample_17 := (
+select listagg(left(tidemark_row, 300), ''\\n'') from (select to_json(object_construct_keep_null(*)) as tidemark_row from (
+select * from "ANALYTICS"."GOLDEN"."CATCHES" where (boat) is null
+) as tidemark_failures limit 5) as sampled
+); EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END; END IF;
+IF (tidemark_detail IS NOT NULL) THEN tidemark_status := ''refused''; RAISE tidemark_stop; END IF;
 update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set touched = coalesce((select listagg(entry) from (select ''rows'' || '' '' || to_varchar(''source%3Araw.landings'') || '' '' || to_varchar(tidemark_kind) || '' '' || to_varchar(row_count) || '';'' as entry from (select tidemark_kind, sum(iff(tidemark_kind = ''update'', 0.5, 1) * abs(tidemark_net))::integer as row_count from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" as changed group by tidemark_kind) as counted) as entries), '''') || coalesce(''pruned'' || '' '' || to_varchar(''source%3Araw.landings'') || '' '' || to_varchar((select date_part(epoch_millisecond, max(event_time)) + 1 from (select tidemark_hash, try_to_timestamp_ltz(to_varchar("LANDED_AT")) as event_time from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" as changed where tidemark_kind = ''delete'' and not coalesce(tidemark_requested, false)) as deleted where coalesce(event_time < (select try_to_timestamp_ltz(to_varchar(min("LANDED_AT"))) from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0" where exists (select tidemark_hash, try_to_timestamp_ltz(to_varchar("LANDED_AT")) as event_time from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" as changed where tidemark_kind = ''delete'' and not coalesce(tidemark_requested, false)) and tidemark_hash not in (select tidemark_hash from (select tidemark_hash, try_to_timestamp_ltz(to_varchar("LANDED_AT")) as event_time from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" as changed where tidemark_kind = ''delete'' and not coalesce(tidemark_requested, false)) as deleted)), true))) || '';'', '''') || coalesce((select ''wrote'' || '' '' || to_varchar(coalesce(sum(iff(net > 0 and is_new, abs(net), 0)), 0)) || '' '' || to_varchar(coalesce(sum(iff(net > 0 and not is_new, abs(net), 0)), 0)) || '' '' || to_varchar(coalesce(max(removed), 0)) || '' '' || to_varchar(coalesce(sum(iff(requested, abs(net), 0)), 0)) || '';'' from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES", (select least((select coalesce(-sum(net), 0) from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES" where applies and shrinks), (select coalesce(sum(greatest(lost, 0)), 0) from (select -sum(net) as lost from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES" where applies group by grp) as by_group)) as removed) as guard where applies), '''') || coalesce(''counted'' || '' '' || to_varchar(1777874400000) || '';'', '''') || coalesce((select listagg(entry) from (select ''held'' || '' '' || to_varchar(hold) || '' '' || to_varchar(row_count) || '' '' || to_varchar(case mod(hold, 1000) when 1 then ''source%3Araw.landings'' else '''' end) || '';'' as entry from (select hold, sum(row_count) as row_count from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_2_ID4_HELD" where not accepted group by hold) as counted) as entries), '''') || coalesce(iff(to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) = ''TOKEN'', ''pinned'' || '';'', null), '''');
 tidemark_note_19 := (
 select touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7"
@@ -251,6 +282,9 @@ delete from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0" wher
 insert into "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0" select tidemark_count, tidemark_hash, "ID", "BOAT", "LANDED_AT" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" where tidemark_count > 0;
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID5'', ''run-ID5'', ''ID4'', ''increment'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
+tidemark_note_24 := (
+select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"''))
+);
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
@@ -268,5 +302,5 @@ BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_
 BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_EXPECTED"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_19))));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''test:not_null_catches_boat'', ''text'', tidemark_note_17), OBJECT_CONSTRUCT(''label'', ''test-sample:not_null_catches_boat'', ''text'', tidemark_sample_17), OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_19), OBJECT_CONSTRUCT(''label'', ''tested-token'', ''text'', tidemark_note_24))));
 END;';

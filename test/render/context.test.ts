@@ -23,7 +23,7 @@ test.each([
   ['{{ fromjson("[1]") }} {{ fromjson("{", 7) }} {{ tojson({"a": none}) }}', '[1] 7 {"a": null}'],
   ['{{ fromyaml("a: [1, b]").a }} {{ toyaml({"a": 1}) | trim }}', "[1, 'b'] a: 1"],
   [
-    '{{ zip([1, 2], "a") | list }} {{ set([1, 1]) | length }} {{ "1" | as_number + 1 }}',
+    '{{ zip([1, 2], "a") | list }} {{ set([1, 1]) | length }} {{ 1 | as_number + 1 }}',
     "[(1, 'a')] 1 2",
   ],
   [
@@ -133,8 +133,16 @@ test('hooks and headers become single statements', async () => {
     { sql: 'two', transaction: true },
     { sql: 'three', transaction: false },
   ]);
-  const result = { model: 'm', status: 'success', rows: 1, durationMs: 5, message: '' } as const;
-  expect(await renderRunHooks(context, 'end', [result])).toEqual(["log m success ['public']"]);
+  const result = {
+    kind: 'model',
+    name: 'm',
+    status: 'success',
+    startedAtMs: 0,
+    durationMs: 5,
+    message: '',
+  } as const;
+  const { statements } = await renderRunHooks(context, 'end', [result]);
+  expect(statements.map(({ sql }) => sql)).toEqual(["log m success ['public']"]);
 });
 
 test('env_var keeps the process out of the manifest', async () => {

@@ -1,6 +1,6 @@
 import { messageOf, TransientError } from '../../base/errors.js';
 import { tokenize } from '../../sql-text/lexer.js';
-import { ROWS_VARIABLE, type Outcome, type Script } from '../../sql-text/script.js';
+import { ROWS_VARIABLE, type Note, type Outcome, type Script } from '../../sql-text/script.js';
 import type { StatementSession } from './statement-session.js';
 
 const OUTCOMES_KEPT = 1000;
@@ -94,7 +94,8 @@ async function runSteps(
 ): Promise<Outcome> {
   let rows = 0;
   const notes: Record<string, string> = {};
-  for (const step of script.steps) {
+  const failed: { label: string; detail: string; sample: Note }[] = [];
+  for (const [at, step] of script.steps.entries()) {
     signal.throwIfAborted();
     const sql = 'sql' in step ? step.sql : step.kind;
     const result = await session.execute(step.kind === 'receipt' ? withRows(sql, rows) : sql);
@@ -102,7 +103,16 @@ async function runSteps(
     if (step.kind === 'fence' && result.rowsChanged !== 1) return { status: 'fenced' };
     if (step.kind === 'check' && value !== null)
       return { status: 'refused', label: step.label, detail: value };
-    if (step.kind === 'note' && value !== null) notes[step.label] = value;
+    if ('label' in step && value !== null) notes[step.label] = value;
+    if (step.kind === 'test' && value !== null) failed.push({ ...step, detail: value });
+    const last = script.steps[at + 1]?.kind === 'test' ? undefined : failed.at(-1);
+    if (last) {
+      for (const { sample } of failed) {
+        const text = (await session.execute(sample.sql).catch(() => undefined))?.rows[0]?.[0];
+        if (typeof text === 'string') notes[sample.label] = text;
+      }
+      return { status: 'refused', label: last.label, detail: last.detail, notes };
+    }
     if (step.kind === 'write') rows += result.rowsChanged ?? 0;
     if (step.kind === 'count') rows += Number(value);
   }

@@ -35,9 +35,9 @@ export function blockStatement(script: Script, home: HomeSchema): string {
  * message can quote users' data, so no outcome is ever read from one. Any error is raised again.
  */
 function blockText({ steps, cleanup }: Script, home: HomeSchema): string {
-  const notes = steps.flatMap((step, at) => (step.kind === 'note' ? [{ ...step, at }] : []));
+  const notes = steps.flatMap(notesOf);
   const noted = notes.map(
-    ({ label, at }) => `OBJECT_CONSTRUCT('label', ${quoteText(label)}, 'text', ${noteAt(at)})`,
+    ({ label, variable }) => `OBJECT_CONSTRUCT('label', ${quoteText(label)}, 'text', ${variable})`,
   );
   // A DROP that fails must neither hide the real error nor fail a batch that has committed.
   const drops = cleanup.map(ifPossible);
@@ -47,6 +47,7 @@ function blockText({ steps, cleanup }: Script, home: HomeSchema): string {
   );
   const lines = steps.flatMap((step, at) => [
     ...stepLines(step, at),
+    ...(step.kind === 'test' && steps[at + 1]?.kind !== 'test' ? verdictLines(steps, at) : []),
     ...(step.kind === 'run' && /^\s*create\s+schema\b/i.test(step.sql) ? [goHome] : []),
   ]);
   return [
@@ -57,7 +58,7 @@ function blockText({ steps, cleanup }: Script, home: HomeSchema): string {
     'tidemark_count NUMBER DEFAULT NULL;',
     'tidemark_label VARCHAR DEFAULT NULL;',
     'tidemark_detail VARCHAR DEFAULT NULL;',
-    ...notes.map(({ at }) => `${noteAt(at)} VARCHAR DEFAULT NULL;`),
+    ...notes.map(({ variable }) => `${variable} VARCHAR DEFAULT NULL;`),
     'BEGIN',
     'BEGIN',
     ...(lines.length > 0 ? lines : [NOTHING]),
@@ -81,11 +82,32 @@ const ifPossible = (sql: string): string =>
 
 const noteAt = (at: number): string => `tidemark_note_${at}`;
 
+const sampleAt = (at: number): string => `tidemark_sample_${at}`;
+
+function notesOf(step: Step, at: number): { label: string; variable: string }[] {
+  if (step.kind !== 'note' && step.kind !== 'test') return [];
+  const own = { label: step.label, variable: noteAt(at) };
+  return step.kind === 'note' ? [own] : [own, { label: step.sample.label, variable: sampleAt(at) }];
+}
+
+const stop = (status: string) => `tidemark_status := '${status}'; RAISE tidemark_stop; END IF;`;
+
+/** Follows the last of some tests, which is at `end`. */
+function verdictLines(steps: readonly Step[], end: number): string[] {
+  const start = steps.findLastIndex((step, at) => at < end && step.kind !== 'test') + 1;
+  const failures = steps.flatMap((step, at) =>
+    step.kind === 'test' && at >= start && at <= end
+      ? `IF (${noteAt(at)} IS NOT NULL) THEN tidemark_label := ${quoteText(step.label)}; tidemark_detail := ${noteAt(at)}; ` +
+        `BEGIN ${assignment(sampleAt(at), step.sample.sql)} EXCEPTION WHEN OTHER THEN ${NOTHING} END; END IF;`
+      : [],
+  );
+  return [...failures, `IF (tidemark_detail IS NOT NULL) THEN ${stop('refused')}`];
+}
+
 function stepLines(step: Step, at: number): string[] {
   // SQLROWCOUNT is NULL after any later statement, so it is copied at once.
   const counted = 'tidemark_count := SQLROWCOUNT;';
   const added = `${ROWS} := ${ROWS} + COALESCE(tidemark_count, 0);`;
-  const stop = (status: string) => `tidemark_status := '${status}'; RAISE tidemark_stop; END IF;`;
   switch (step.kind) {
     case 'begin':
       return ['BEGIN TRANSACTION;'];
@@ -108,6 +130,7 @@ function stepLines(step: Step, at: number): string[] {
         `IF (tidemark_detail IS NOT NULL) THEN tidemark_label := ${quoteText(step.label)}; ${stop('refused')}`,
       ];
     case 'note':
+    case 'test':
       return [assignment(noteAt(at), step.sql)];
     case 'count':
       return [assignment('tidemark_count', step.sql), added];
@@ -147,7 +170,9 @@ interface Returned {
 export function returnedOutcome(json: string): Outcome {
   const { status, rows, label = '', detail = '', notes } = JSON.parse(json) as Returned;
   if (status === 'fenced') return { status };
-  if (status === 'refused') return { status, label, detail };
-  const given = notes.flatMap((note) => (note.text === undefined ? [] : [[note.label, note.text]]));
-  return { status, rows, notes: Object.fromEntries(given) as Record<string, string> };
+  const given = Object.fromEntries(
+    notes.flatMap((note) => (note.text === undefined ? [] : [[note.label, note.text] as const])),
+  );
+  if (status === 'done') return { status, rows, notes: given };
+  return { status, label, detail, ...(Object.hasOwn(given, label) && { notes: given }) };
 }

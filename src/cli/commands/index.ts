@@ -248,6 +248,12 @@ export const COMMANDS: readonly CommandSpec[] = [
     load: () => import('./test.js'),
   },
   {
+    usage: 'source <freshness>',
+    summary: 'check that sources were loaded recently enough',
+    flags: [...SELECTION, VARS, THREADS],
+    load: () => import('./source.js'),
+  },
+  {
     usage: 'verify',
     summary: 'compare tables with a recomputation of their models',
     flags: [

@@ -1,8 +1,15 @@
 import { graphOf, modelsNamed } from '../../manifest/graph.js';
-import { runTest, type TestResult, withSession } from '../../runner/index.js';
+import {
+  describeWarnedTests,
+  hasFailed,
+  runTest,
+  type TestResult,
+  withSession,
+} from '../../runner/index.js';
 import { withDeferral } from '../change/prepare.js';
 import type { Command } from '../context.js';
-import { counted, print, say } from '../output/print.js';
+import { print, say } from '../output/print.js';
+import { countTests, sampleLines } from '../output/tests.js';
 import { chooseNodes, type SelectionOptions } from '../selection.js';
 import { parseVars } from '../start-run.js';
 
@@ -20,6 +27,7 @@ export default (async (context, _args, options) => {
   const isChosen = (input: string) => nodes.some(({ key }) => key === input);
   const fault = faults.find(({ inputs }) => !options.select || inputs.some(isChosen));
   if (fault) throw fault.error;
+  if (tests.length === 0 && context.json) say('No test was selected.');
   const owners = new Set(tests.flatMap(({ owner }) => owner ?? []));
   const manifest = await withDeferral(context, own, modelsNamed(graphOf(own), owners));
   const results = await withSession(
@@ -40,18 +48,15 @@ export default (async (context, _args, options) => {
       for (const test of tests) {
         const result = await runTest(render, session, test);
         done.push(result);
-        if (options.failFast && ['failed', 'error'].includes(result.status)) break;
+        if (options.failFast && hasFailed(result)) break;
       }
       return done;
     },
   );
-  const notPassed = results.filter(({ status }) => status !== 'passed');
   print(context, { tests: results }, () => [
-    ...notPassed.map(
-      ({ name, status, detail }) =>
-        `${status} ${name}: ${status === 'error' ? (detail ?? '') : counted(Number(detail), 'failing row')}`,
-    ),
-    `${results.length - notPassed.length} of ${counted(results.length, 'test')} passed.`,
+    ...describeWarnedTests(results),
+    ...sampleLines(results),
+    results.length > 0 ? countTests(results) : 'No test was selected.',
   ]);
-  return notPassed.every(({ status }) => status === 'warned') ? 0 : 1;
+  return results.some(hasFailed) ? 1 : 0;
 }) satisfies Command<Options>;

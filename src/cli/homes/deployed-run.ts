@@ -49,7 +49,7 @@ export async function followRun(follower: Follower, runId: string): Promise<RunS
   );
 }
 
-function narrator({ store, log }: Follower): (run: Run) => Promise<void> {
+function narrator({ manifest, store, log }: Follower): (run: Run) => Promise<void> {
   const finished = new Set<string>();
   let seen: string | undefined;
   return async (run) => {
@@ -58,7 +58,8 @@ function narrator({ store, log }: Follower): (run: Run) => Promise<void> {
       log({
         event: 'run-started',
         run,
-        modelCount: run.board.slice(1, -1).replaceAll(LETTERS.out, '').length,
+        modelCount: run.board.slice(1, 1 + manifest.models.length).replaceAll(LETTERS.out, '')
+          .length,
       });
     if (run.claim === 'pending' && run.status === 'running' && seen !== undefined) {
       log({

@@ -4,7 +4,9 @@ import type { Manifest, Model } from '../../manifest/manifest.js';
 import type { PipelineState } from '../../triggers/conditions.js';
 import { NO_STATE } from '../../planning/model-state.js';
 import { findAllDoubts, type StoredFacts } from '../../planning/pending.js';
+import { gatesOf, OTHER_TESTS } from '../../manifest/gates.js';
 import {
+  type GateRecord,
   keys,
   type Leased,
   type ModelProgress,
@@ -24,6 +26,7 @@ export interface Facts extends StoredFacts {
   readonly doubts: ReadonlyMap<string, readonly Doubt[]>;
   readonly models: ReadonlyMap<string, ModelFacts>;
   readonly pipelines: ReadonlyMap<string, PipelineState>;
+  readonly gates: readonly GateRecord[];
 }
 
 /** In order, and never so many at once that a table is throttled. */
@@ -57,6 +60,10 @@ export async function readFacts(store: Store, manifest: Manifest, nowMs: number)
       return stored ? [[name, stored.value] as const] : [];
     }),
   ]);
+  const known = new Set(gatesOf(manifest).map(({ name }) => name));
+  const gates = (await store.list(keys.gate())).filter(
+    ({ name }) => known.has(name) && name !== OTHER_TESTS,
+  );
   const byName = new Map(models);
   const stored: StoredFacts = {
     manifest,
@@ -73,6 +80,7 @@ export async function readFacts(store: Store, manifest: Manifest, nowMs: number)
     ...stored,
     models: byName,
     pipelines: new Map(pipelines.flat()),
+    gates,
     doubts: findAllDoubts(stored),
   };
 }

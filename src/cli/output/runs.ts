@@ -1,9 +1,10 @@
 import { describeDuration } from '../../time/time-text.js';
-import { failureLines, nextSteps, type RunSummary } from '../../runner/index.js';
+import { failureLines, isModelNode, nextSteps, type RunSummary } from '../../runner/index.js';
 import { commandLine } from './command-line.js';
 import type { Context } from '../context.js';
 import { doubtsAfter, sayDoubts } from './doubts.js';
 import { print } from './print.js';
+import { countTests, sampleLines } from './tests.js';
 
 /** A pipeline's run that was superseded has another in its place. */
 const endedWell = ({ status, pipeline }: RunSummary): boolean =>
@@ -23,19 +24,20 @@ export function reportRuns(
 }
 
 export function runLines(run: RunSummary, context: Pick<Context, 'flags'>): string[] {
+  const models = run.models.filter(({ name }) => isModelNode(name));
+  const tests = run.models.flatMap((model) => model.tests);
   const counts = (['succeeded', 'unchanged', 'failed', 'skipped'] as const)
-    .map(
-      (status) => [run.models.filter((model) => model.status === status).length, status] as const,
-    )
+    .map((status) => [models.filter((model) => model.status === status).length, status] as const)
     .filter(([count]) => count > 0)
     .map(([count, status]) => `${count} ${status}`);
   const took = run.durationMs > 0 ? ` after ${describeDuration(run.durationMs)}` : '';
-  const head = `Run ${run.id} ${run.status}${took}: ${[...counts, ...(run.cause === null ? [] : [run.cause])].join(', ') || 'no models'}.`;
+  const head = `Run ${run.id} ${run.status}${took}: ${[...counts, ...(run.cause === null ? [] : [run.cause])].join(', ') || 'no models'}.${tests.length > 0 ? ` ${countTests(tests)}` : ''}`;
   return endedWell(run)
     ? [head]
     : [
         head,
         ...failureLines(run).map((line) => `  ${line}`),
+        ...sampleLines(tests).map((line) => `  ${line}`),
         ...nextSteps(run).map(
           ({ purpose, words }) =>
             `Next${run.repairs ? `, to ${purpose}` : ''}: ${commandLine(context.flags, ...words)}`,

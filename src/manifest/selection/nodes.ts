@@ -84,7 +84,7 @@ function testNode(test: Test, inputs: ReadonlyMap<string, GraphNode>): GraphNode
   const target = code.body.style === 'generic' ? inputs.get(code.body.target) : undefined;
   return {
     key: `test:${name}`,
-    type: 'test',
+    type: test.scope === 'unit' ? 'unit_test' : 'test',
     name,
     fqn: [code.package, ...file.split('/').slice(1, -1), name],
     file,

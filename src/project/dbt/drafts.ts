@@ -1,9 +1,10 @@
-import type { ModelCode, TemplateCode } from '../../manifest/code.js';
+import type { ModelCode, PythonCode, TemplateCode } from '../../manifest/code.js';
 import { InputError } from '../../base/errors.js';
 import type { Model } from '../../manifest/manifest.js';
 import { BLOCK_TAGS, hasJinja } from '../../render/dbt/templates.js';
 import { listDefinitions } from '../../template/index.js';
 import type { ProjectFile } from '../files/listing.js';
+import { readPythonModel } from './python-model.js';
 import type { Package } from './packages.js';
 import type { Project } from '../project.js';
 import type { Described, Properties } from './properties.js';
@@ -20,6 +21,7 @@ export interface Draft {
   readonly template?: TemplateCode | undefined;
   /** The whole file, for finding lines. */
   readonly text: string;
+  readonly python?: PythonCode | undefined;
   /** What makes it impossible to run. */
   readonly unsupported?: string | undefined;
   readonly described?: Described | undefined;
@@ -56,12 +58,7 @@ function modelIn(project: Project, home: Package, each: ProjectFile): Draft[] {
   const draft = { type: 'model', name: stem, home, file, folders, text } as const;
   if (extension === 'sql') return [{ ...draft, template: { file, line: 1, text } }];
   if (!/^\s*(def\s+model\s*\(|@model\b)/m.test(text)) return [];
-  // Only its place in the graph matters, and the calls that give it are valid Jinja.
-  const calls = [
-    ...text.matchAll(/^[^#\n]*?\bdbt\.((?:ref|source)\((?:\s*(?:"[^"]*"|'[^']*')\s*,?)+\))/gm),
-  ];
-  const template = { file, line: 1, text: calls.map(([, call = '']) => `{{ ${call} }}`).join(' ') };
-  return [{ ...draft, template, unsupported: 'a Python model' }];
+  return [{ ...draft, ...readPythonModel(file, text) }];
 }
 
 const seedIn = (home: Package, { file, folders, stem, extension }: ProjectFile): Draft[] =>
@@ -106,6 +103,11 @@ function versionsOf({ name, home, node }: Described) {
   const highest = all.map(({ v }) => v).sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
   const chosen = node.get('latest_version');
   const latestV = chosen.absent ? highest.at(-1) : chosen.text();
+  if (all.length > 0 && !highest.some((v) => v === latestV))
+    throw chosen.wrong(
+      `one of the versions ${highest.join(', ')}`,
+      'add that version under "versions:"',
+    );
   return all.flatMap((each) => {
     const version = { ...each, of: name, latest: each.v === latestV };
     const definedIn = each.node.get('defined_in');

@@ -6,7 +6,7 @@ import type { Package } from './packages.js';
 import type { Project } from '../project.js';
 import type { YamlNode } from '../files/yaml-node.js';
 
-export type Section = 'models' | 'seeds' | 'snapshots' | 'sources' | 'tests';
+export type Section = 'models' | 'seeds' | 'snapshots' | 'sources' | 'tests' | 'unit_tests';
 
 interface Folder {
   readonly node: YamlNode;

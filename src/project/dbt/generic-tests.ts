@@ -42,7 +42,7 @@ export function genericTestsOf(project: Project, tested: Tested): TestDraft<Gene
   const whole = ofVersion.length > 0 ? ofVersion : testsOf(described.node);
   return [
     ...whole.map((entry) => draftOf(project, tested, entry)),
-    ...columnsOf(tested).flatMap((column) => {
+    ...columnsOfVersion(tested).flatMap((column) => {
       checkKeys(project, described.home, column);
       return testsOf(column).map((entry) => draftOf(project, tested, entry, column));
     }),
@@ -50,7 +50,10 @@ export function genericTestsOf(project: Project, tested: Tested): TestDraft<Gene
 }
 
 /** A version has the model's columns, unless it lists its own with or without an `include` rule. */
-function columnsOf({ described, version }: Tested): YamlNode[] {
+export function columnsOfVersion({
+  described,
+  version,
+}: Pick<Tested, 'described' | 'version'>): YamlNode[] {
   const shared = described.node.get('columns').items();
   const listed = version?.get('columns').items() ?? [];
   const own = listed.filter((column) => !column.get('name').absent);

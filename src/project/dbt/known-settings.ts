@@ -14,11 +14,12 @@ export const ACTED_ON = words(`
   dbt_valid_to_current snapshot_meta_column_names column_types quote_columns
   delimiter skip encoding decimal date_format
   severity where limit fail_calc error_if warn_if store_failures store_failures_as
+  contract access group freshness loaded_at_query
 `);
 
 /** Settings that dbt has, on Snowflake or elsewhere, and that change no rows here. */
 const PASSED_OVER = words(`
-  persist_docs docs contract access group freshness loaded_at_query static_analysis description
+  persist_docs docs static_analysis description
   concurrent_batches tmp_relation_type automatic_clustering copy_tags change_tracking
   snowflake_initialization_warehouse immutable_where overwrite_columns catalog catalog_name
   storage_serialization_policy data_retention_time_in_days max_data_extension_time_in_days
@@ -45,36 +46,36 @@ export const MERGED = words(`
 export const MAPPINGS = new Set([...MERGED, ...words('pre_hook post_hook watermark freshness')]);
 
 /** Rendered when the model runs, not when the YAML is read. */
-export const RENDERED_LATE = words('pre_hook post_hook sql_header description');
+export const RENDERED_LATE = words('pre_hook post_hook sql_header description loaded_at_query');
 
 export const PROJECT_KEYS = words(`
   name vars quoting dispatch models seeds snapshots sources tests data_tests on-run-start on-run-end
   model-paths seed-paths snapshot-paths macro-paths test-paths source-paths data-paths
-  packages-install-path target-path clean-targets docs-paths
+  packages-install-path target-path clean-targets docs-paths restrict-access unit_tests
 `);
 
 export const PROJECT_KEYS_PASSED_OVER = words(`
   version config-version profile analysis-paths asset-paths function-paths
-  log-path require-dbt-version query-comment flags dbt-cloud restrict-access
-  exposures metrics semantic-models saved-queries unit_tests analyses functions modules-path
+  log-path require-dbt-version query-comment flags dbt-cloud
+  exposures metrics semantic-models saved-queries analyses functions modules-path
 `);
 
 export const PROPERTY_FILE_KEYS = words(
-  'version models seeds snapshots sources data_tests tests exposures macros groups',
+  'version models seeds snapshots sources data_tests tests exposures macros groups unit_tests',
 );
 
 export const PROPERTY_FILE_KEYS_PASSED_OVER = words(`
-  metrics semantic_models saved_queries analyses unit_tests functions anchors
+  metrics semantic_models saved_queries analyses functions anchors
 `);
 
 export const PROPERTIES = words(`
   name description config columns tests data_tests versions latest_version relation tables
   database schema identifier quoting quote tags meta loaded_at_field loaded_at_overlap event_time
-  data_type
+  data_type access group constraints deprecation_date freshness loaded_at_query
 `);
 
 export const PROPERTIES_PASSED_OVER = words(`
-  docs access group constraints deprecation_date time_spine freshness loader loaded_at_query external
+  docs time_spine loader external
   overrides granularity policy_tags semantic_model metrics agg_time_dimension primary_entity entity
   dimension derived_semantics
 `);

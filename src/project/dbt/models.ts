@@ -1,14 +1,16 @@
 import type { Build } from '../../manifest/build.js';
-import type { ModelBody } from '../../manifest/code.js';
+import type { CustomWrite, ModelBody } from '../../manifest/code.js';
 import { explain, nearest } from '../../base/errors.js';
 import type { Model } from '../../manifest/manifest.js';
 import { HISTORIES } from '../../manifest/traits.js';
-import { macrosOf } from '../../render/lookup.js';
 import { exactName } from '../../render/names.js';
 import type { Reading, Subject } from '../../render/scope.js';
 import { buildOf, unsupported } from './build/index.js';
 import { storageOf } from './build/storage.js';
 import { Config, type Setting } from './config.js';
+import { checkGovernance } from './access.js';
+import { readContract } from './contract.js';
+import { findCustomWrite } from './custom.js';
 import { declaredBy } from './declared.js';
 import type { Draft } from './drafts.js';
 import type { FolderSettings } from './folder-settings.js';
@@ -17,6 +19,7 @@ import { nameOf } from './naming.js';
 import { uninstalledPackagesFile } from './packages.js';
 import { asUncompiled } from '../link/faults.js';
 import { createPlaceholder } from './placeholder.js';
+import { asPythonBuild } from './python-model.js';
 import { hooksIn } from './project-code.js';
 import type { Project } from '../project.js';
 import { checkKeys, columnsOf, settingsOf } from './properties.js';
@@ -96,7 +99,15 @@ async function readDraft(
     : await readDbtSeed(project, file, config);
   const columns = columnsOf(described?.node);
   const modelWith = (settings: Config): Model => {
-    const build = buildFor(project, draft, settings);
+    const custom =
+      type === 'model' ? findCustomWrite(project.manifest.code, settings, home.name) : undefined;
+    const build = buildFor(project, draft, settings, custom);
+    // A materialization may read any setting.
+    if (custom?.role === 'materialization')
+      for (const key of Object.keys(settings.data())) settings.each(key);
+    // Its query does not say what its table should hold.
+    const isOpaque = build.kind === 'incremental' && (custom ?? draft.python) !== undefined;
+    checkGovernance(project, settings, draft);
     const hooks = (key: string) =>
       settings.each(key).flatMap(({ value, at }) => hooksIn(value, at, home.name));
     const header = settings.text('sql_header');
@@ -115,7 +126,7 @@ async function readDraft(
       storage: storageOf(settings, build, written),
       fingerprint: '',
       volatile: false,
-      historySetting: historySettingOf(settings),
+      historySetting: isOpaque ? { value: 'own', on: 'model' } : historySettingOf(settings),
       traits: PENDING_TRAITS,
       queryTag: settings.text('query_tag'),
       warehouse: settings.text('snowflake_warehouse'),
@@ -132,6 +143,12 @@ async function readDraft(
         declared: settings.data(),
         columns,
         body,
+        contract:
+          type === 'model'
+            ? readContract(project, settings, build, described, version?.node)
+            : undefined,
+        custom,
+        python: draft.python,
         preHooks: hooks('pre_hook'),
         postHooks: hooks('post_hook'),
         header: header === undefined ? undefined : { file, line: 1, text: header },
@@ -173,15 +190,24 @@ function isCustom(project: Project, name: string): boolean {
   return uninstalled !== undefined && nearest(name, usual) === undefined;
 }
 
-function buildFor(project: Project, draft: Draft, config: Config): Build {
+function buildFor(
+  project: Project,
+  draft: Draft,
+  config: Config,
+  custom: CustomWrite | undefined,
+): Build {
   if (draft.unsupported) return unsupported(draft.file, draft.unsupported);
-  const configured = config.text('materialized');
-  const byType = { seed: 'table', snapshot: 'snapshot', model: configured ?? 'view' };
-  const packages = [...macrosOf(project.manifest.code).values()];
-  return buildOf(config, byType[draft.type], {
+  if (draft.python && custom?.role === 'materialization')
+    return unsupported(draft.file, 'a custom materialization of a Python model');
+  const configured = custom?.role === 'materialization' ? 'table' : config.text('materialized');
+  const byType = {
+    seed: 'table',
+    snapshot: 'snapshot',
+    model: configured ?? (draft.python ? 'table' : 'view'),
+  };
+  const build = buildOf(config, byType[draft.type], {
     isMaterialization: (name) => isCustom(project, name),
-    isStrategy: (name) =>
-      !/^(merge|append|insert_overwrite|microbatch|default)$/.test(name) &&
-      packages.some((macros) => macros.has(`get_incremental_${name}_sql`)),
+    hasStrategy: custom?.role === 'strategy',
   });
+  return draft.python ? asPythonBuild(config, build) : build;
 }

@@ -119,7 +119,14 @@ function readMacros(home: Package, read: (file: string) => string, materializati
   const files = [...home.files.macro, ...home.files.test.filter(isGenericTestFile)];
   for (const { file } of files.filter(({ extension }) => extension === 'sql')) {
     for (const block of listDefinitions(read(file), { file, blockTags: BLOCK_TAGS })) {
-      if (block.tag === 'materialization') materializations.push(block.name);
+      if (block.tag === 'materialization') {
+        materializations.push(block.name);
+        // Under dbt's name for it, as a macro.
+        const [, adapter = 'default'] = /adapter\s*=\s*['"](\w+)/.exec(block.header) ?? [];
+        const name = `materialization_${block.name}_${adapter}`;
+        const text = `{% macro ${name}() %}${block.body}{% endmacro %}`;
+        macros.set(name, { package: home.name, name, file, line: block.bodyLine, text });
+      }
       if (!['macro', 'test', 'data_test'].includes(block.tag)) continue;
       const name = block.tag === 'macro' ? block.name : `test_${block.name}`;
       const first = macros.get(name);

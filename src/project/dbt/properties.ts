@@ -38,6 +38,9 @@ export interface Properties {
   /** Models, seeds and snapshots, by `package.name`. */
   readonly nodes: ReadonlyMap<string, Described>;
   readonly sources: readonly Described[];
+  readonly unitTests: readonly Described[];
+  /** Whole files of SQLMesh's unit tests. */
+  readonly meshTests: readonly YamlNode[];
   /** Singular tests, by `package.name`. */
   readonly tests: ReadonlyMap<string, Described>;
 }
@@ -46,6 +49,8 @@ export function readProperties(project: Project): Properties {
   const nodes = new Map<string, Described>();
   const tests = new Map<string, Described>();
   const sources: Described[] = [];
+  const unitTests: Described[] = [];
+  const meshTests: YamlNode[] = [];
   const consumers: DescribedConsumer[] = [];
   const groups: Described[] = [];
   const macros: Described[] = [];
@@ -66,9 +71,10 @@ export function readProperties(project: Project): Properties {
             return { name, home, node, folders: each.folders };
           });
       // Among tests, other keys are SQLMesh's unit tests, which may have any name.
+      if (test.includes(each) && Array.isArray(yaml.value)) continue;
       if (test.includes(each) && !Object.hasOwn(yaml.mapping(), 'version')) {
         if (!yaml.entries().some(([key]) => PROPERTY_FILE_KEYS.has(key))) {
-          project.notes.ignore({ file: each.file }, 'unit tests');
+          meshTests.push(yaml);
           continue;
         }
       }
@@ -76,13 +82,14 @@ export function readProperties(project: Project): Properties {
       sources.push(...entries('sources'));
       groups.push(...entries('groups'));
       macros.push(...entries('macros'));
+      unitTests.push(...entries('unit_tests'));
       for (const [key, type] of CONSUMER_KEYS)
         consumers.push(...entries(key).map((entry) => ({ ...entry, type })));
       for (const it of ['data_tests', 'tests'].flatMap(entries)) add(tests, it);
       for (const it of ['models', 'seeds', 'snapshots'].flatMap(entries)) add(nodes, it);
     }
   }
-  return { nodes, sources, tests, consumers, groups, macros };
+  return { nodes, sources, tests, consumers, groups, macros, unitTests, meshTests };
 }
 
 function add(all: Map<string, Described>, entry: Described): void {
@@ -115,7 +122,17 @@ export function checkKeys(
 }
 
 /** Settings that may stand beside `config:` as well as under it. */
-const BESIDE_CONFIG = ['tags', 'meta', 'event_time', 'loaded_at_field', 'loaded_at_overlap'];
+const BESIDE_CONFIG = [
+  'tags',
+  'meta',
+  'event_time',
+  'loaded_at_field',
+  'loaded_at_overlap',
+  'access',
+  'group',
+  'loaded_at_query',
+  'freshness',
+];
 
 export function settingsOf(project: Project, home: Package, node: YamlNode): Setting[] {
   const beside = BESIDE_CONFIG.filter((key) => Object.hasOwn(node.mapping(), key));
@@ -129,11 +146,17 @@ export function settingsOf(project: Project, home: Package, node: YamlNode): Set
 export function columnsOf(node: YamlNode | undefined): Data | undefined {
   const columns = (node?.get('columns').items() ?? []).map((column) => {
     const name = column.get('name').text();
-    const { data_type = null, quote = null, tags = [] } = column.mapping();
+    const { data_type = null, quote = null, constraints = [] } = column.mapping();
+    const tags = [column, column.get('config')].flatMap((it) =>
+      it
+        .get('tags')
+        .oneOrMore()
+        .map((tag) => tag.value),
+    );
     const meta = { ...column.get('meta').mapping(), ...column.get('config').get('meta').mapping() };
     return [
       name,
-      { name, data_type, quote, tags, meta, config: { meta, tags }, description: '' },
+      { name, data_type, quote, tags, meta, config: { meta, tags }, constraints, description: '' },
     ] as const;
   });
   return columns.length > 0 ? Object.fromEntries(columns) : undefined;

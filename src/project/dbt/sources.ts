@@ -3,6 +3,7 @@ import type { Source } from '../../manifest/manifest.js';
 import { exactName } from '../../render/names.js';
 import { Config } from './config.js';
 import type { FolderSettings } from './folder-settings.js';
+import { readFreshness } from './freshness.js';
 import { inputSettings } from './input-settings.js';
 import { printable } from './naming.js';
 import { quotingIn } from './project-code.js';
@@ -70,6 +71,7 @@ function tablesOf(project: Project, folderSettings: FolderSettings, group: Descr
         fqn,
         relation: exactName(written),
         ...inputSettings(config, columns, quoteColumns),
+        freshness: readFreshness(config, exactName(written)),
         code: { package: home.name, written, config: config.data(), columns },
       };
       return { ...described, source };

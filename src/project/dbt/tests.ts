@@ -87,16 +87,24 @@ async function readTest(
   const where = body.style === 'generic' ? config.text('where') : undefined;
   const storedAs = config.choice('store_failures_as', ['table', 'view', 'ephemeral']);
   const stored = storedAs ? storedAs !== 'ephemeral' : config.flag('store_failures');
+  const thresholds = {
+    failCalc: config.text('fail_calc') ?? 'count(*)',
+    errorIf: conditionOf(config, 'error_if'),
+    warnIf: conditionOf(config, 'warn_if'),
+  };
+  // Any other threshold is about the count in the whole table.
+  const failsOnAnyRow =
+    thresholds.failCalc === 'count(*)' &&
+    [thresholds.errorIf, thresholds.warnIf].every((it) => /^(!=|<>|>) *0$/.test(it));
   return {
     name,
     file,
     models: [...reading.models],
     sources: [...reading.sources],
     ...reachOf(manifest, subject, body, where),
+    ...(!failsOnAnyRow && { scope: 'table', uniqueOn: undefined }),
     severity: config.choice('severity', ['error', 'warn']) ?? 'error',
-    failCalc: config.text('fail_calc') ?? 'count(*)',
-    errorIf: conditionOf(config, 'error_if'),
-    warnIf: conditionOf(config, 'warn_if'),
+    ...thresholds,
     storeFailures: stored
       ? exactName(nameOf(project, subject, config, { schema: 'dbt_test__audit' }))
       : undefined,

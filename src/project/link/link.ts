@@ -2,6 +2,8 @@ import { InputError } from '../../base/errors.js';
 import { isUncompiled, type Manifest, type Model } from '../../manifest/manifest.js';
 import { isCode, tokenize } from '../../sql-text/lexer.js';
 import type { RenderOptions } from '../../render/contract.js';
+import { renderJinja } from '../../render/dbt/context.js';
+import { checkAccess } from '../dbt/access.js';
 import { renderHook } from '../../render/body.js';
 import { evaluate, ownQuery, type RenderedQuery } from '../../render/query.js';
 import { RenderFailure } from '../../render/replay.js';
@@ -110,6 +112,14 @@ async function renderAll(
     hooks.push({ sql: value, reading });
     readings.push(reading);
   }
+  const { contract } = model.code;
+  if (contract) {
+    // A foreign key names a table, which must be built first.
+    const options = setting({ incremental: false });
+    readings.push(
+      (await evaluate(options, (scope) => renderJinja(scope, contract.definition))).reading,
+    );
+  }
   for (const name of readings.flatMap(({ settings }) => [...settings]))
     project.settingsRead.add(name);
   // A hook may name its own model, and a query that does is a cycle.
@@ -117,6 +127,8 @@ async function renderAll(
     readings.flatMap((it) => [...pick(it)]);
   const readsItself = model.code.body.style === 'jinja' && first?.models.has(model.name) === true;
   const parents = reads(({ models }) => models).filter((it) => it !== model.name || readsItself);
+  for (const parent of parents.flatMap((name) => nodesOf(manifest).models.get(name) ?? []))
+    checkAccess(project, model, parent);
   const linked = {
     ...model,
     ...fingerprint,

@@ -65,6 +65,7 @@ const pipeline = section({
   ),
   deadline: optional('Alarm when no run has succeeded for this long.', z.nullable(duration(SPAN))),
   skip_unchanged: optional('Skip a model whose SQL and inputs have not changed.', flag()),
+  freshness: optional('Check the freshness of the selected sources, and build nothing.', flag()),
   verify: optional(
     'Compare the models with a recomputation, and build nothing.',
     z.union([flag(), section({ last: duration(SPAN) })], { error: 'true, or { last: 7d }' }),

@@ -64,6 +64,7 @@ export function pipelinesOf(
       minIntervalMs: durationMs(written.min_interval ?? undefined),
       deadlineMs: durationMs(written.deadline ?? undefined),
       skipUnchanged: written.skip_unchanged ?? false,
+      freshness: written.freshness,
       verify: verify === true ? {} : verify ? { lastMs: durationMs(verify.last) } : undefined,
     };
   });

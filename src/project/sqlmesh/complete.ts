@@ -141,6 +141,7 @@ function withStarts(
 
 async function linkTest(project: Project, inputs: Inputs, test: Test): Promise<Test> {
   const { file, owner, code } = test;
+  if (code.body.style === 'unit') return test;
   const options = { incremental: false, window: ANY_WINDOW };
   const { sql, reading } = await ownQuery(
     { context: project.context(inputs.manifest, { file }), subject: subjectOfTest(test), options },

@@ -12,6 +12,7 @@ import {
 import { unsupported } from '../dbt/build/index.js';
 import type { Project } from '../project.js';
 import { Header, propertiesIn } from './header.js';
+import { scdBuild } from './scd.js';
 import { slicingOf } from './schedule.js';
 
 const KINDS = [
@@ -25,14 +26,11 @@ const KINDS = [
   'INCREMENTAL_BY_UNIQUE_KEY',
   'INCREMENTAL_BY_PARTITION',
   'INCREMENTAL_UNMANAGED',
-] as const;
-const OTHER_KINDS = [
   'SCD_TYPE_2',
   'SCD_TYPE_2_BY_TIME',
   'SCD_TYPE_2_BY_COLUMN',
-  'CUSTOM',
-  'DBT_CUSTOM',
-];
+] as const;
+const OTHER_KINDS = ['CUSTOM', 'DBT_CUSTOM'];
 const CHANGES = ['error', 'warn', 'allow', 'ignore'] as const;
 const ALIASES = new Map(
   Object.entries({ source: 'DBT_INTERNAL_SOURCE', target: 'DBT_INTERNAL_DEST' }),
@@ -239,6 +237,7 @@ export function buildOfKind(
   if (OTHER_KINDS.includes(name)) return unsupported(file, `the kind ${name}`);
   if (itemsOf(header.raw('signals')?.nodes ?? []).length > 0)
     return unsupported(file, 'a model with signals');
+  if (name.startsWith('SCD_TYPE_2')) return scdBuild(name, options);
   if (name === 'EMBEDDED') return { kind: 'ephemeral' };
   if (name === 'MANAGED') return dynamicTableOf(header, physical);
   if (name === 'VIEW') {

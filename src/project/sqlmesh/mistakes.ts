@@ -12,6 +12,9 @@ import {
 import { allProjections } from '../../render/sqlmesh/projections.js';
 import type { Notes } from '../notes.js';
 
+/** Unless a day is added to it. */
+const BEFORE_END_DATE = /<\s*@(end_ds|end_date)\b(?!\s*(?:::\s*\w+\s*)?[+|])/i;
+
 /** The zones that an expression converts to, outermost first. */
 function zonesIn(nodes: Nodes): string[] {
   const code = codeOf(nodes);
@@ -39,6 +42,13 @@ export function warnOfMistakes(
     notes.warn(
       at,
       `the query has no time filter, so each batch reads all of its input to keep a part; ${fix}`,
+    );
+  }
+  const [, exclusive] = ('text' in at && BEFORE_END_DATE.exec(at.text)) || [];
+  if (exclusive !== undefined) {
+    notes.warn(
+      at,
+      `@${exclusive} is a batch's last day, so "< @${exclusive}" leaves that day's rows out; write <= or BETWEEN`,
     );
   }
   const sources = allProjections(query).filter(

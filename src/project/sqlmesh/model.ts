@@ -137,7 +137,7 @@ export function draftOf(
   const history = header.choice('history', HISTORIES);
   const model: Model = {
     name: plainName(parts),
-    type: kind.name === 'SEED' ? 'seed' : 'model',
+    type: kind.name === 'SEED' ? 'seed' : build.kind === 'snapshot' ? 'snapshot' : 'model',
     file,
     fqn: [home, ...folders, stem],
     relation: exactName(written),

@@ -116,6 +116,20 @@ export const ADAPTER_METHODS: Readonly<Record<string, (scope: RenderScope) => Va
         .filter(({ name }) => !present.has(name))
         .map(columnValue);
     }),
+  expand_target_column_types: (scope) =>
+    hostFunction('expand_target_column_types', ['from_relation', 'to_relation'], (from, to) => {
+      const lengthOf = ({ type }: Column) =>
+        type.startsWith('VARCHAR') ? Number(/\d+/.exec(type)?.[0] ?? Infinity) : NaN;
+      const stored = columnsOf(scope, to);
+      for (const column of columnsOf(scope, from)) {
+        if (stored.some((it) => it.name === column.name && lengthOf(it) < lengthOf(column)))
+          runStatements(
+            scope,
+            `alter table ${toText(to)} alter ${quoteName(column.name)} set data type ${column.type}`,
+          );
+      }
+      return '';
+    }),
   get_column_schema_from_query: (scope) =>
     hostFunction('get_column_schema_from_query', ['sql'], (sql) => {
       const result = runStatements(scope, `select * from (\n${toText(sql)}\n) limit 0`);

@@ -27,7 +27,8 @@ const MACROS: Readonly<Record<string, Make>> = {
   is_incremental: ({ reading, options, subject }) =>
     hostFunction('is_incremental', [], () => {
       reading.incremental = true;
-      return options.incremental && subject.model?.build.kind === 'incremental';
+      const { build, code } = subject.model ?? {};
+      return options.incremental && (build?.kind === 'incremental' || code?.custom !== undefined);
     }),
   should_full_refresh: ({ context, subject, reading }) => {
     reading.deferred = true;

@@ -13,7 +13,7 @@ import {
 import { own } from '../lookup.js';
 import type { RenderScope } from '../scope.js';
 import { adapter } from './adapter.js';
-import { FILTERS } from './functions.js';
+import { FILTERS, TEXT_FILTERS } from './functions.js';
 import { GLOBALS } from './globals.js';
 import { Macros } from './macros.js';
 import { hasJinja, parsed } from './templates.js';
@@ -37,7 +37,13 @@ class Context {
         if (!known.has(name)) known.set(name, this.#find(name, packageName));
         return known.get(name);
       };
-      environment = { lookup, filters: FILTERS, lenientUndefined: this.scope.lenient };
+      const { subject, unlinked } = this.scope;
+      const readsYaml = subject.kind === 'test' || (subject.kind === 'operation' && unlinked);
+      environment = {
+        lookup,
+        filters: readsYaml ? FILTERS : TEXT_FILTERS,
+        lenientUndefined: this.scope.lenient,
+      };
       this.#environments.set(packageName, environment);
     }
     return environment;

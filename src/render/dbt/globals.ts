@@ -11,6 +11,8 @@ import {
   toText,
   type Value,
 } from '../../template/index.js';
+import { qualified } from '../../sql-text/quoting.js';
+import { pythonRowsOf } from '../../statements/ledger/python-rows.js';
 import { selfRelation } from '../inputs.js';
 import type { RenderScope } from '../scope.js';
 import { api } from './adapter.js';
@@ -127,6 +129,12 @@ export const GLOBALS: ReadonlyMap<string, Make> = new Map<string, Make>([
     invocation_args_dict: ({ context, reading }) => {
       reading.deferred = true;
       return fromJs({ which: 'build', full_refresh: context.fullRefresh, vars: {} });
+    },
+    tidemark_python_rows: ({ subject: { model }, context, reading, answers }) => {
+      reading.deferred = true;
+      return model && answers
+        ? qualified(pythonRowsOf(model.relation, context.runId))
+        : 'python_rows';
     },
     project_name: ({ context }) => context.manifest.code.package,
     dbt_version: () => DBT_VERSION,

@@ -12,6 +12,7 @@ import {
 import { macrosOf, memoized, own } from '../lookup.js';
 import type { RenderScope } from '../scope.js';
 import { BUILTIN_MACROS } from './builtin-macros.js';
+import { libraryMacros } from './library.js';
 import { optionalText, parsed } from './templates.js';
 
 const PREFIXES = ['snowflake__', 'default__'];
@@ -69,9 +70,11 @@ export class Macros {
   builtin(name: string): Value | undefined {
     const bare = name.replace(PREFIX, '');
     const make = BUILTIN_MACROS.get(bare);
-    if (!make) return undefined;
+    const written = make ? undefined : libraryMacros().get(bare);
+    if (!make && !written) return undefined;
     const override = bare === name ? dispatched(this.#code, name, 'dbt') : undefined;
-    return override ? this.#bind(override) : make(this.scope);
+    const macro = override ?? written;
+    return macro ? this.#bind(macro) : make?.(this.scope);
   }
 
   namespace(name: string): Value | undefined {
@@ -100,7 +103,7 @@ export class Macros {
       if (macro) return this.#bind(macro);
       const known = this.#code.macros.map((each) => each.name.replace(/^\w+?__/, ''));
       return (
-        BUILTIN_MACROS.get(name)?.(this.scope) ??
+        this.builtin(`default__${name}`) ??
         fail(
           `neither ${names.join(' nor ')} is defined`,
           didYouMean(

@@ -3,6 +3,7 @@ import { parseInstant } from '../../time/time-text.js';
 import {
   dateTimeValue,
   dateValue,
+  Decimal,
   Dict,
   hostFunction,
   hostObject,
@@ -13,6 +14,7 @@ import {
   variadic,
 } from '../../template/index.js';
 import { own } from '../lookup.js';
+import { tableMethods } from './table-methods.js';
 import { constant } from './templates.js';
 
 function cellValue(text: string | null, type: string): Value {
@@ -20,8 +22,9 @@ function cellValue(text: string | null, type: string): Value {
   if (type === 'BOOLEAN') return text.toLowerCase() === 'true';
   if (/^(NUMBER|FLOAT)/.test(type)) {
     if (/^-?\d{16,}$/.test(text) && !Number.isSafeInteger(Number(text))) return BigInt(text);
-    // Digits that a double would lose stay text, which prints as the same SQL.
-    return type === 'FLOAT' || text.replace(/\.?0*$/, '').length <= 16 ? Number(text) : text;
+    return (
+      (type !== 'FLOAT' && text.includes('.') ? Decimal.parse(text) : undefined) ?? Number(text)
+    );
   }
   const ms = /^(DATE|TIMESTAMP)/.test(type) ? parseInstant(text) : undefined;
   if (ms === undefined) return text;
@@ -85,6 +88,7 @@ export function resultTable(result: QueryResult, say: (text: string) => void): V
     });
   });
   const members = {
+    ...tableMethods(result, cells, (other) => resultTable(other, say)),
     rows: sequence('Rows', rows, []),
     columns: sequence('Columns', columns, names),
     column_names: new Tuple(names),

@@ -75,8 +75,8 @@ export function renderMacroStatement(
   stage: string,
 ): string {
   const scope = { ...outer, reading: new Reading() };
-  const stages =
-    stage === 'evaluating' && !scope.options.incremental ? ['creating', stage] : [stage];
+  const { isCreating = !scope.options.incremental } = scope.options;
+  const stages = stage === 'evaluating' && isCreating ? ['creating', stage] : [stage];
   const texts = new Set(
     stages.map((each) => expanded(scope, preambleOf(scope.subject.model), statement, each)),
   );

@@ -31,7 +31,7 @@ export function listKeyCandidates(
   const comparable = columns.filter((column) => shared.some((it) => it.name === column.name));
   const guesses = findIdentityCandidates(comparable, comparable).map(quoteName);
   const others = [
-    build.kind === 'snapshot' ? [build.columns.scdId] : undefined,
+    build.kind === 'snapshot' ? [build.columns.scdId ?? []].flat() : undefined,
     strategy && 'uniqueKey' in strategy ? strategy.uniqueKey : undefined,
     traits.rows?.identity ?? seenByReaders,
     ...guesses.slice(0, 1).map((guess) => [guess]),

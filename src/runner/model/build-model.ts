@@ -1,4 +1,5 @@
 import { modelAsset } from '../../triggers/assets.js';
+import { hashSettings } from '../../manifest/definitions.js';
 import type { Model } from '../../manifest/manifest.js';
 import { reportDoubt } from '../../changes/doubt-report.js';
 import { isUnwrittenSince, type ModelState, NO_STATE } from '../../planning/model-state.js';
@@ -8,7 +9,9 @@ import type { ProgressItem } from './progress-item.js';
 import { type ModelRecord, type ModelProgress, type Run } from '../records/records.js';
 import { keys } from '../records/keys.js';
 import type { StepStatus } from '../records/records.js';
+import { describeWarnedTests } from '../records/test-results.js';
 import { drive, type Driven } from './drive.js';
+import { withTestResults } from './test-outcomes.js';
 import type { Checkpoint } from './settle.js';
 import { isUnchanged, signatureOf, skipsUnchanged } from './unchanged.js';
 import { openSessionFor, createBuildContext } from './context.js';
@@ -75,8 +78,10 @@ export async function buildModel(
   });
   try {
     const driven = await drive(context, record, start, (progress) => file.save(warned(progress)));
+    if (driven.status === 'finished')
+      for (const text of describeWarnedTests(driven.progress.tests)) context.warnings.add(text);
     const progress = warned(driven.progress);
-    const next = recordAfter(record, driven);
+    const next = withTestResults(ports.manifest, model, recordAfter(record, driven), progress);
     if (driven.status !== 'finished') {
       await store.record(key, lease, next, { release: false, settled: false });
       // Someone has ended the work meanwhile, and could not know of this lease or this query.
@@ -103,14 +108,22 @@ export async function buildModel(
           grants: model.storage.grants,
         }
       : record.built;
+    const builtAs = succeeded
+      ? { settings: hashSettings(ports.manifest, model), contract: model.code.contract?.columns }
+      : record.builtAs;
     // Settling doubts builds nothing, so it leaves the last build's record alone and tells no one.
     const isPassedBy =
       isUndo && succeeded && isUnwrittenSince(record.state, driven.state ?? NO_STATE);
     const builds = context.request.kind !== 'settle' && !isPassedBy;
-    const released = await store.record(key, lease, builds ? { ...next, last, built } : next, {
-      release: true,
-      settled: driven.state !== undefined,
-    });
+    const released = await store.record(
+      key,
+      lease,
+      builds ? { ...next, last, built, builtAs } : next,
+      {
+        release: true,
+        settled: driven.state !== undefined,
+      },
+    );
     // A late worker of this same run may have taken the lease over, and left it for this one.
     if (!released) await store.revoke(key, run.id);
     if (succeeded && builds)

@@ -13,7 +13,9 @@ import { TEST_LABEL } from '../../statements/tests/test-steps.js';
 import { takeUnits } from '../../planning/batch-ranges.js';
 import { findBatching } from '../../manifest/manifest.js';
 import type { Failure, ModelProgress } from '../records/records.js';
-import { describeFinding, isTestFailure, noteWarnings } from './warnings.js';
+import { describeFinding, noteWarnings } from './warnings.js';
+import { hasFailed } from '../records/test-results.js';
+import { readTestOutcome } from './test-outcomes.js';
 import { fallBack } from './fall-back.js';
 import { prepare } from './scripts/prepare.js';
 import {
@@ -51,7 +53,13 @@ export async function settle(
   outcome: Outcome,
 ): Promise<Checkpoint> {
   const { attempt, queryId } = flight;
-  const progress = { ...checkpoint.progress, flight: undefined };
+  const tested = readTestOutcome(
+    checkpoint.progress,
+    attempt,
+    outcome,
+    isShared(context, attempt.window),
+  );
+  const progress = { ...tested.progress, flight: undefined };
   if (outcome.status === 'done') {
     const state = attempt.state ? applyNotes(attempt.state, outcome.notes) : checkpoint.state;
     noteWarnings(context, outcome.notes);
@@ -61,6 +69,7 @@ export async function settle(
       ...attempt.job,
       coverage: applyFindings(attempt.job.coverage, findings),
       hasRows: attempt.job.hasRows || outcome.rows > 0,
+      passedTests: tested.passedTests,
     };
     return {
       state,
@@ -89,7 +98,7 @@ export async function settle(
   const message =
     outcome.status === 'failed'
       ? outcome.message
-      : describeFinding(outcome.label, outcome.detail, 'refused');
+      : (tested.message ?? describeFinding(outcome.label, outcome.detail, 'refused'));
   if (attempt.state && outcome.status === 'failed') {
     const moved = await movedBy(context, plan, attempt.id);
     if (moved === 'another') return setBack(progress, message, queryId);
@@ -166,7 +175,7 @@ export const scriptInput = (
   attempt,
   baseVersion: progress.baseVersion ?? state.version,
   removedRows: progress.followed?.removed ?? 0,
-  tested: progress.rows > 0 || progress.failures.some(isTestFailure),
+  tested: progress.rows > 0 || (progress.tests ?? []).some(hasFailed),
 });
 
 function isShared({ model }: BuildContext, window: Interval | undefined): boolean {

@@ -18,6 +18,7 @@ import type { Ports } from '../ports/ports.js';
 import { keys } from '../records/keys.js';
 import { isLostIn } from '../records/node-states.js';
 import type { Session } from '../ports/warehouse.js';
+import { remembersTests } from './queries/tests.js';
 import type { BuildContext } from './context.js';
 
 /** How a model stands in the warehouse. */
@@ -75,7 +76,7 @@ export async function survey(
   const { inputs, journal } = model.traits;
   const watched = [
     ...inputs.flatMap((input) => relationsFor(ports.manifest, input)),
-    ...(journal ? [ledger.target] : []),
+    ...(journal || remembersTests(ports.manifest, model) ? [ledger.target] : []),
   ];
   const inspect = () =>
     session.inspect(

@@ -1,4 +1,5 @@
 import { assetsOfTable } from '../../triggers/assets.js';
+import { testsOwnedBy } from '../../manifest/gates.js';
 import { graphOf, isTransparent, modelsNamed, reach } from '../../manifest/graph.js';
 import { hash } from '../../base/hash.js';
 import type { Model } from '../../manifest/manifest.js';
@@ -32,9 +33,11 @@ export async function signatureOf(
 ): Promise<string | undefined> {
   const graph = graphOf(manifest);
   const seesThrough = (other: Model) => other === model || isTransparent(other);
+  // What its tests read decides their verdicts.
+  const tests = testsOwnedBy(manifest, model.name);
   const near = modelsNamed(
     graph,
-    reach([model.name], (name) =>
+    reach([model.name, ...tests.flatMap(({ models }) => models)], (name) =>
       modelsNamed(graph, [name])
         .filter(seesThrough)
         .flatMap(({ parents }) => parents),
@@ -47,7 +50,7 @@ export async function signatureOf(
     ({ build }) => build.kind === 'dynamic_table' && build.targetLag !== undefined,
   );
   if (selfRefreshing || readers.some(({ volatile }) => volatile)) return undefined;
-  const assets = readers
+  const assets = [...readers, ...tests]
     .flatMap(({ sources }) => sources.flatMap((name) => graph.sources.get(name) ?? []))
     .map(({ relation }) => assetsOfTable(manifest.pipelines, relation));
   if (assets.some((names) => names.length === 0)) return undefined;
@@ -75,6 +78,7 @@ export async function signatureOf(
         value?.state?.definition && value.built?.runId,
       ]),
       batching && wantedRange(batching, nowMs).endMs,
+      ...tests,
     ]),
   );
 }

@@ -5,19 +5,16 @@ import type { Column } from '../../sql-text/catalog.js';
 import { findColumn } from '../../sql-text/columns.js';
 import { FAILED_REFRESH } from '../../statements/ddl/dynamic-table.js';
 import { DUPLICATE_KEY, PREDICATE_MISS } from '../../statements/write/keyed.js';
-import { TEST_LABEL } from '../../statements/tests/test-steps.js';
+import { WARNING_LABEL } from '../../statements/tests/test-steps.js';
 import { latestCredibleMs } from '../../statements/write/watermark.js';
 import { WINDOW_WIDENED } from '../../statements/write/window.js';
 import { parseInstant } from '../../time/time-text.js';
-import type { Failure } from '../records/records.js';
+import { TESTED_TOKEN } from '../records/test-results.js';
 import type { BuildContext } from './context.js';
 
 /** What a check that refused a script, or a note that it left, means. */
 export function describeFinding(label: string, detail: string, as: 'refused' | 'noted'): string {
   const fix = (text: string) => (as === 'refused' ? `. ${text}` : '');
-  if (label.startsWith(TEST_LABEL)) {
-    return `test ${label.slice(TEST_LABEL.length)} ${as === 'refused' ? 'failed' : 'warns'} with ${detail} failing ${detail === '1' ? 'row' : 'rows'}`;
-  }
   switch (label) {
     case DUPLICATE_KEY:
       return `new rows have a duplicate unique_key: ${detail}${fix('Select one row per key, or set version_column to say which wins')}`;
@@ -31,9 +28,6 @@ export function describeFinding(label: string, detail: string, as: 'refused' | '
       return `${label}: ${detail}`;
   }
 }
-
-export const isTestFailure = ({ message }: Failure): boolean =>
-  /^test .+ failed with \S+ failing rows?$/.test(message);
 
 /** Rows are read when they are past the mark, and a later row of the same date never is. */
 export function warnOfDateMark(
@@ -52,7 +46,7 @@ export function noteWarnings(
   notes: Readonly<Record<string, string>>,
 ): void {
   for (const [label, detail] of Object.entries(notes)) {
-    if (label === 'token') continue;
+    if (label === 'token' || label === TESTED_TOKEN || label.startsWith(WARNING_LABEL)) continue;
     if (label === 'findings') {
       const { futureStamp } = readFindings(detail);
       if (futureStamp === undefined) continue;

@@ -7,13 +7,24 @@ import { intersect, type Interval, union } from '../../time/intervals.js';
 import type { Storage } from '../../manifest/manifest.js';
 import type { Script, Step } from '../../sql-text/script.js';
 import type { UndoPoint, UndoReason } from '../../planning/undo-points.js';
+import type { RenderOptions } from '../../render/contract.js';
+import type { SentTest } from './test-results.js';
 import type { FollowPlan } from '../../planning/follow.js';
 import type { Coverage, ChangedTime, ModelState } from '../../planning/model-state.js';
 
 /** One script's worth of work, or for `slice` as many as its range needs. */
 export type Action =
-  /** Hooks that cannot be inside a transaction. */
-  | { readonly kind: 'before' }
+  /** Pre-hooks, from this one on. It runs those that cannot be inside a transaction. */
+  | { readonly kind: 'before'; readonly from?: number | undefined }
+  /** A post-hook that is rendered only once the rows are committed. */
+  | {
+      readonly kind: 'post-hook';
+      readonly index: number;
+      readonly options: Omit<RenderOptions, 'inputs'>;
+      readonly isInnerBatch: boolean;
+    }
+  /** The tests of a model as it stands. */
+  | { readonly kind: 'test' }
   | { readonly kind: 'view' }
   | { readonly kind: 'define' }
   | { readonly kind: 'refresh'; readonly steps: readonly Step[] }
@@ -119,6 +130,14 @@ export interface BuildPlan {
   readonly hasRows: boolean;
   /** A script has committed, and the model's pre-hooks with it. */
   readonly hasBegun: boolean;
+  /** Rendered pre-hooks that wait for the first transaction. Absent until `before` is done. */
+  readonly preHooks?: readonly string[] | undefined;
+  /** The batch that they were rendered for. */
+  readonly preHooksFor?: Interval | undefined;
+  /** What its write needs first is there: a Python model's rows, or a custom materialization's schema. */
+  readonly isReady?: boolean | undefined;
+  /** Hashes of the test queries that no stored row fails. */
+  readonly passedTests?: readonly string[] | undefined;
   /** Of the table that it writes to, once that exists. */
   readonly columns: readonly Column[] | undefined;
   /** The columns of the query that was last described, under that query's key. */
@@ -174,6 +193,7 @@ export interface ScriptAttempt {
   readonly written: readonly Interval[];
   /** A replacement that it creates. */
   readonly aside?: string | undefined;
+  readonly tests?: readonly SentTest[] | undefined;
   /** One of its tests has `store_failures`. */
   readonly storesFailures?: boolean | undefined;
 }

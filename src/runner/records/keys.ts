@@ -4,9 +4,11 @@ import { type Relation, qualified } from '../../sql-text/quoting.js';
 import type { AssetState, PipelineState } from '../../triggers/conditions.js';
 import { upgradeRecord, upgradeProgress } from './format-1.js';
 import type { Key } from './key.js';
+import type { GateRecord } from './test-results.js';
 import type { ModelRecord, Run, ModelProgress, RunPointer } from './records.js';
 import { modelProgress } from './schemas/model.js';
 import { run, runPointer } from './schemas/run.js';
+import { gateRecord } from './schemas/tests.js';
 import { assetState, knownLoad, pipelineState } from './schemas/triggers.js';
 
 const POINTER = { store: 'runPointer', schema: runPointer } as const;
@@ -38,6 +40,12 @@ export const keys = {
     store: 'model',
     schema: z.custom<ModelRecord>(),
     upgrade: upgradeRecord,
+  }),
+  gate: (name = ''): Key<GateRecord> => ({
+    partition: 'gates',
+    sort: name,
+    store: 'gate',
+    schema: gateRecord,
   }),
   run: (id: string): Key<Run> => ({
     partition: `run#${id}`,

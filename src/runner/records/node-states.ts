@@ -1,3 +1,4 @@
+import { gatesBefore, gatesOf, OTHER_TESTS } from '../../manifest/gates.js';
 import type { Manifest } from '../../manifest/manifest.js';
 import type { Run, StepStatus } from './records.js';
 
@@ -6,7 +7,7 @@ export const END_HOOKS = 'on-run-end';
 
 /**
  * A run's board has one letter for each node: the start hooks, the manifest's models in order,
- * and the end hooks. It stays a few kilobytes however the run goes.
+ * the end hooks and the gates. It stays a few kilobytes however the run goes.
  */
 export const LETTERS = {
   out: '.',
@@ -20,11 +21,15 @@ export const LETTERS = {
 
 const indexes = new WeakMap<Manifest, ReadonlyMap<string, number>>();
 
-export const nodeNames = ({ models }: Manifest): string[] => [
+export const nodeNames = (manifest: Manifest): string[] => [
   START_HOOKS,
-  ...models.map(({ name }) => name),
+  ...manifest.models.map(({ name }) => name),
   END_HOOKS,
+  ...gatesOf(manifest).map(({ name }) => name),
 ];
+
+/** Neither a run's hooks nor a gate. */
+export const isModelNode = (node: string): boolean => !/^(on-run-(start|end)$|\w+:)/.test(node);
 
 function indexOf(manifest: Manifest, node: string): number {
   const known =
@@ -94,8 +99,16 @@ export function takeTurn(
     if (isOpen(board[at]) && !waits) ready.push(at);
   };
   visit(START_HOOKS, [], []);
-  for (const { name, parents, after } of manifest.models)
-    visit(name, [START_HOOKS, ...parents], after);
+  for (const { name, model } of gatesOf(manifest))
+    if (model === undefined && name !== OTHER_TESTS) visit(name, [START_HOOKS], []);
+  for (const { name, parents, after } of manifest.models) {
+    const gates = gatesBefore(manifest, name);
+    // A unit test takes its columns from the model's parents.
+    for (const gate of gates)
+      if (gate.model === name) visit(gate.name, [START_HOOKS, ...parents], []);
+    visit(name, [START_HOOKS, ...parents, ...gates.map((gate) => gate.name)], after);
+  }
+  visit(OTHER_TESTS, [START_HOOKS], [...busy]);
   visit(END_HOOKS, [], [...busy]);
 
   // Those that wait for a lease come last, so that they never keep others from starting.

@@ -14,10 +14,12 @@ import { accumulates } from '../../manifest/traits.js';
 import type { RunRequest, Selected } from '../records/run-request.js';
 import { checkApplication } from '../records/application.js';
 import { selectUndone } from '../undo/selection.js';
+import { checksFreshness } from '../records/test-selection.js';
 import { comparedBy } from '../verify/selection.js';
 
 /** The models that a request runs. It throws before anything is written if the request cannot be met. */
 export function selectFor(manifest: Manifest, request: RunRequest): Selected {
+  if (checksFreshness(manifest, request)) return { models: [], roots: [], warnings: [] };
   const named = selectModels(
     manifest,
     request.pipeline === undefined ? request : pipelineNamed(manifest, request.pipeline),

@@ -4,6 +4,7 @@ import { shellWord } from '../../base/shell-word.js';
 import { isoInstant } from '../../time/time-text.js';
 import { describeFollowed } from '../records/followed.js';
 import type { ModelProgress, Run, RunStatus } from '../records/records.js';
+import type { TestResult } from '../records/test-results.js';
 import { type Verdict, verdictOf } from '../verify/check.js';
 import { adviseRepairs } from '../verify/repair-advice.js';
 
@@ -30,6 +31,7 @@ export interface ModelSummary {
   /** What it wrote beyond its own query, and for which changes. */
   readonly followed: string | null;
   readonly doubts: readonly DoubtReport[];
+  readonly tests: readonly TestResult[];
   /** What its comparison found, in a run that verifies or repairs. */
   readonly verdict?: Verdict | undefined;
 }
@@ -69,6 +71,7 @@ const modelSummary = ({
   check,
   followed,
   doubts = [],
+  tests = [],
 }: ModelProgress): ModelSummary => ({
   name: model,
   status,
@@ -86,6 +89,7 @@ const modelSummary = ({
   blockedBy,
   followed: describeFollowed(followed) ?? null,
   doubts,
+  tests,
   ...(check?.left.length === 0 && { verdict: verdictOf(check) }),
 });
 

@@ -1,14 +1,12 @@
-import { leadingWord } from '../../sql-text/lexer.js';
 import type { Column } from '../../sql-text/catalog.js';
 import { namesAny, notCompared } from '../../statements/compare/basis.js';
 import type { Sides } from '../../statements/compare/differences.js';
 import { type HookEffect, readHookEffect } from '../../statements/compare/hook-effects.js';
-import type { Questions } from '../../render/contract.js';
+import { readingOnly } from '../model/queries/hooks.js';
 import { renderHooks } from '../../render/index.js';
 import { type Reader, Unverifiable } from './recompute.js';
 
 const DAY_MS = 86_400_000;
-const READS = ['SELECT', 'WITH', 'SHOW', 'DESC', 'DESCRIBE'];
 const UNREADABLE = 'a hook changes its rows in a way that no query can repeat';
 
 type TimedEffect = HookEffect & { readonly when: 'pre' | 'post' };
@@ -30,14 +28,8 @@ async function renderEffects(
   { model, render, session, ledger }: Reader,
   incremental: boolean,
 ): Promise<TimedEffect[]> {
-  const warehouse: Questions = {
-    inspect: (relations) => session.inspect(relations),
-    query(sql) {
-      // A template can send statements of its own, and a comparison must write nothing.
-      if (!READS.includes(leadingWord(sql))) throw new Unverifiable(UNREADABLE);
-      return session.query(sql);
-    },
-  };
+  // A template can send statements of its own, and a comparison must write nothing.
+  const warehouse = readingOnly(session, () => Promise.reject(new Unverifiable(UNREADABLE)));
   const endMs = render.nowMs - (incremental ? 0 : DAY_MS);
   const window =
     model.build.kind === 'incremental' && model.build.slicing

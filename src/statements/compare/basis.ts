@@ -26,6 +26,8 @@ export interface Basis {
 export function whyUnverifiable(model: Model, hasDynamicTables: boolean): string | undefined {
   const { build } = model;
   if (build.kind === 'unsupported') return build.reason;
+  if (model.code.python) return 'a Python function gives its rows';
+  if (model.code.custom) return `the macro ${model.code.custom.macro} decides what its table holds`;
   if (build.kind === 'snapshot') return 'a snapshot holds history that its source no longer has';
   if (build.kind === 'dynamic_table' && build.targetLag !== undefined && hasDynamicTables)
     return 'Snowflake refreshes it, and it may trail its inputs by its target lag';

@@ -15,7 +15,11 @@ const tableKind = ({ iceberg, transient }: Storage): string =>
   iceberg ? 'iceberg table' : transient ? 'transient table' : 'table';
 
 /** The words of a CREATE TABLE up to its AS. */
-export function createTableSql({ storage, relation }: Model, table: Relation): string {
+export function createTableSql(
+  { storage, relation }: Model,
+  table: Relation,
+  columns?: string,
+): string {
   const { iceberg } = storage;
   const options = iceberg && [
     "catalog = 'SNOWFLAKE'",
@@ -26,6 +30,7 @@ export function createTableSql({ storage, relation }: Model, table: Relation): s
   ];
   return [
     `create ${tableKind(storage)} if not exists ${qualified(table)}`,
+    ...(columns === undefined ? [] : [columns]),
     ...(options ?? []),
   ].join(' ');
 }

@@ -1,9 +1,7 @@
 import { createSchemaSql } from '../ddl/tables.js';
 import type { Test } from '../../manifest/manifest.js';
-import type { Step } from '../../sql-text/script.js';
-import { parenthesized, qualified } from '../../sql-text/quoting.js';
-import { selectFrom } from '../../sql-text/quoting.js';
-import { run } from '../../sql-text/script.js';
+import { run, type Step } from '../../sql-text/script.js';
+import { parenthesized, qualified, selectFrom } from '../../sql-text/quoting.js';
 
 /** A test, and its query for the rows that fail it. */
 export interface RenderedTest {
@@ -11,20 +9,41 @@ export interface RenderedTest {
   readonly sql: string;
 }
 
+/** Each is followed by a test's name, and labels its count of failing rows or some of them. */
 export const TEST_LABEL = 'test:';
+export const WARNING_LABEL = 'test-warning:';
+export const SAMPLE_LABEL = 'test-sample:';
 
-/** A failure refuses the script, and a warning is a note. Both give the count. */
-export function testSteps({ test, sql }: RenderedTest): Step[] {
+export const SAMPLE_ROWS_MAX = 5;
+export const SAMPLE_LENGTH_MAX = 300;
+
+/** A query for the count, which has no row unless the count meets `condition`. */
+function countSql({ test, sql }: RenderedTest, condition: string): string {
   const counted = `select ${test.failCalc} as failures from ${parenthesized(sql)} as tidemark_failures`;
-  const step = (kind: 'check' | 'note', condition: string): Step => ({
-    kind,
-    label: TEST_LABEL + test.name,
-    sql: `select to_varchar(failures) from (${counted}) as counted where failures ${condition}`,
-  });
-  if (test.severity === 'warn') return [step('note', test.warnIf)];
+  return `select to_varchar(failures) from (${counted}) as counted where failures ${condition}`;
+}
+
+/** A few of the failing rows, as lines of JSON. */
+const sampleSql = (sql: string): string =>
+  `select listagg(left(tidemark_row, ${SAMPLE_LENGTH_MAX}), '\\n') from (select to_json(object_construct_keep_null(*)) as tidemark_row ` +
+  `from ${parenthesized(sql)} as tidemark_failures limit ${SAMPLE_ROWS_MAX}) as sampled`;
+
+/** Warnings come first, so that a script that is refused has them too. */
+export function testSteps(tests: readonly RenderedTest[]): Step[] {
+  const warning = tests.filter(
+    ({ test }) => test.severity === 'warn' || test.warnIf !== test.errorIf,
+  );
+  const blocking = tests.filter(({ test }) => test.severity === 'error');
   return [
-    step('check', test.errorIf),
-    ...(test.warnIf === test.errorIf ? [] : [step('note', test.warnIf)]),
+    ...warning.map((each): Step => {
+      const { name, warnIf } = each.test;
+      return { kind: 'note', label: WARNING_LABEL + name, sql: countSql(each, warnIf) };
+    }),
+    ...blocking.map((each): Step => {
+      const { name, errorIf } = each.test;
+      const sample = { label: SAMPLE_LABEL + name, sql: sampleSql(each.sql) };
+      return { kind: 'test', label: TEST_LABEL + name, sql: countSql(each, errorIf), sample };
+    }),
   ];
 }
 

@@ -14,7 +14,7 @@ import {
 import { operate, signed } from '../python/operators.js';
 import { fail } from '../run.js';
 import { toText } from '../text.js';
-import { float, isTruthy, Undefined, type Value } from '../values.js';
+import { float, isTruthy, TemplateObject, Undefined, type Value } from '../values.js';
 
 function toNumber(value: Value): number | undefined {
   if (value instanceof Undefined) value.fail();
@@ -37,7 +37,9 @@ export const VALUE_FILTERS = table<Value>({
     return found === undefined ? missing(value, name) : found;
   }),
   abs: filter([], (value) =>
-    isFloat(value) ? float(Math.abs(asNumber(value))) : signed(value, asNumber(value) < 0 ? -1 : 1),
+    isFloat(value) && !(value instanceof TemplateObject)
+      ? float(Math.abs(asNumber(value)))
+      : signed(value, asNumber(value) < 0 ? -1 : 1),
   ),
   int: filter(['default?', 'base?'], (value, fallback = 0, base = 10) => {
     if (typeof value === 'bigint') return value;

@@ -29,7 +29,7 @@ export function equals(a: Value, b: Value, depth = 0): boolean {
   if (b instanceof TemplateObject && b.equals?.(a)) return true;
   if (a instanceof Undefined) return b instanceof Undefined;
   const [x, y] = [numeric(a), numeric(b)];
-  if (x !== undefined && y !== undefined) return x <= y && x >= y;
+  if (x !== undefined && y !== undefined) return (ownOrder(a, b) ?? 0) === 0 && x <= y && x >= y;
   checkNesting(depth);
   const same = (item: Value, other: Value | undefined): boolean =>
     other !== undefined && equals(item, other, depth + 1);
@@ -53,7 +53,8 @@ export function compare(a: Value, b: Value, depth = 0): number {
     return a < b ? -1 : Number(a > b);
   }
   const [x, y] = [numeric(a), numeric(b)];
-  if (x !== undefined && y !== undefined) return x < y ? -1 : x > y ? 1 : x >= y ? 0 : NaN;
+  if (x !== undefined && y !== undefined)
+    return ownOrder(a, b) ?? (x < y ? -1 : x > y ? 1 : x >= y ? 0 : NaN);
   const [left, right] = sequencesOfOneType(a, b) ?? [];
   if (left && right) {
     checkNesting(depth);
@@ -67,11 +68,17 @@ export function compare(a: Value, b: Value, depth = 0): number {
   }
   if (a instanceof Undefined) a.fail();
   if (b instanceof Undefined) b.fail();
+  return (
+    ownOrder(a, b) ??
+    fail(`cannot order '${typeName(a)}' and '${typeName(b)}'`, 'convert one, as with "| int"')
+  );
+}
+
+function ownOrder(a: Value, b: Value): number | undefined {
   const forward = a instanceof TemplateObject ? a.compare?.(b) : undefined;
   if (forward !== undefined) return forward;
   const backward = b instanceof TemplateObject ? b.compare?.(a) : undefined;
-  if (backward !== undefined) return -backward;
-  return fail(`cannot order '${typeName(a)}' and '${typeName(b)}'`, 'convert one, as with "| int"');
+  return backward === undefined ? undefined : -backward;
 }
 
 /** Python's `item in container`. */

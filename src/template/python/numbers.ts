@@ -1,15 +1,25 @@
 import { fail, LIMITS, spend } from '../run.js';
-import { type ArithmeticOperator, float, typeName, type Value, WholeFloat } from '../values.js';
+import {
+  type ArithmeticOperator,
+  float,
+  TemplateObject,
+  typeName,
+  type Value,
+  WholeFloat,
+} from '../values.js';
 
 /** The numeric value of a bool, an int or a float. */
 export function numeric(value: Value | undefined): number | bigint | undefined {
   if (typeof value === 'number' || typeof value === 'bigint') return value;
   if (typeof value === 'boolean') return Number(value);
+  if (value instanceof TemplateObject) return value.asFloat?.();
   return value instanceof WholeFloat ? value.value : undefined;
 }
 
 export const isFloat = (value: Value): boolean =>
-  typeof value === 'number' ? !Number.isSafeInteger(value) : value instanceof WholeFloat;
+  typeof value === 'number'
+    ? !Number.isSafeInteger(value)
+    : typeof value === 'object' && numeric(value) !== undefined;
 
 const refuseSize = (): never =>
   fail(`an integer passed the limit of ${LIMITS.integerBits} bits`, 'use smaller numbers');
@@ -136,6 +146,7 @@ export function scaled(value: number | bigint, digits: number): bigint {
 
 /** Python's `round(value, digits)`. */
 export function round(value: Value, digits: number): Value {
+  if (value instanceof TemplateObject && value.rounded) return value.rounded(digits);
   const number = numeric(value) ?? asNumber(value);
   if (!isFloat(value)) {
     if (digits >= 0) return number;

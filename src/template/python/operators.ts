@@ -43,11 +43,11 @@ function multiply(sequence: Value, count: Value): Value | undefined {
 export function operate(operator: ArithmeticOperator, a: Value, b: Value): Value {
   if (operator === '%' && typeof a === 'string') return percentFormat(a, b);
   const result =
+    (a instanceof TemplateObject ? a.operate?.(operator, b, false) : undefined) ??
+    (b instanceof TemplateObject ? b.operate?.(operator, a, true) : undefined) ??
     calculate(operator, a, b) ??
     (operator === '+' ? add(a, b) : undefined) ??
-    (operator === '*' ? (multiply(a, b) ?? multiply(b, a)) : undefined) ??
-    (a instanceof TemplateObject ? a.operate?.(operator, b, false) : undefined) ??
-    (b instanceof TemplateObject ? b.operate?.(operator, a, true) : undefined);
+    (operator === '*' ? (multiply(a, b) ?? multiply(b, a)) : undefined);
   if (result !== undefined) return result;
   if (a instanceof Undefined) a.fail();
   if (b instanceof Undefined) b.fail();
@@ -62,7 +62,8 @@ export function operate(operator: ArithmeticOperator, a: Value, b: Value): Value
 /** Unary minus, or plus. */
 export function signed(value: Value, sign: 1 | -1): Value {
   if (value instanceof Undefined) value.fail();
-  if (isFloat(value)) return float(Number(numeric(value)) * sign);
+  if (isFloat(value) && !(value instanceof TemplateObject))
+    return float(Number(numeric(value)) * sign);
   const result =
     value instanceof TemplateObject
       ? value.operate?.('*', sign, false)

@@ -100,7 +100,8 @@ export function unpivot(
     cursor.expect('IN');
     const listed = cursor.inside((inner) =>
       inner.list(() => {
-        const name = inner.name();
+        // There is one table, so a name before the column's adds nothing.
+        const name = inner.path().at(-1) ?? '';
         return { name, label: inner.take('AS') || inner.isName() ? inner.name() : name };
       }),
     );

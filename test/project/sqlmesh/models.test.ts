@@ -76,8 +76,8 @@ test.each([
     { build: { kind: 'dynamic_table', targetLag: '2 minutes', warehouse: 'W' } },
   ],
   [
-    'kind SCD_TYPE_2 (unique_key id)',
-    { build: { reason: 'models/m.sql: the kind SCD_TYPE_2 is not supported' } },
+    'kind CUSTOM (materialization mine)',
+    { build: { reason: 'models/m.sql: the kind CUSTOM is not supported' } },
   ],
 ])('%s', async (header, expected) => {
   expect((await compile(oneModel(header))).model('port.m')).toMatchObject(expected);

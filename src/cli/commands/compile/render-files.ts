@@ -91,7 +91,7 @@ export async function renderFiles(
         rendered.push({ folder: 'incremental', name, sql: later });
     }
     const chosen = new Map(models.map((model) => [model.name, model]));
-    for (const test of manifest.tests) {
+    for (const test of manifest.tests.filter(({ scope }) => scope !== 'unit')) {
       const owner = chosen.get(test.owner ?? '');
       if (!owner && models.length < manifest.models.length) continue;
       const options = { incremental: false, window: owner && newestBatch(owner, nowMs) };

@@ -15,6 +15,9 @@ export const statusOf = (facts: Facts, models: readonly Model[]): Status => ({
   models: models
     .filter(({ name }) => facts.models.has(name))
     .map((model) => modelStatus(facts, model)),
+  gates: facts.gates
+    .filter(({ errors, warnings }) => errors.length + warnings.length > 0)
+    .map(({ name, runId, errors, warnings }) => ({ name, runId, errors, warnings })),
 });
 
 export default (async (context, _args, { select = [], exclude = [] }) => {

@@ -6,7 +6,7 @@ import { isoInstant } from '../../../time/time-text.js';
 import type { History } from '../../../manifest/traits.js';
 import { isBatchedModel } from '../../../planning/batches.js';
 import { findNewerParents, findPendingTime } from '../../../planning/pending.js';
-import { type IsoRange, isoRange } from '../../../runner/index.js';
+import { describeWarnedTests, type IsoRange, isoRange } from '../../../runner/index.js';
 import { cellsOf, type Health, isWriting, type Segment, segmentsOf, worstOf } from './coverage.js';
 import type { Facts } from '../../homes/stored-facts.js';
 
@@ -41,6 +41,8 @@ export interface ModelStatus {
     readonly status: 'succeeded' | 'failed';
   } | null;
   readonly errors: readonly { readonly message: string; readonly batch: IsoRange | null }[];
+  /** Its tests that warned when they last ran. */
+  readonly warnings: readonly string[];
   readonly lock: {
     readonly run: string;
     readonly expiresAt: string;
@@ -117,6 +119,7 @@ export function modelStatus(facts: Facts, model: Model): ModelStatus {
       message,
       batch: range ? isoRange(range) : null,
     })),
+    warnings: describeWarnedTests(value?.warnedTests),
     lock: holder
       ? {
           run: holder.owner,

@@ -1,5 +1,6 @@
 import type { DoubtReport } from '../../../changes/doubt-report.js';
 import { describeDuration } from '../../../time/time-text.js';
+import type { GateRecord } from '../../../runner/index.js';
 import { commandLine } from '../../output/command-line.js';
 import { counted, shortRange, shortTime, table } from '../../output/print.js';
 import { HEALTHS } from './coverage.js';
@@ -13,6 +14,8 @@ export interface Status {
   readonly at: string;
   readonly pipelines: readonly PipelineStatus[];
   readonly models: readonly ModelStatus[];
+  /** Tests of sources, unit tests and freshness checks that failed or warned when they last ran. */
+  readonly gates: readonly Pick<GateRecord, 'name' | 'runId' | 'errors' | 'warnings'>[];
 }
 
 export function ago(instant: string, now: string): string {
@@ -38,7 +41,10 @@ export function describeDoubts(doubts: readonly DoubtReport[]): string {
   );
 }
 
-export function statusLines({ at, pipelines, models }: Status, flags: readonly string[]): string[] {
+export function statusLines(
+  { at, pipelines, models, gates }: Status,
+  flags: readonly string[],
+): string[] {
   const [head = '', ...rows] = table([
     ['MODEL', 'STATE', 'COVERAGE', 'UP TO', 'LAST RUN', 'LOCK', 'DOUBTS'],
     ...models.map(({ name, health, bar, watermark, lastRun, lock, doubts }) => [
@@ -66,6 +72,10 @@ export function statusLines({ at, pipelines, models }: Status, flags: readonly s
     ...models.flatMap((model, index) => [
       rows[index] ?? '',
       ...troubleLines(model).map((line) => `    ${line}`),
+    ]),
+    ...gates.flatMap(({ name, errors, warnings }) => [
+      ...errors.map((text) => `${name}: error: ${text.slice(0, 400)}`),
+      ...warnings.map((text) => `${name}: warning: ${text}`),
     ]),
     '',
     `${counted(models.length, 'model')}: ${totals.join(', ') || 'none'}.   ${HEALTHS.toReversed()
@@ -102,6 +112,7 @@ function pipelineLines(pipeline: PipelineStatus, at: string): string[] {
 function troubleLines({
   ranges,
   errors,
+  warnings,
   behind,
   inDoubt,
   outdated,
@@ -117,6 +128,7 @@ function troubleLines({
     ...errors
       .slice(0, 1)
       .map(({ message }) => `error: ${message.split('\n', 1).join('').slice(0, 200)}`),
+    ...warnings.map((text) => `warning: ${text}`),
     ...(behind.length > 0 ? [`built before ${behind.slice(0, 5).join(', ')}`] : []),
     ...(outdated ? ['has rows that other SQL built'] : []),
     ...(inDoubt ? ['a writer was cut off, so its table may hold more than this'] : []),

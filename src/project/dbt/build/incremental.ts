@@ -17,9 +17,11 @@ const STRATEGIES = [
 const SCHEMA_CHANGES = ['ignore', 'fail', 'append_new_columns', 'sync_all_columns'] as const;
 const BATCH_SIZES = ['hour', 'day', 'week', 'month', 'year'] as const;
 
-export function incrementalBuild(config: Config): Incremental {
-  const isDefault = config.text('incremental_strategy') === 'default';
-  const name = isDefault ? 'merge' : (config.choice('incremental_strategy', STRATEGIES) ?? 'merge');
+export function incrementalBuild(config: Config, isCustom: boolean): Incremental {
+  // A custom strategy's first build is an append's, and its macro reads these.
+  if (isCustom)
+    for (const setting of ['unique_key', 'incremental_predicates']) config.value(setting);
+  const name = isCustom ? 'append' : strategyNameOf(config);
   const strategy = strategyOf(config, name);
   return {
     kind: 'incremental',
@@ -30,6 +32,11 @@ export function incrementalBuild(config: Config): Incremental {
     watermark: watermarkOf(config, name, strategy),
   };
 }
+
+const strategyNameOf = (config: Config) =>
+  config.text('incremental_strategy') === 'default'
+    ? 'merge'
+    : (config.choice('incremental_strategy', STRATEGIES) ?? 'merge');
 
 const predicatesOf = (config: Config): string[] =>
   config.texts(config.value('predicates') === undefined ? 'incremental_predicates' : 'predicates');

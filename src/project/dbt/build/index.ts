@@ -8,10 +8,11 @@ import { snapshotBuild } from './snapshot.js';
 
 const MATERIALIZATIONS = ['view', 'table', 'incremental', 'ephemeral', 'dynamic_table', 'snapshot'];
 
-/** What the project defines for itself, which Tidemark names and does not run. */
+/** What the project defines for itself. */
 export interface Custom {
+  /** It is defined for another warehouse, or may be in a package that is not installed. */
   isMaterialization(name: string): boolean;
-  isStrategy(name: string): boolean;
+  readonly hasStrategy: boolean;
 }
 
 export const unsupported = (file: string, what: string): Build => ({
@@ -33,12 +34,8 @@ export function buildOf(config: Config, materialized: string, custom: Custom): B
       return dynamicTableBuild(config);
     case 'snapshot':
       return snapshotBuild(config);
-    case 'incremental': {
-      const strategy = config.text('incremental_strategy');
-      return strategy !== undefined && custom.isStrategy(strategy)
-        ? unsupported(config.file, `the custom incremental strategy "${strategy}"`)
-        : incrementalBuild(config);
-    }
+    case 'incremental':
+      return incrementalBuild(config, custom.hasStrategy);
   }
   if (materialized === 'materialized_view' || custom.isMaterialization(materialized)) {
     return unsupported(config.file, `the materialization "${materialized}"`);

@@ -12,6 +12,7 @@ import { alterTableSql } from '../../../statements/ddl/tables.js';
 import type { Destination } from '../../../statements/write/write.js';
 import type { Rendered, RenderOptions } from '../../../render/contract.js';
 import { renderModel } from '../../../render/index.js';
+import { checkContract } from './contract.js';
 import { prepareSession } from './hooks.js';
 import type { BuildPlan, ScriptInput } from '../../records/build-plan.js';
 import type { BuildContext } from '../context.js';
@@ -22,6 +23,12 @@ export async function renderQuery(
 ): Promise<Rendered> {
   const rendered = await renderModel(context.render, context.model, options);
   await prepareSession(context, rendered.header, options);
+  if (context.model.code.contract)
+    await checkContract(
+      context,
+      rendered,
+      columnsKey(context.model, options.incremental, rendered),
+    );
   return rendered;
 }
 
@@ -52,6 +59,7 @@ export async function describeQuery(
 ): Promise<NonNullable<BuildPlan['described']>> {
   const key = columnsKey(context.model, plan.hasRows, rendered);
   if (plan.described?.key === key) return plan.described;
+  await checkContract(context, rendered, key);
   const columns = await context.session.describe(rendered.sql);
   const names = columns.map(({ name }) => name);
   const repeated = names.find((name, index) => names.indexOf(name) !== index);

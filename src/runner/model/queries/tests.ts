@@ -1,10 +1,16 @@
-import { modelAsset } from '../../../triggers/assets.js';
-import type { InputName } from '../../../manifest/build.js';
-import type { Manifest, Test } from '../../../manifest/manifest.js';
-import type { RenderedTest } from '../../../statements/tests/test-steps.js';
+import { hash } from '../../../base/hash.js';
+import { testsOwnedBy } from '../../../manifest/gates.js';
+import type { Manifest, Model, Test } from '../../../manifest/manifest.js';
 import type { RenderOptions } from '../../../render/contract.js';
 import { renderTest } from '../../../render/index.js';
+import { roleOf } from '../../../sql-text/functions.js';
+import { isCode, tokenize } from '../../../sql-text/lexer.js';
+import type { Step } from '../../../sql-text/script.js';
+import { tokenSql } from '../../../sql-text/table-facts.js';
+import type { RenderedTest } from '../../../statements/tests/test-steps.js';
+import { testsInRun } from '../../records/test-selection.js';
 import type { BuildPlan } from '../../records/build-plan.js';
+import { type SentTest, TESTED_TOKEN } from '../../records/test-results.js';
 import type { BuildContext } from '../context.js';
 
 /** What the tests read in place of the model. */
@@ -16,42 +22,96 @@ export interface Judged {
   readonly last: boolean;
 }
 
-const owned = new WeakMap<Manifest, ReadonlyMap<string | undefined, Test[]>>();
-
-function testsOwnedBy(manifest: Manifest, model: string): readonly Test[] {
-  let byOwner = owned.get(manifest);
-  if (!byOwner) {
-    const made = new Map<string | undefined, Test[]>();
-    for (const test of manifest.tests)
-      made.set(test.owner, [...(made.get(test.owner) ?? []), test]);
-    owned.set(manifest, (byOwner = made));
-  }
-  return byOwner.get(model) ?? [];
+export interface PlannedTest extends RenderedTest {
+  readonly sent: SentTest;
+  /** The stored rows are known to pass it. */
+  readonly hasPassed: boolean;
 }
 
+/** By its own definition it judges the rows of a batch, and runs only when some are written. */
+export const isAudit = ({ code }: Test): boolean => code.body.style === 'sqlmesh';
+
+/** A stored row that passes it goes on passing. `relationships` does not qualify: a parent may lose the row. */
+const judgesRowsAlone = ({ build, storage, traits }: Model, { scope, code }: Test): boolean =>
+  build.kind === 'incremental' &&
+  !storage.iceberg &&
+  !traits.hookWrites &&
+  scope === 'batch' &&
+  code.body.style === 'generic' &&
+  !code.body.test.endsWith('relationships');
+
+/** Whether the table's token could spare a test of the whole table. */
+export const remembersTests = (manifest: Manifest, model: Model): boolean =>
+  testsOwnedBy(manifest, model.name).some((test) => judgesRowsAlone(model, test));
+
+const BEFORE_BRACKETS = /^(where|and|or|not|in|from|by|select|then|else|when|between)$/i;
+
+/** The query reads its one table, and no clock, chance or function that is not known. */
+function isRepeatable(sql: string): boolean {
+  const words = tokenize(sql).filter(isCode);
+  return words.every(({ kind, text }, at) => {
+    const role = kind === 'word' ? roleOf(text.toUpperCase()) : 'scalar';
+    const isCall = words[at + 1]?.text === '(' && !BEFORE_BRACKETS.test(text);
+    if (role === 'unknown') return !isCall || /^(count|cast)$/i.test(text);
+    return role !== 'clock' && role !== 'volatile';
+  });
+}
+
+async function hashIfProvable({ render, model }: BuildContext, test: Test) {
+  if (!judgesRowsAlone(model, test)) return undefined;
+  const sql = await renderTest(render, test, { incremental: false });
+  // A `where` adds one SELECT. Any other is the user's, and may read another table.
+  const selects = test.code.body.style === 'generic' && test.code.body.where !== undefined ? 2 : 1;
+  const isAlone = (sql.match(/\bselect\b/gi) ?? []).length === selects;
+  return isAlone && isRepeatable(sql) ? hash(sql) : undefined;
+}
+
+/**
+ * The tests of one script. Each batch has its new rows judged. The last has the whole table
+ * judged instead, unless every stored row is known to pass, which makes the verdicts the same.
+ */
 export async function testsOf(
   context: BuildContext,
   plan: BuildPlan,
-  judged: Judged,
+  { table, newRows, last }: Judged,
   options: RenderOptions,
-): Promise<RenderedTest[]> {
+): Promise<PlannedTest[]> {
   const { ports, run, model, render } = context;
-  const rendered: RenderedTest[] = [];
-  for (const test of run.request.skipTests ? [] : testsOwnedBy(ports.manifest, model.name)) {
+  const planned: PlannedTest[] = [];
+  for (const test of testsInRun(
+    ports.manifest,
+    run.request,
+    testsOwnedBy(ports.manifest, model.name),
+  )) {
     const unreadable = test.models.find((name) => plan.existing.unreadable.includes(name));
-    if (unreadable !== undefined)
+    if (unreadable !== undefined) {
       context.warnings.add(`test ${test.name} did not run, because ${unreadable} is not built`);
-    else if (test.scope === 'batch' || judged.last) {
-      const inputs = { [modelAsset(model.name) as InputName]: rowsFor(test, judged) };
-      rendered.push({ test, sql: await renderTest(render, test, { ...options, inputs }) });
+      continue;
     }
+    if (test.scope === 'table' && !last) continue;
+    const query = await hashIfProvable(context, test);
+    const hasPassed = query !== undefined && (plan.passedTests?.includes(query) ?? false);
+    const isByBatch = test.scope === 'batch' && (!last || hasPassed || isAudit(test));
+    const isWhole = newRows === undefined || !isByBatch;
+    const inputs = { [`model:${model.name}`]: isWhole ? table : rowsFor(test, table, newRows) };
+    planned.push({
+      test,
+      sql: await renderTest(render, test, { ...options, inputs }),
+      hasPassed,
+      sent: { name: test.name, isWhole, proves: hasPassed || isWhole ? query : undefined },
+    });
   }
-  return rendered;
+  return planned;
 }
 
 /** `unique` looks at the stored rows too, but only at those that a new row could repeat. */
-function rowsFor({ scope, uniqueOn }: Test, { table, newRows }: Judged): string {
-  if (scope === 'table' || newRows === undefined) return table;
-  if (uniqueOn === undefined) return newRows;
-  return `(select * from ${table} where (${uniqueOn}) in (select ${uniqueOn} from ${newRows} as tidemark_new))`;
-}
+const rowsFor = ({ uniqueOn }: Test, table: string, newRows: string): string =>
+  uniqueOn === undefined
+    ? newRows
+    : `(select * from ${table} where (${uniqueOn}) in (select ${uniqueOn} from ${newRows} as tidemark_new))`;
+
+/** What the tests have proved holds for as long as the table keeps this token. */
+export const testedTokenSteps = ({ relation }: Model, tests: readonly PlannedTest[]): Step[] =>
+  tests.some(({ sent }) => sent.proves !== undefined)
+    ? [{ kind: 'note', label: TESTED_TOKEN, sql: `select ${tokenSql(relation)}` }]
+    : [];

@@ -33,6 +33,7 @@ import {
   type ActionOf,
   writesRows,
 } from '../../records/build-plan.js';
+import { definitionOf } from '../queries/contract.js';
 import { fitTable } from '../queries/query.js';
 import { shareTransaction } from './shared-transaction.js';
 import { describeBatch, oneByOne, renderBatch, renderCombined } from '../queries/batch-query.js';
@@ -77,6 +78,7 @@ export async function prepareBatches(
     rest: others,
   });
   warnOfDatesByHour(context, batching, described.columns);
+  const definition = definitionOf(context, rendered);
   const noRows = selectFrom(rendered.sql, 'limit 0');
   // An empty table counts as a first build, so it takes the model's columns whatever it had.
   if (
@@ -87,7 +89,7 @@ export async function prepareBatches(
   ) {
     const after = { ...plan, described, columns: described.columns };
     return prepareReplacement(context, { ...at, task: 'reset', after }, (aside) =>
-      createSql(model, aside, noRows),
+      createSql(model, aside, noRows, definition),
     );
   }
 
@@ -124,7 +126,7 @@ export async function prepareBatches(
       ? []
       : [
           ...(plan.mode === 'replace' ? [] : [createSchemaSql(table)]),
-          ...createSql(model, table, noRows),
+          ...createSql(model, table, noRows, definition),
         ],
     alter,
     tested: at.tested,
@@ -161,8 +163,8 @@ function warnOfDatesByHour(
   );
 }
 
-const createSql = (model: Model, table: Relation, query: string): string[] => [
-  `${createTableSql(model, table)} as ${query}`,
+const createSql = (model: Model, table: Relation, query: string, columns?: string): string[] => [
+  `${createTableSql(model, table, columns)} as ${query}`,
   ...clusterSql(model.storage, table),
 ];
 

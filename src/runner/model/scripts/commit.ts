@@ -11,7 +11,12 @@ import { listUndoPoints } from '../../../planning/undo-points.js';
 import type { Step } from '../../../sql-text/script.js';
 import { dropTableSql } from '../../../statements/ddl/tables.js';
 import { run } from '../../../sql-text/script.js';
-import type { BuildPlan } from '../../records/build-plan.js';
+import {
+  type BuildPlan,
+  dropFirstAction,
+  type PreparedScript,
+  type ScriptInput,
+} from '../../records/build-plan.js';
 import type { BuildContext } from '../context.js';
 
 export interface Commit {
@@ -96,4 +101,14 @@ export const planAfterCommit = (plan: BuildPlan, state: ModelState): BuildPlan =
     asides: state.aside ? [state.aside.name] : [],
     sideTables: sideTablesIn(state),
   },
+});
+
+/** A script outside the fence. Each of its statements is safe to repeat, or is a hook. */
+export const unfenced = (
+  { plan, attempt }: ScriptInput,
+  steps: readonly Step[],
+  after: BuildPlan = dropFirstAction(plan),
+): PreparedScript => ({
+  script: { steps, cleanup: [] },
+  attempt: { id: attempt, job: after, written: [] },
 });

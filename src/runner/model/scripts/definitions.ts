@@ -1,50 +1,32 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DynamicTable } from '../../../manifest/build.js';
 import type { Step } from '../../../sql-text/script.js';
-import { qualified } from '../../../sql-text/quoting.js';
 import { dynamicTableSql } from '../../../statements/ddl/dynamic-table.js';
 import { createViewSql, grantSql, makeRoomSql } from '../../../statements/ddl/tables.js';
-import { storeFailuresSteps, testSteps } from '../../../statements/tests/test-steps.js';
 import { run } from '../../../sql-text/script.js';
-import { nextState, transaction } from './commit.js';
-import { hooksOf } from '../queries/hooks.js';
+import { nextState, transaction, unfenced } from './commit.js';
+import { renderPostHooks } from '../queries/hooks.js';
 import {
   dropFirstAction,
-  type BuildPlan,
   type ScriptInput,
   type PreparedScript,
 } from '../../records/build-plan.js';
 import { renderQuery } from '../queries/query.js';
-import { testsOf } from '../queries/tests.js';
 import { prepareCommit } from './rowless-commits.js';
 import type { BuildContext } from '../context.js';
 
 const OPTIONS = { incremental: false };
 
-/** A script outside the fence. Each of its statements is safe to repeat, or is a hook. */
-export const unfenced = (
-  { plan, attempt }: ScriptInput,
+/** For an object that has no transaction: `steps`, grants, post-hooks, then tests of it as it now stands. */
+export async function prepareClosing(
+  context: BuildContext,
+  at: ScriptInput,
   steps: readonly Step[],
-  after: BuildPlan = dropFirstAction(plan),
-): PreparedScript => ({
-  script: { steps, cleanup: [] },
-  attempt: { id: attempt, job: after, written: [] },
-});
-
-/** For an object that has no transaction: grants, post-hooks, then tests of it as it now stands. */
-async function closingSteps(context: BuildContext, plan: BuildPlan): Promise<Step[]> {
-  const { inside, outside } = await hooksOf(context, 'post', OPTIONS);
-  const tests = await testsOf(
-    context,
-    plan,
-    { table: qualified(context.model.relation), last: true },
-    OPTIONS,
-  );
-  return [
-    ...[...grantSql(context.model, context.grantedBefore), ...inside, ...outside].map(run),
-    ...tests.flatMap(storeFailuresSteps),
-    ...tests.flatMap(testSteps),
-  ];
+): Promise<PreparedScript> {
+  const { inside, outside, later } = await renderPostHooks(context, OPTIONS);
+  const closing = [...grantSql(context.model, context.grantedBefore), ...inside, ...outside];
+  const after = dropFirstAction(at.plan, ...later, { kind: 'test' });
+  return unfenced(at, [...steps, ...closing.map(run)], after);
 }
 
 export async function prepareView(
@@ -53,16 +35,15 @@ export async function prepareView(
   at: ScriptInput,
 ): Promise<PreparedScript> {
   const { model } = context;
+  const { plan } = at;
+  if (!plan.preHooks && model.code.preHooks.length > 0)
+    return unfenced(at, [], { ...plan, tasks: [{ kind: 'before' }, ...plan.tasks] });
   const { sql } = await renderQuery(context, OPTIONS);
-  const { outside, inside } = await hooksOf(context, 'pre', OPTIONS);
   const define = [
-    ...makeRoomSql(model.relation, at.plan.existing.target, 'view'),
+    ...makeRoomSql(model.relation, plan.existing.target, 'view'),
     createViewSql(model, secure, sql),
   ];
-  return unfenced(at, [
-    ...[...outside, ...inside, ...define].map(run),
-    ...(await closingSteps(context, at.plan)),
-  ]);
+  return prepareClosing(context, at, [...(plan.preHooks ?? []), ...define].map(run));
 }
 
 export async function prepareDynamicTable(
@@ -80,7 +61,7 @@ export async function prepareDynamicTable(
     fullRefresh: request.kind === 'full-refresh' && !plan.hasBegun,
   });
   if (warning !== undefined) context.warnings.add(warning);
-  const pre = plan.hasBegun ? [] : (await hooksOf(context, 'pre', OPTIONS)).inside.map(run);
+  const pre = plan.hasBegun ? [] : (plan.preHooks ?? []).map(run);
   const hasNews = !isDeepStrictEqual(plan.coverage.doubts, state.coverage.doubts);
   const after = dropFirstAction(
     plan,
@@ -101,9 +82,3 @@ export async function prepareDynamicTable(
     after,
   );
 }
-
-export const prepareRefresh = async (
-  context: BuildContext,
-  at: ScriptInput,
-  steps: readonly Step[],
-): Promise<PreparedScript> => unfenced(at, [...steps, ...(await closingSteps(context, at.plan))]);

@@ -2,7 +2,8 @@ import type { Incremental, Snapshot } from '../../../manifest/build.js';
 import { storeWatermarkSteps } from '../../../statements/ledger/ledger.js';
 import { columnList } from '../../../sql-text/columns.js';
 import { increment, withoutPredicates } from '../../../statements/write/incremental.js';
-import { snapshot, snapshotMetaNames } from '../../../statements/write/snapshot.js';
+import { snapshot } from '../../../statements/write/snapshot.js';
+import { snapshotMetaNames } from '../../../statements/write/snapshot-versions.js';
 import { nextWatermarkSql, pastWatermark } from '../../../statements/write/watermark.js';
 import type { Destination, Write } from '../../../statements/write/write.js';
 import { NO_CHANGED_TIME, recordWrite } from '../../../planning/model-state.js';
@@ -18,6 +19,7 @@ import {
   type ActionOf,
 } from '../../records/build-plan.js';
 import { describeQuery, fitTable, renderQuery } from '../queries/query.js';
+import { customWrite } from './custom.js';
 import { planTopUp } from './top-up.js';
 import type { BuildContext } from '../context.js';
 
@@ -50,11 +52,10 @@ export async function prepareIncrement(
         nowMs: request.nowMs,
       })
     : state.watermark && 'select null::varchar';
-  const own = increment(
-    destination,
-    isWidened ? withoutPredicates(build.strategy) : build.strategy,
-    query,
-  );
+  const { custom } = model.code;
+  const own = custom
+    ? await customWrite(context, at, custom, destination, query)
+    : increment(destination, isWidened ? withoutPredicates(build.strategy) : build.strategy, query);
   const full = follow && (await renderFullQuery(context, build, state));
   const topUp =
     full &&

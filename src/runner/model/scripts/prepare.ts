@@ -1,13 +1,14 @@
-import { grantSql } from '../../../statements/ddl/tables.js';
-import { run } from '../../../sql-text/script.js';
-import { takeUnits } from '../../../planning/batch-ranges.js';
-import { findBatching } from '../../../manifest/manifest.js';
 import { isBatchedModel } from '../../../planning/batches.js';
-import { prepareDynamicTable, prepareRefresh, prepareView, unfenced } from './definitions.js';
-import { hooksOf, prepareSession } from '../queries/hooks.js';
+import { prepareDynamicTable, prepareClosing, prepareView } from './definitions.js';
+import { prepareAfter, prepareBefore, preparePostHook } from './hooks.js';
+import { unfenced } from './commit.js';
+import { prepareMaterialization } from './custom.js';
+import { droppingPythonRows, preparePython } from './python.js';
+import { prepareTests } from './tests.js';
 import { prepareIncrement, prepareSnapshot } from './increment.js';
 import {
-  isBatched,
+  dropFirstAction,
+  writesRows,
   type ScriptInput,
   type PreparedScript,
   type Action,
@@ -29,16 +30,40 @@ export async function prepare(
   at: ScriptInput,
   action: Action,
 ): Promise<PreparedScript> {
+  const { custom, python } = context.model.code;
+  if (custom?.role === 'materialization') {
+    // It runs the model's hooks itself.
+    if (action.kind === 'before') return unfenced(at, []);
+    if (action.kind === 'after')
+      return unfenced(at, [], dropFirstAction(at.plan, { kind: 'test' }));
+    if (action.kind === 'rebuild') return prepareMaterialization(context, at, custom);
+  }
+  if (!python || !writesRows(action)) return prepareAction(context, at, action);
+  return at.plan.isReady
+    ? droppingPythonRows(context, await prepareAction(context, at, action))
+    : preparePython(context, at, python, action.kind === 'increment' && at.plan.hasRows);
+}
+
+async function prepareAction(
+  context: BuildContext,
+  at: ScriptInput,
+  action: Action,
+): Promise<PreparedScript> {
   const { model } = context;
   const { build } = model;
   switch (action.kind) {
     case 'before':
+      return prepareBefore(context, at, action);
     case 'after':
-      return unfenced(at, (await outsideSql(context, at, action.kind)).map(run));
+      return prepareAfter(context, at);
+    case 'post-hook':
+      return preparePostHook(context, at, action);
+    case 'test':
+      return prepareTests(context, at);
     case 'rebuild':
       return prepareRebuild(context, at);
     case 'refresh':
-      return prepareRefresh(context, at, action.steps);
+      return prepareClosing(context, at, action.steps);
     case 'publish':
       return preparePublish(context, at, action);
     case 'remember':
@@ -66,21 +91,4 @@ export async function prepare(
     if (action.kind === 'slice') return prepareBatches(context, model.build, at, action);
   }
   throw new Error(`${model.name} was planned a ${action.kind}, which its kind does not have`);
-}
-
-async function outsideSql(
-  context: BuildContext,
-  { plan }: ScriptInput,
-  when: 'before' | 'after',
-): Promise<readonly string[]> {
-  const batching = findBatching(context.model);
-  const next = plan.tasks.find(isBatched);
-  const window = batching && next && takeUnits(batching, next.range, next.unitsMax)[0];
-  const options = { incremental: plan.hasRows, window };
-  await prepareSession(context, [], options);
-  if (when === 'before') return (await hooksOf(context, 'pre', options)).outside;
-  return [
-    ...grantSql(context.model, context.grantedBefore),
-    ...(await hooksOf(context, 'post', options)).outside,
-  ];
 }

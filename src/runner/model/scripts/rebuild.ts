@@ -6,7 +6,7 @@ import {
   duplicateKeySteps,
   newestOnly,
 } from '../../../statements/write/keyed.js';
-import { firstVersions } from '../../../statements/write/snapshot.js';
+import { firstVersions } from '../../../statements/write/snapshot-versions.js';
 import { clusterSql, createTableSql, inClusterOrder } from '../../../statements/ddl/tables.js';
 import { nextWatermarkSql } from '../../../statements/write/watermark.js';
 import type { Rendered } from '../../../render/contract.js';
@@ -16,6 +16,7 @@ import { warnOfDateMark } from '../warnings.js';
 import type { BuildPlan, ScriptInput, PreparedScript } from '../../records/build-plan.js';
 import { prepareSeedRows, type SeedQuery } from './seed-rows.js';
 import { keptTable } from './publish.js';
+import { definitionOf } from '../queries/contract.js';
 import { describeQuery, renderQuery } from '../queries/query.js';
 import type { BuildContext } from '../context.js';
 
@@ -54,7 +55,10 @@ async function prepareWhole(
     task: 'rebuild',
     options,
     table,
-    whole: { create: createTableSql(model, table), query: inClusterOrder(model.storage, query) },
+    whole: {
+      create: createTableSql(model, table, definitionOf(context, rendered)),
+      query: inClusterOrder(model.storage, query),
+    },
     alter: clusterSql(model.storage, table),
     first: [
       ...checks,

@@ -14,7 +14,7 @@ import {
   tidySteps,
   transaction,
 } from './commit.js';
-import { hooksOf, NO_HOOKS } from '../queries/hooks.js';
+import { NO_HOOKS, renderPostHooks } from '../queries/hooks.js';
 import { noteTokenSteps } from './journal.js';
 import {
   dropFirstAction,
@@ -78,7 +78,7 @@ export async function preparePublish(
   const { plan, state, attempt } = at;
   if (!action.storage) await checkNotLost(context, at);
   const isOwn = state.intent?.workId === context.request.workId;
-  const post = isOwn ? await hooksOf(context, 'post', { incremental: false }) : NO_HOOKS;
+  const post = isOwn ? await renderPostHooks(context, { incremental: false }) : NO_HOOKS;
   const published = publication(
     context,
     plan,

@@ -14,7 +14,7 @@ import {
 } from '../../../statements/write/staged-rows.js';
 import type { PreparedScript, ScriptInput } from '../../records/build-plan.js';
 import type { BuildContext } from '../context.js';
-import { unfenced } from './definitions.js';
+import { unfenced } from './commit.js';
 
 export interface SeedQuery {
   readonly sql: string;

@@ -9,13 +9,14 @@ import {
   storeFailuresSteps,
   testSteps,
 } from '../../../statements/tests/test-steps.js';
+import { notNullSteps } from '../../../statements/ddl/contract.js';
 import { fillSteps, type Write } from '../../../statements/write/write.js';
 import { run } from '../../../sql-text/script.js';
 import { hasShadows, type ModelState, withUnpinned } from '../../../planning/model-state.js';
 import type { RenderOptions } from '../../../render/contract.js';
 import { identityFinding, pinnedFinding } from '../../../statements/ledger/findings.js';
 import { planAfterCommit, ledgerSteps, tidySteps, transaction } from './commit.js';
-import { hooksOf, NO_HOOKS } from '../queries/hooks.js';
+import { hooksAround } from '../queries/write-hooks.js';
 import {
   type BuildPlan,
   type ScriptInput,
@@ -24,7 +25,7 @@ import {
 } from '../../records/build-plan.js';
 import { logChanges, noteTokenSteps } from './journal.js';
 import { publication, withRefill } from './publish.js';
-import { testsOf } from '../queries/tests.js';
+import { testedTokenSteps, testsOf } from '../queries/tests.js';
 import type { BuildContext } from '../context.js';
 
 /** What a strategy makes of one batch. */
@@ -89,19 +90,21 @@ export async function prepareWrite(
       }
     : batch.state;
   const state = withRefill(context, plan, logged, batch.plan.columns);
-  // Hooks always name the live table, which a replacement has become by the time a post-hook runs.
-  const hookOptions = { ...batch.options, self: undefined, inputs: undefined };
-  const pre = plan.hasBegun ? NO_HOOKS : await hooksOf(context, 'pre', hookOptions);
-  const post = last ? await hooksOf(context, 'post', hookOptions) : NO_HOOKS;
+  const { pre, post } = await hooksAround(context, plan, batch.options, last);
   const newRows = batch.newRows ?? writes[0]?.newRows;
   const tests = await testsOf(
     context,
     plan,
     { table: qualified(at.copy ?? table), newRows, last },
-    hookOptions,
+    { ...batch.options, self: undefined },
   );
+  // The rows of a refused batch are not in the table, so a test of all of it must keep them too.
   const storing = tests.flatMap((each) =>
-    batch.tested && each.test.scope === 'batch' ? addFailuresSteps(each) : storeFailuresSteps(each),
+    batch.tested &&
+    each.test.scope === 'batch' &&
+    (!each.sent.isWhole || each.test.severity === 'error')
+      ? addFailuresSteps(each)
+      : storeFailuresSteps(each),
   );
 
   const deferred = pre.inside.length > 0;
@@ -129,7 +132,8 @@ export async function prepareWrite(
     ]),
     ...(whole ? [{ kind: 'count' as const, sql: `select count(*) from ${qualified(table)}` }] : []),
     ...(state.intent ? [] : post.inside.map(run)),
-    ...tests.flatMap(testSteps),
+    ...notNullSteps(model.code.contract, newRows ?? qualified(table)),
+    ...testSteps(tests),
     ...(logging?.last ?? []),
     ...storeFindingsSteps(ledger, findings),
     ...(batch.advance ?? []),
@@ -142,7 +146,7 @@ export async function prepareWrite(
   );
   const steps = [
     ...ledgerSteps(context, plan),
-    ...[...plan.shadows, ...(batch.create ?? [])].map(run),
+    ...[...pre.outside, ...plan.shadows, ...(batch.create ?? [])].map(run),
     ...fills.flatMap(({ before }) => before),
     ...[
       ...(batch.alter ?? []),
@@ -154,7 +158,10 @@ export async function prepareWrite(
     ...storing,
     ...published.steps,
     ...tidySteps(context, plan, published.state),
-    ...(last ? [...grantSql(model, context.grantedBefore), ...post.outside].map(run) : []),
+    ...(last
+      ? [...grantSql(model, context.grantedBefore).map(run), ...testedTokenSteps(model, tests)]
+      : []),
+    ...post.outside.map(run),
     ...(isVisible ? noteTokenSteps(context) : []),
   ];
   const cleanup = [...staged, ...scratch].map(({ name }) => `drop table if exists ${name}`);
@@ -180,6 +187,8 @@ export async function prepareWrite(
       state: published.state,
       job: {
         ...planAfterCommit(batch.plan, published.state),
+        tasks: last ? [...batch.plan.tasks, ...post.later] : [...post.later, ...batch.plan.tasks],
+        preHooks: undefined,
         coverage,
         shadows: [],
         hasBegun: true,
@@ -188,6 +197,7 @@ export async function prepareWrite(
       window: batch.options.window,
       written: batch.written ?? [],
       aside: isLive ? undefined : table.name,
+      tests: tests.map(({ sent }) => sent),
       storesFailures: storing.length > 0,
     },
   };

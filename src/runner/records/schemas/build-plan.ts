@@ -56,6 +56,12 @@ const step = schemaOf<Step>()(() =>
     z.object({ kind: z.enum(['begin', 'commit']) }),
     z.object({ kind: z.enum(['run', 'fence', 'write', 'count', 'receipt']), sql: text }),
     z.object({ kind: z.enum(['check', 'note']), label: text, sql: text }),
+    z.object({
+      kind: z.literal('test'),
+      label: text,
+      sql: text,
+      sample: z.object({ label: text, sql: text }),
+    }),
   ]),
 );
 
@@ -72,7 +78,19 @@ const storage = schemaOf<Storage>()(() =>
 const action = schemaOf<Action>()(() => {
   const batches = { range: interval, unitsMax: number };
   return z.discriminatedUnion('kind', [
-    z.object({ kind: z.enum(['before', 'view', 'define', 'rebuild', 'after']) }),
+    z.object({ kind: z.enum(['view', 'define', 'rebuild', 'after', 'test']) }),
+    z.object({ kind: z.literal('before'), from: maybeNumber }),
+    z.object({
+      kind: z.literal('post-hook'),
+      index: number,
+      options: z.object({
+        incremental: flag,
+        window: z.optional(interval),
+        isCreating: maybeFlag,
+        self: z.optional(relation),
+      }),
+      isInnerBatch: flag,
+    }),
     z.object({ kind: z.literal('refresh'), steps: z.array(step) }),
     z.object({
       kind: z.literal('increment'),
@@ -122,6 +140,10 @@ export const buildPlan = schemaOf<BuildPlan>()(() =>
     mode: z.enum(['extend', 'start', 'replace']),
     hasRows: flag,
     hasBegun: flag,
+    preHooks: z.optional(texts),
+    preHooksFor: z.optional(interval),
+    passedTests: z.optional(texts),
+    isReady: maybeFlag,
     columns: z.optional(columns),
     described: z.optional(z.object({ key: text, columns })),
     existing: z.object({
@@ -145,6 +167,7 @@ export const pendingQuery = schemaOf<PendingQuery>()(() =>
         window: z.optional(interval),
         written: intervals,
         aside: maybeText,
+        tests: z.optional(z.array(z.object({ name: text, isWhole: flag, proves: maybeText }))),
         storesFailures: maybeFlag,
       }),
     ),

@@ -16,6 +16,7 @@ import { interval, intervals, unit } from '../../../time/schemas.js';
 import type { Check } from '../check-progress.js';
 import type { Followed } from '../followed.js';
 import type { Failure, ModelProgress, ModelRecord } from '../records.js';
+import { passedTests, testResults } from './tests.js';
 import { buildPlan, pendingQuery } from './build-plan.js';
 
 const failures = schemaOf<readonly Failure[]>()(() =>
@@ -89,6 +90,9 @@ export const modelProgress = schemaOf<ModelProgress>()(() =>
     ),
     verifiedVersion: maybeNumber,
     followed: z.optional(followed),
+    tests: z.optional(testResults),
+    passedTests: z.optional(passedTests),
+    hooks: z.optional(z.object({ from: number, next: maybeNumber })),
     doubts: z.optional(z.array(doubtReport)),
   }),
 );
@@ -107,6 +111,15 @@ export const modelRecord = schemaOf<ModelRecord>()(() => {
   return z.object({
     state: z.optional(modelState),
     rowless: maybeFlag,
+    builtAs: z.optional(
+      z.object({
+        settings: text,
+        contract: z.optional(z.array(z.object({ name: text, type: text, notNull: flag }))),
+      }),
+    ),
+    passedTests: z.optional(passedTests),
+    warnedTests: z.optional(testResults),
+    testsRun: z.optional(z.record(text, text)),
     built: z.optional(
       z.object({
         ...ofRun,

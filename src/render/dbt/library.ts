@@ -1,0 +1,90 @@
+// The macros of dbt's own package that custom materializations and strategies build on. They are
+// Jinja, so that each finds a project's override of the others.
+import type { MacroCode } from '../../manifest/code.js';
+import { once } from '../../base/once.js';
+import { listDefinitions } from '../../template/index.js';
+
+const file = "dbt's macros";
+
+/** Tidemark grants, comments and tags queries by itself. */
+const INERT =
+  'apply_grants persist_docs set_query_tag unset_query_tag create_indexes should_revoke write';
+
+const TEXT = `
+${INERT.split(' ')
+  .map((name) => `{% macro ${name}() %}{% set given = [varargs, kwargs] %}{% endmacro %}`)
+  .join('\n')}
+{% macro noop_statement() %}{% set given = [varargs, kwargs] %}{% if caller %}{% do caller() %}{% endif %}{% endmacro %}
+{% macro run_hooks(hooks, inside_transaction=True) %}
+  {% for hook in hooks if hook.transaction == inside_transaction %}{% do run_query(render(hook.sql)) %}{% endfor %}
+{% endmacro %}
+{% macro make_intermediate_relation(base_relation, suffix='__dbt_tmp') %}{{ return(make_temp_relation(base_relation, suffix)) }}{% endmacro %}
+{% macro make_backup_relation(base_relation, backup_relation_type, suffix='__dbt_backup') %}
+  {{ return(make_temp_relation(base_relation, suffix).incorporate(type=backup_relation_type)) }}
+{% endmacro %}
+{% macro drop_relation_if_exists(relation) %}{% if relation is not none %}{% do adapter.drop_relation(relation) %}{% endif %}{% endmacro %}
+{% macro create_view_as(relation, sql) %}create or replace view {{ relation }} as (
+{{ sql }}
+){% endmacro %}
+{% macro get_create_view_as_sql(relation, sql) %}{{ create_view_as(relation, sql) }}{% endmacro %}
+{% macro get_create_table_as_sql(temporary, relation, sql) %}{{ create_table_as(temporary, relation, sql) }}{% endmacro %}
+{% macro snowflake_dml_explicit_transaction(dml) %}begin; {{ dml }}
+; commit;{% endmacro %}
+{% macro get_quoted_csv(column_names) %}{% for name in column_names %}{{ adapter.quote(name) }}{{ ', ' if not loop.last }}{% endfor %}{% endmacro %}
+{% macro incremental_validate_on_schema_change(on_schema_change, default='ignore') %}
+  {{ return(on_schema_change if on_schema_change in ['ignore', 'fail', 'append_new_columns', 'sync_all_columns'] else default) }}
+{% endmacro %}
+{% macro process_schema_changes(on_schema_change, source_relation, target_relation) %}
+  {% if on_schema_change == 'ignore' %}{{ return({}) }}{% endif %}
+  {% set added = adapter.get_missing_columns(source_relation, target_relation) %}
+  {% set lost = adapter.get_missing_columns(target_relation, source_relation) %}
+  {% if on_schema_change == 'fail' and (added or lost) %}
+    {% do exceptions.raise_compiler_error('the columns of ' ~ target_relation ~ ' have changed, and on_schema_change is fail') %}
+  {% endif %}
+  {% for column in added %}{% do run_query('alter table ' ~ target_relation ~ ' add column ' ~ column.quoted ~ ' ' ~ column.data_type) %}{% endfor %}
+  {% for column in lost if on_schema_change == 'sync_all_columns' %}{% do run_query('alter table ' ~ target_relation ~ ' drop column ' ~ column.quoted) %}{% endfor %}
+  {{ return(adapter.get_columns_in_relation(source_relation)) }}
+{% endmacro %}
+{% macro get_merge_update_columns(merge_update_columns, merge_exclude_columns, dest_columns) %}
+  {% set excluded = (merge_exclude_columns or []) | map('upper') | list %}
+  {% set kept = [] %}
+  {% for column in dest_columns if column.name | upper not in excluded %}{% do kept.append(column.quoted) %}{% endfor %}
+  {{ return(merge_update_columns or kept) }}
+{% endmacro %}
+{% macro get_insert_into_sql(target_relation, temp_relation, dest_columns) %}
+  {%- set names = get_quoted_csv(dest_columns | map(attribute='name')) -%}
+  insert into {{ target_relation }} ({{ names }}) select {{ names }} from {{ temp_relation }}
+{% endmacro %}
+{% macro get_merge_sql(target, source, unique_key, dest_columns, incremental_predicates=none) %}
+  {%- if not unique_key %}{{ return(get_insert_into_sql(target, source, dest_columns)) }}{% endif -%}
+  {%- set names = get_quoted_csv(dest_columns | map(attribute='name')) -%}
+  merge into {{ target }} as DBT_INTERNAL_DEST using {{ source }} as DBT_INTERNAL_SOURCE on
+  {% for key in ([unique_key] if unique_key is string else unique_key) %}{{ 'and' if not loop.first }} DBT_INTERNAL_SOURCE.{{ key }} = DBT_INTERNAL_DEST.{{ key }} {% endfor %}
+  {% for predicate in incremental_predicates or [] %} and ({{ predicate }}){% endfor %}
+  when matched then update set
+  {% for name in get_merge_update_columns(config.get('merge_update_columns'), config.get('merge_exclude_columns'), dest_columns) %}{{ name }} = DBT_INTERNAL_SOURCE.{{ name }}{{ ', ' if not loop.last }}{% endfor %}
+  when not matched then insert ({{ names }}) values ({% for column in dest_columns %}DBT_INTERNAL_SOURCE.{{ column.quoted }}{{ ', ' if not loop.last }}{% endfor %})
+{% endmacro %}
+{% macro get_delete_insert_merge_sql(target, source, unique_key, dest_columns, incremental_predicates=none) %}
+  {% if unique_key %}
+    {% set key = unique_key if unique_key is string else unique_key | join(', ') %}
+    delete from {{ target }} as DBT_INTERNAL_DEST where ({{ key }}) in (select {{ key }} from {{ source }})
+    {% for predicate in incremental_predicates or [] %} and ({{ predicate }}){% endfor %};
+  {% endif %}
+  {{ get_insert_into_sql(target, source, dest_columns) }}
+{% endmacro %}
+{% macro get_incremental_append_sql(a) %}{{ get_insert_into_sql(a.target_relation, a.temp_relation, a.dest_columns) }}{% endmacro %}
+{% macro get_incremental_merge_sql(a) %}{{ get_merge_sql(a.target_relation, a.temp_relation, a.unique_key, a.dest_columns, a.incremental_predicates) }}{% endmacro %}
+{% macro get_incremental_delete_insert_sql(a) %}{{ get_delete_insert_merge_sql(a.target_relation, a.temp_relation, a.unique_key, a.dest_columns, a.incremental_predicates) }}{% endmacro %}
+{% macro get_incremental_default_sql(a) %}{{ get_incremental_merge_sql(a) }}{% endmacro %}
+`;
+
+export const libraryMacros = once(
+  (): ReadonlyMap<string, MacroCode> =>
+    new Map(
+      listDefinitions(TEXT, { file }).map(({ name, line, source }) => [
+        name,
+        { package: 'dbt', name, file, line, text: source },
+      ]),
+    ),
+);

@@ -1,0 +1,51 @@
+import type { Data } from '../../manifest/code.js';
+import type { Manifest } from '../../manifest/manifest.js';
+import { dateTimeValue, hostFunction, fromJs } from '../../template/index.js';
+import type { NodeResult } from '../contract.js';
+import { nodesOf } from '../lookup.js';
+import { describeModel, describeTest } from './graph.js';
+
+function describeResult(node: Data, result: NodeResult): Data {
+  const { status, message, rows, failures = null, startedAtMs, durationMs } = result;
+  const timing = {
+    name: 'execute',
+    started_at: dateTimeValue(startedAtMs, { utc: false }),
+    completed_at: dateTimeValue(startedAtMs + durationMs, { utc: false }),
+  };
+  const plain = {
+    node,
+    status,
+    message,
+    failures,
+    timing: status === 'skipped' ? [] : [timing],
+    thread_id: 'main',
+    execution_time: durationMs / 1000,
+    adapter_response:
+      rows === undefined
+        ? {}
+        : { _message: message, code: status.toUpperCase(), rows_affected: rows },
+    batch_results: null,
+  };
+  return { ...plain, to_dict: hostFunction('to_dict', [], () => fromJs(plain)) };
+}
+
+/** The names that only an on-run-end hook has. */
+export function describeResults(manifest: Manifest, results: readonly NodeResult[]): Data {
+  const { models } = nodesOf(manifest);
+  const tests = new Map(manifest.tests.map((test) => [test.name, test]));
+  const places = new Map<string, readonly [database: string, schema: string]>();
+  const described = results.flatMap((result) => {
+    const test = result.kind === 'test' ? tests.get(result.name) : undefined;
+    if (test) return describeResult(describeTest(manifest, test), result);
+    const model = result.kind === 'model' ? models.get(result.name) : undefined;
+    if (!model || model.build.kind === 'ephemeral') return [];
+    const { database, schema } = model.code.written;
+    if (result.status === 'success') places.set(`${database}.${schema}`, [database, schema]);
+    return describeResult(describeModel(manifest, model), result);
+  });
+  return {
+    schemas: [...new Set([...places.values()].map(([, schema]) => schema))],
+    database_schemas: [...places.values()],
+    results: described,
+  };
+}

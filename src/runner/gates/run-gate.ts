@@ -1,0 +1,91 @@
+import { explain } from '../../base/errors.js';
+import { hashTestsRun } from '../../manifest/definitions.js';
+import type { Gate } from '../../manifest/gates.js';
+import { isPermanentError } from '../model/permanent-error.js';
+import type { ProgressItem } from '../model/progress-item.js';
+import { withFailure } from '../model/settle.js';
+import type { Ports } from '../ports/ports.js';
+import type { ModelProgress, Run, StepStatus } from '../records/records.js';
+import {
+  boundSamples,
+  describeFailedTests,
+  describeWarnedTests,
+  type TestResult,
+} from '../records/test-results.js';
+import { keys } from '../records/keys.js';
+import { update } from '../ports/store.js';
+import { prepareTest, resultOf } from './run-test.js';
+import { testsOfGate } from '../records/test-selection.js';
+import type { Source } from '../../manifest/manifest.js';
+import { freshnessSteps, judgeFreshness } from './freshness.js';
+import { runScriptNode, type ScriptNode } from './script-node.js';
+
+const withResult = (progress: ModelProgress, result: TestResult): ModelProgress => ({
+  ...progress,
+  tests: boundSamples([...(progress.tests ?? []), result]),
+});
+
+/** Runs every one of the gate's tests, each by itself, and fails if any did. */
+export function runGate(
+  ports: Ports,
+  run: Run,
+  gate: Gate,
+  file: ProgressItem,
+): Promise<StepStatus> {
+  if (gate.fresh) return runScriptNode(ports, run, file, freshnessNode(ports, run, gate.fresh));
+  const all = testsOfGate(ports.manifest, run.request, gate);
+  const dueTest = ({ tests = [] }: ModelProgress) => all[tests.length];
+  return runScriptNode(ports, run, file, {
+    async next(progress, { render, session }) {
+      const test = dueTest(progress);
+      if (!test) {
+        const warnings = [...progress.warnings, ...describeWarnedTests(progress.tests)];
+        const message = describeFailedTests(progress.tests ?? []);
+        const failed = message === '' ? progress : withFailure(progress, { message });
+        return { progress: await finishGate(ports, run, { ...failed, warnings }) };
+      }
+      try {
+        const prepared = await prepareTest(render, session, test);
+        return 'steps' in prepared
+          ? { progress, steps: prepared.steps }
+          : { progress: withResult(progress, prepared.result) };
+      } catch (error) {
+        if (!isPermanentError(error)) throw error;
+        const result = { name: test.name, status: 'error', detail: explain(error) } as const;
+        return { progress: withResult(progress, result) };
+      }
+    },
+    settle: (progress, outcome) =>
+      withResult(progress, resultOf(dueTest(progress)?.name ?? '', outcome)),
+  });
+}
+
+function freshnessNode(ports: Ports, run: Run, source: Source): ScriptNode {
+  return {
+    next: async (progress, { render }) =>
+      source.freshness && progress.reasons.length === 0
+        ? { progress, steps: await freshnessSteps(render, source, source.freshness) }
+        : { progress: await finishGate(ports, run, progress) },
+    settle(progress, outcome) {
+      const { status, message } = judgeFreshness(source, outcome, ports.clock.nowMs());
+      const judged = { ...progress, reasons: [message] };
+      if (status === 'warn') return { ...judged, warnings: [...judged.warnings, message] };
+      return status === 'pass' ? judged : withFailure(judged, { message });
+    },
+  };
+}
+
+/** Its verdict is kept beyond the run, for `status`. */
+async function finishGate(ports: Ports, run: Run, progress: ModelProgress): Promise<ModelProgress> {
+  const { model: name, failures, warnings } = progress;
+  const errors = failures.map(({ message }) => message);
+  await update(ports, keys.gate(name), (before) => ({
+    testsRun: hashTestsRun(ports.manifest, ports.manifest.tests, progress.tests, before?.testsRun),
+    name,
+    runId: run.id,
+    atMs: ports.clock.nowMs(),
+    errors,
+    warnings,
+  }));
+  return { ...progress, status: errors.length > 0 ? 'failed' : 'succeeded' };
+}

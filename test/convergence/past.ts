@@ -93,7 +93,10 @@ export class Witness {
       const lose = model.write.kind === 'append' ? subtractRows : withoutIdsOf;
       const lost = lose(last.rebuilds.get(model), rebuilds.get(model));
       if (lost.length > 0) past.isDisturbed = true;
-      past.isGuarded ||= rebuilds.get(model).length === 0;
+      // Only its own query adds an append's new rows, so a repair above it would leave it empty.
+      const losesAll = lost.length > 0 && lost.length === last.rebuilds.get(model).length;
+      past.isGuarded ||=
+        rebuilds.get(model).length === 0 || (model.write.kind === 'append' && losesAll);
     }
   }
 

@@ -114,7 +114,8 @@ export class Oracle {
         Object.assign(past, { isEdited: false, isAccepted: false, forgotten: {} });
       } else if (isComplete && !input.repair) {
         const doubts = run.models.find(({ name }) => name === selectorOf(model))?.doubts ?? [];
-        findings.push(...this.compare(model, table, rebuild, doubts, command, after));
+        const due = this.withoutPending(model, table, rebuild, after);
+        findings.push(...this.compare(model, due, rebuild, doubts, command, after));
       }
       // What a request has removed is gone for good.
       if (past.isAsked) past.forgotten = {};
@@ -125,6 +126,18 @@ export class Oracle {
     });
     if (isComplete) this.lastRunMs = nowMs;
     return violations;
+  }
+
+  /** A key whose row has moved to a batch that is not due keeps its old row until that batch runs. */
+  private withoutPending(
+    model: Model,
+    table: readonly Row[],
+    rebuild: readonly Row[],
+    tables: Tables,
+  ) {
+    if (!model.write.isModelBlock || model.write.kind === 'batches') return table;
+    const all = this.lineage.rebuild(model, tables, Date.UTC(2099, 0));
+    return withoutIdsOf(table, withoutIdsOf(all, rebuild));
   }
 
   private noteRequest({ input, names, fault }: Command): void {

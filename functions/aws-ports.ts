@@ -7,7 +7,7 @@ import { embeddedMetrics, writeLogLine } from '../src/adapters/aws/cloudwatch.js
 import { dynamoStore } from '../src/adapters/aws/dynamodb.js';
 import type { Manifest } from '../src/manifest/manifest.js';
 import { once } from '../src/base/once.js';
-import { VARIABLES } from '../src/runner/ports/deployment.js';
+import { DEPLOYED_PACE, VARIABLES } from '../src/runner/ports/deployment.js';
 import type { LogEntry, Ports } from '../src/runner/ports/ports.js';
 import { newId, systemClock } from '../src/runner/ports/clock.js';
 import type { WebhookPorts } from './webhook.js';
@@ -75,6 +75,9 @@ export const awsPorts = (): Ports & WebhookPorts => ({
     start: async (name, input) => (await workflow()).start(name, input),
     status: async (name) => (await workflow()).status(name),
     stop: async (name, cause) => (await workflow()).stop(name, cause),
+    wake: async (token) => (await workflow()).wake(token),
+    startModel: async (name, input, parent) => (await workflow()).startModel(name, input, parent),
+    modelStatus: async (name) => (await workflow()).modelStatus(name),
   },
   warehouse: {
     capabilities: SNOWFLAKE_CAPABILITIES,
@@ -92,6 +95,5 @@ export const awsPorts = (): Ports & WebhookPorts => ({
   },
   clock: systemClock(),
   newId,
-  // A round of the machine waits for its slowest worker, so none stays long.
-  pace: { workMs: 20_000, pollMs: 1000 },
+  pace: DEPLOYED_PACE,
 });

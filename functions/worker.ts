@@ -1,6 +1,6 @@
 import type { Ports } from '../src/runner/ports/ports.js';
-import { type StepRequest, workOnNode } from '../src/runner/runs/step-node.js';
+import { type ModelRequest, workOnModel } from '../src/runner/runs/model-execution.js';
 import { lambdaHandler } from './middleware.js';
 
 export const createHandler = (ports: Ports) =>
-  lambdaHandler(ports, 'worker', (request: StepRequest) => workOnNode(ports, request));
+  lambdaHandler(ports, 'worker', (request: ModelRequest) => workOnModel(ports, request));

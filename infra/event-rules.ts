@@ -15,7 +15,7 @@ import type { Handlers } from './handlers.js';
 export interface EventRulesProps {
   readonly settings: Settings;
   readonly bus: IEventBus;
-  readonly machine: IStateMachine;
+  readonly machines: readonly IStateMachine[];
   readonly handlers: Handlers;
   readonly deadLetters: IQueue;
   readonly alerts: Alerts;
@@ -32,7 +32,7 @@ const EVENTS = 'events.amazonaws.com';
 export class EventRules extends Construct {
   constructor(scope: Construct, id: string, props: EventRulesProps) {
     super(scope, id);
-    const { settings, bus, machine, handlers, deadLetters, alerts } = props;
+    const { settings, bus, machines, handlers, deadLetters, alerts } = props;
 
     const rule = (
       name: string,
@@ -67,7 +67,7 @@ export class EventRules extends Construct {
       source: [source],
       'detail-type': [type],
       detail: {
-        stateMachineArn: [machine.stateMachineArn],
+        stateMachineArn: machines.map(({ stateMachineArn }) => stateMachineArn),
         status: ['ABORTED', 'FAILED', 'TIMED_OUT'],
       },
     };

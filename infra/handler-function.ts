@@ -5,6 +5,7 @@ import {
   type CfnFunction,
   type Code,
   Function as LambdaFunction,
+  RecursiveLoop,
   Runtime,
 } from 'aws-cdk-lib/aws-lambda';
 import { SqsDestination } from 'aws-cdk-lib/aws-lambda-destinations';
@@ -29,6 +30,8 @@ export interface HandlerProps {
   readonly vpc?: AwsSettings['vpc'];
   /** For one that is invoked asynchronously: a rule's own queue covers delivery, and not a throw. */
   readonly deadLetters?: IQueue;
+  /** It starts executions that call it again, in chains that Lambda must not take for a loop. */
+  readonly startsItself?: boolean;
 }
 
 export const logGroup = (scope: Construct, id: string, aws: AwsSettings): LogGroup =>
@@ -50,6 +53,7 @@ export function handlerFunction(scope: Construct, id: string, props: HandlerProp
     timeout: Duration.seconds(props.timeoutSeconds),
     role: props.role,
     logGroup: logs,
+    recursiveLoop: props.startsItself ? RecursiveLoop.ALLOW : undefined,
     onFailure: props.deadLetters && new SqsDestination(props.deadLetters),
     environment: {
       ...props.variables,

@@ -7,7 +7,7 @@ import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import type { AwsSettings, Settings } from '../src/manifest/settings.js';
-import { deploymentName, VARIABLES } from '../src/runner/ports/deployment.js';
+import { deploymentName, modelMachineOf, VARIABLES } from '../src/runner/ports/deployment.js';
 import { TIMEOUT_SECONDS } from '../src/runner/runs/state-machine.js';
 import { handlerFunction } from './handler-function.js';
 import { allow, allowSecrets, allowVpc, serviceRole } from './roles.js';
@@ -62,9 +62,12 @@ export class Handlers extends Construct {
       ['states:DescribeExecution', 'states:StopExecution'],
       [statesArn('execution', `${name}:*`)],
     );
+    allow(role, ['states:SendTaskSuccess'], [machineArn]);
+    allow(role, ['states:StartExecution'], [modelMachineOf(machineArn)]);
+    allow(role, ['states:DescribeExecution'], [statesArn('execution', `${modelMachineOf(name)}:*`)]);
     Validations.of(role).acknowledge({
       id: 'AwsSolutions-IAM5',
-      reason: "Executions are named at run time. The wildcard covers only this machine's own.",
+      reason: "Executions are named at run time. The wildcard covers only those of these two machines.",
     });
     allow(role, ['events:PutEvents'], [bus.eventBusArn]);
     allow(role, ['sns:Publish'], [topic.topicArn]);
@@ -90,10 +93,12 @@ export class Handlers extends Construct {
     this.conductor = handlerFunction(this, 'Conductor', {
       ...nearWarehouse,
       timeoutSeconds: TIMEOUT_SECONDS.conductor,
+      startsItself: true,
     });
     this.worker = handlerFunction(this, 'Worker', {
       ...nearWarehouse,
       timeoutSeconds: TIMEOUT_SECONDS.worker,
+      startsItself: true,
     });
     this.sweeper = handlerFunction(this, 'Sweeper', {
       ...nearWarehouse,

@@ -77,6 +77,11 @@ export class Monitoring extends Construct {
       says: 'A table is suspect: a change was not applied to it.',
       heading: 'suspect-model',
     });
+    alerts.alarm(this, 'RefusedReports', {
+      metric: metric('ReportsRefused', 'Sum'),
+      says: "A run's message or event was refused, so you may not hear of its failure.",
+      heading: 'refused-reports',
+    });
     alerts.alarm(this, 'SilentSweeper', {
       metric: metric('Sweeps', 'Sum').with(everySweep),
       comparisonOperator: ComparisonOperator.LESS_THAN_THRESHOLD,

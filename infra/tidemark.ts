@@ -81,8 +81,8 @@ export class Tidemark extends Construct {
       topic: alerts.topic,
       deadLetters,
     });
-    const { machine } = new RunMachine(this, 'Runs', { settings, handlers, alerts });
-    new EventRules(this, 'Rules', { settings, bus, machine, handlers, deadLetters, alerts });
+    const { machine, modelMachine } = new RunMachine(this, 'Runs', { settings, handlers, alerts });
+    new EventRules(this, 'Rules', { settings, bus, machines: [machine, modelMachine], handlers, deadLetters, alerts });
     new Schedules(this, 'Schedules', {
       settings,
       sweeper: handlers.sweeper,

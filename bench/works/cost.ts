@@ -5,6 +5,7 @@ import { compileProject } from '../../src/project/compile.js';
 import { readSettings } from '../../src/project/settings/index.js';
 import { assetUpdatedEvent } from '../../src/runner/triggers/events/index.js';
 import { newId, systemClock } from '../../src/runner/ports/clock.js';
+import { DEPLOYED_PACE } from '../../src/runner/ports/deployment.js';
 import { atMost, type Bench, type Work } from '../bench.js';
 import { LAMBDA_SECOND_PRICE, meterDynamo, noUsage, priceOf, type Usage } from '../tools/meter.js';
 import { tidemarkProject } from '../tools/projects.js';
@@ -49,7 +50,7 @@ async function steadyRun(
       warehouse: snowflakeWarehouse({ settings, credentials: { home: 'laptop', directory } }),
       clock: systemClock(),
       newId,
-      pace: { workMs: 20_000, pollMs: 1000 },
+      pace: DEPLOYED_PACE,
       notifier: { send: () => Promise.resolve() },
       metrics: { emit: () => undefined },
       log(entry) {
@@ -75,7 +76,7 @@ async function steadyRun(
     },
   );
   const transitions = () =>
-    [...system.workflow.executions.values()].reduce(
+    [...system.workflow.executions.values(), ...system.workflow.modelExecutions.values()].reduce(
       (sum, execution) => sum + execution.transitions,
       0,
     );

@@ -59,9 +59,7 @@ export function localHome({ store, log, ...given }: LocalHomeParts): Home {
   async function stop(): Promise<void> {
     workflow.refuseStarts();
     for (const { id } of await activeRuns()) await cancelRun(ports, id, 'it was interrupted');
-    await Promise.all(
-      [...workflow.executions.keys()].map((name) => workflow.stop(name, 'it was interrupted')),
-    );
+    workflow.stopAll();
   }
 
   return {

@@ -36,13 +36,10 @@ export function localSystem(
   const patterns = eventPatterns(parts.manifest).environmentBus;
   const invoke = (handler: HandlerName, event: unknown) =>
     HANDLERS[handler](portsFor(ports, handler))(event as never, {});
-  const workflow = localWorkflow(
-    parts.manifest.environment.concurrency,
-    invoke,
-    async ({ status }) => {
-      if (status !== 'succeeded') await invoke('sweeper', { source: 'aws.states' });
-    },
-  );
+  const workflow = localWorkflow(invoke, async ({ status, error }) => {
+    if (status !== 'succeeded')
+      await invoke('sweeper', { source: 'aws.states', detail: { error: error?.name } });
+  });
   // An event is delivered before it counts as published: nothing here outlives a killed process.
   const publish = async (events: readonly BusEvent[]) => {
     for (const event of events) {

@@ -55,6 +55,9 @@ describe('what format 1 stored', () => {
     while (direction.items) {
       const results = await Promise.all(direction.items.map((item) => invoke('worker', item)));
       direction = await invoke('conductor', { ...direction, results });
+      // Its definition has no state that a model can wake, so it must be told to pause and ask again.
+      expect(direction.next).toMatch(/^(wait|done)$/);
+      await workflow.idle();
     }
     await workflow.idle();
     await expectFinished(site);

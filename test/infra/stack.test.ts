@@ -70,6 +70,7 @@ test('what holds state keeps its logical id, since a new id would replace it', (
       "DeadLettersQueue631681B1",
       "AlertsTopicCF7C81C9",
       "RunsMachine87F96617",
+      "RunsModels",
       "WebhookApi427E2EB3",
       "HandlersWarehouseRoleDF1FD778",
     ]
@@ -97,7 +98,7 @@ test('two environments share no name', () => {
         (key) => Properties[key] ?? [],
       ),
     );
-  expect(names(staging)).toHaveLength(5);
+  expect(names(staging)).toHaveLength(6);
   expect(names(staging).filter((name) => names(prod).includes(name))).toEqual([]);
   const { settings } = readSettings(project);
   const similar = ['eu_a', 'eu-a', 'eu.a', `${'x'.repeat(60)}1`, `${'x'.repeat(60)}2`].map((name) =>
@@ -164,8 +165,8 @@ test('the endpoint exists, and is printed, only where a rule needs it', () => {
   ]);
 });
 
-test('the deployed definition is valid', () => {
-  const text = flatten(all('StepFunctions::StateMachine')[0]?.Properties.DefinitionString);
+test.each([0, 1])('deployed definition %i is valid', (at) => {
+  const text = flatten(all('StepFunctions::StateMachine')[at]?.Properties.DefinitionString);
   const result = validateAsl(
     JSON.parse(text.replace(/<(\w+)\.Arn>/g, 'arn:aws:lambda:eu-north-1:210987654321:function:$1')),
   );
@@ -196,6 +197,7 @@ test("each alarm on our own metrics watches one that the handlers' lines carry",
     'ModelsDrifted',
     ...Array(4).fill('ModelsFailed'),
     'ModelsSuspect',
+    'ReportsRefused',
     'Sweeps',
   ]);
   expect(

@@ -103,34 +103,36 @@ test('a dry run answers with its plan and builds nothing', async () => {
   await expect(w.sql('select * from counter')).rejects.toThrow(/COUNTER/);
 });
 
-test('a long run carries on in new executions, each far inside the history limit', async () => {
+test('a long model carries on in new executions, and its run is still one', async () => {
   const w = await world({
-    'models/hours.sql': `{{ config(materialized='incremental', incremental_strategy='microbatch', event_time='at', begin='2031-05-07', batch_size='hour') }}
+    'models/hours.sql': `{{ config(materialized='incremental', incremental_strategy='microbatch', event_time='at', begin='2031-04-25', batch_size='hour') }}
       select '{{ model.batch.event_time_start if model.batch else '2031-01-01' }}'::timestamp_ntz as at`,
   });
   // With no time to spare, each invocation sends one batch.
   const system = localSystem({ ...(await w.parts()), pace: { workMs: 0, pollMs: 2000 } });
   await execute(system, { select: 'hours' });
-  const executions = [...system.workflow.executions.values()];
+  expect(system.workflow.executions.size).toBe(1);
+  const executions = [...system.workflow.modelExecutions.values()];
   expect(executions.length).toBeGreaterThan(1);
   expect(
     executions.every(({ status, historyEvents }) => status === 'succeeded' && historyEvents < 7000),
   ).toBe(true);
-  expect(await w.sql('select count(*), count(distinct at) from hours')).toEqual(['324|324']);
+  expect(await w.sql('select count(*), count(distinct at) from hours')).toEqual(['612|612']);
 });
 
-test('a steady run of chained merges takes at most 10 transitions a model', async () => {
+test('a steady run of chained merges takes six transitions, and three for each model', async () => {
   const link = (at) => [
     `models/m${at}.sql`,
     `{{ config(materialized='incremental', unique_key='n') }} select n from ${at ? `{{ ref('m${at - 1}') }}` : '(select 1 as n)'}`,
   ];
   const w = await world(Object.fromEntries([0, 1, 2].map(link)));
   await w.run();
-  const [{ transitions }] = await execute(
-    localSystem({ ...(await w.parts()), pace: { workMs: 60_000, pollMs: 60_000 } }),
-    { select: '*' },
-  );
-  expect(transitions).toBe(3 + 3 * 4);
+  const system = localSystem({ ...(await w.parts()), pace: { workMs: 60_000, pollMs: 60_000 } });
+  const executions = [
+    ...(await execute(system, { select: '*' })),
+    ...system.workflow.modelExecutions.values(),
+  ];
+  expect(executions.map(({ transitions }) => transitions)).toEqual([6, 3, 3, 3]);
 });
 
 test('runs past their retention are removed by later ones', async () => {

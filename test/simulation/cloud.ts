@@ -7,10 +7,10 @@ import type { Pace, Ports } from '../../src/runner/ports/ports.js';
 import type { ExecutionInput } from '../../src/runner/records/run-request.js';
 import type { Store } from '../../src/runner/ports/store.js';
 import type { Warehouse } from '../../src/runner/ports/warehouse.js';
-import type { Faults } from './faults.js';
+import type { Fault, Faults } from './faults.js';
 import type { Invariants } from './invariants.js';
 import { type HandlerName, invoke } from './invocation.js';
-import { type Execution, Machine } from './machine.js';
+import { type Execution, Machine, namedError } from './machine.js';
 import { BEGIN } from './project.js';
 import { Queries } from './queries.js';
 import type { Random } from './random.js';
@@ -58,27 +58,39 @@ export function cloudOf(parts: CloudParts) {
 
   function onClose(execution: Execution): void {
     if (execution.status === 'succeeded') return;
-    if (!faults.strikes('status-event-lost')) inBackground('sweeper', { source: 'aws.states' });
+    if (!faults.strikes('status-event-lost')) inBackground('sweeper', { source: 'aws.states', detail: { error: execution.error } });
     const soonMs = () => random.pick([100, 5000, 10 * MINUTE_MS]);
     if (faults.strikes('execution-redriven'))
       scheduler.after(soonMs(), `${execution.name} is redriven`, () => machine.redrive(execution));
-    if (faults.strikes('run-retried'))
+    if (execution.parent === undefined && faults.strikes('run-retried'))
       scheduler.after(soonMs(), 'a person retries', () =>
         start('retry', { retry: execution.name }),
       );
   }
 
+  const refusalEndsMs = new Map<Fault, number>();
+  /** Whether a fault that lasts for up to `longestMs` has struck, now or before. */
+  function refuses(fault: Fault, longestMs: number): boolean {
+    if (scheduler.nowMs < (refusalEndsMs.get(fault) ?? 0)) return true;
+    if (!faults.strikes(fault)) return false;
+    refusalEndsMs.set(fault, scheduler.nowMs + random.below(random.pick([1000, longestMs])));
+    return true;
+  }
+
   const machine = new Machine(
     scheduler,
-    (handler, payload) => invoke(cloud, handler as HandlerName, payload),
+    (handler, payload) =>
+      refuses('function-throttled', 10 * MINUTE_MS)
+        ? Promise.reject(namedError('Lambda.TooManyRequestsException'))
+        : invoke(cloud, handler as HandlerName, payload),
     onClose,
   );
 
   const queries = new Queries(parts, parts.warehouse, {
     committed: (model) => invariants.committed(model),
     lapse({ run = '', model }) {
-      const execution = machine.executions.get(run);
-      if (execution) execution.frozenUntilMs = scheduler.nowMs + 17 * MINUTE_MS;
+      for (const execution of machine.executions.values())
+        if (execution.parent === run) execution.frozenUntilMs = scheduler.nowMs + 17 * MINUTE_MS;
       const input = { select: model, fullRefresh: random.chance(0.3) };
       scheduler.after(16 * MINUTE_MS, 'a rival starts', () => start('rival', input));
     },
@@ -91,10 +103,11 @@ export function cloudOf(parts: CloudParts) {
     const victim = random.pick(running);
     const { models } = cloud.manifest;
     const timed = models.filter(({ eventTime }) => eventTime !== undefined);
-    if (faults.strikes('execution-stopped')) machine.end(victim, 'stopped');
+    const stop = victim.parent === undefined ? 'execution-stopped' : 'model-stopped';
+    if (faults.strikes(stop)) machine.end(victim, 'stopped');
     if (faults.strikes('execution-timed-out')) machine.end(victim, 'failed');
     if (faults.strikes('run-cancelled'))
-      inBackground('sweeper', { chore: 'cancel', runId: victim.name });
+      inBackground('sweeper', { chore: 'cancel', runId: victim.parent ?? victim.name });
     if (faults.strikes('full-refresh'))
       start('refresh', { select: `${random.pick(models).name}+`, fullRefresh: true });
     if (timed.length > 0 && faults.strikes('backfill')) {
@@ -115,6 +128,7 @@ export function cloudOf(parts: CloudParts) {
     machine,
     queries,
     meddle,
+    refuses,
     start,
     manifest: releases[0],
     outageEndsMs: 0,

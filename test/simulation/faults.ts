@@ -15,11 +15,21 @@ const ODDS = {
   /** Every call fails for some minutes, which outlasts a task's retries. */
   outage: 0.001,
   stalled: 0.008,
+  /** Lambda refuses every call from a machine, for longer than a crash is retried. */
+  'function-throttled': 0.03,
+  /** Each of these two is refused for a while. */
+  'sign-in-refused': 0.04,
+  'alert-refused': 0.5,
   'query-slow': 0.03,
+  /** A block outlives the worker that sent it, and several after that. */
+  'query-long': 0.02,
   'query-failed': 0.03,
+  /** As a merge is that meets a repeated key. */
+  'query-rejected': 0.02,
   'query-forgotten': 0.05,
   'lease-lapsed': 0.03,
   'execution-stopped': 0.002,
+  'model-stopped': 0.002,
   'execution-timed-out': 0.003,
   'execution-redriven': 0.5,
   'run-cancelled': 0.001,

@@ -11,6 +11,7 @@ import { type Run } from '../../src/runner/records/records.js';
 import { keys } from '../../src/runner/records/keys.js';
 import type { Store } from '../../src/runner/ports/store.js';
 import type { QueryTag, Session } from '../../src/runner/ports/warehouse.js';
+import { Alarms } from './alarms.js';
 
 const plain = (value: unknown) => JSON.parse(JSON.stringify(value));
 
@@ -25,6 +26,7 @@ export class Invariants {
   /** By table, the invocation that last took its lease; and the invocations that were cut off. */
   readonly takers = new Map<string, string>();
   readonly cutOff = new Set<string>();
+  readonly alarms = new Alarms();
   emptiedCount = 0;
   private readonly leases = new Map<string, { owner: string; expiresAtMs: number }>();
   private readonly loads = new Map<string, Set<string>>();
@@ -134,6 +136,7 @@ export class Invariants {
       this.runs.set(name, value);
       this.statuses.set(name, value.status);
     }
+    if (kind === 'run' && sort !== 'run') this.alarms.noteProgress(name, value);
     if (sort === 'model#tally' && value.status === 'succeeded') {
       const isCommitted = this.tallied.has(this.runs.get(name)?.workId ?? '');
       this.expect(isCommitted, `recorded but not committed: ${name} appended nothing`);

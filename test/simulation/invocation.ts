@@ -2,7 +2,7 @@ import { createHandler as conductor } from '../../functions/conductor.js';
 import { createHandler as evaluator } from '../../functions/evaluator.js';
 import { createHandler as sweeper } from '../../functions/sweeper.js';
 import { createHandler as worker } from '../../functions/worker.js';
-import { TransientError } from '../../src/base/errors.js';
+import { InputError, TransientError } from '../../src/base/errors.js';
 import type { Ports } from '../../src/runner/ports/ports.js';
 import type { Session } from '../../src/runner/ports/warehouse.js';
 import type { Cloud } from './cloud.js';
@@ -12,9 +12,9 @@ const HANDLERS = { conductor, evaluator, sweeper, worker };
 
 export type HandlerName = keyof typeof HANDLERS;
 
-const READS = ['read', 'readLeased', 'list', 'status', 'query', 'describe', 'inspect', 'outcome'];
+const READS = ['read', 'readLeased', 'list', 'status', 'modelStatus', 'query', 'describe', 'inspect', 'outcome'];
 /** A repeat of `write` is known by a revision that only the adapter sees, so it is not made here. */
-const REPEATABLE = ['acquire', 'record', 'revoke', 'remove', 'start', 'stop', 'publish'];
+const REPEATABLE = ['acquire', 'record', 'revoke', 'remove', 'start', 'startModel', 'wake', 'stop', 'publish'];
 
 const subjectOf = (argument): string =>
   argument?.partition === undefined
@@ -78,7 +78,11 @@ export function invoke(cloud: Cloud, handler: HandlerName, event: unknown): Prom
       );
 
     const open: Ports['warehouse']['open'] = async ({ tag }) => {
-      const session = await call('open', tag.model ?? '', () => queries.open(tag));
+      const session = await call('open', tag.model ?? '', () => {
+        if (cloud.refuses('sign-in-refused', 8 * MINUTE_MS))
+          throw new InputError('cannot sign in', { hint: 'check the key' });
+        return queries.open(tag);
+      });
       sessions.add(session);
       return {
         ...stepped(session, ['query', 'describe', 'inspect', 'cancel']),
@@ -100,6 +104,14 @@ export function invoke(cloud: Cloud, handler: HandlerName, event: unknown): Prom
       } as Session;
     };
 
+    const send = async ({ text }) => {
+      if (cloud.refuses('alert-refused', 10 * MINUTE_MS)) {
+        invariants.alarms.refusedCount++;
+        throw new Error('KMS denied access');
+      }
+      invariants.alarms.messages.push(text);
+    };
+
     const store = stepped(cloud.store, Object.keys(cloud.store));
     const ports = {
       manifest: cloud.manifest,
@@ -111,11 +123,11 @@ export function invoke(cloud: Cloud, handler: HandlerName, event: unknown): Prom
           return taken;
         },
       },
-      workflow: stepped(cloud.machine, ['start', 'status', 'stop']),
+      workflow: stepped(cloud.machine, ['start', 'status', 'stop', 'wake', 'startModel', 'modelStatus']),
       bus: stepped(cloud, ['publish']),
-      notifier: stepped({ send: async () => undefined }, ['send']),
+      notifier: stepped({ send }, ['send']),
       warehouse: { kind: 'embedded', open },
-      metrics: { emit: () => undefined },
+      metrics: { emit: ({ ModelsFailed = 0 }) => (invariants.alarms.count += ModelsFailed) },
       log: (entry) => {
         if (entry.event === 'notice') scheduler.note(`${name} says: ${entry.text}`);
       },

@@ -1,12 +1,19 @@
 import type { ExecutionStatus, Workflow } from '../../src/runner/ports/ports.js';
-import { stateMachineDefinition } from '../../src/runner/runs/state-machine.js';
+import {
+  AWAITING,
+  modelMachineDefinition,
+  runMachineDefinition,
+} from '../../src/runner/runs/state-machine.js';
 import type { Scheduler } from './scheduler.js';
 
 export interface Execution {
   readonly name: string;
+  /** Of a model's execution: that of its run. */
+  readonly parent?: string;
   status: Exclude<ExecutionStatus, 'missing'>;
+  error?: string;
   /** The state that it is in and that state's input, which is where a redrive starts. */
-  at: { state: string; data: unknown };
+  readonly at: { state: string; data: unknown };
   /** Rises when it is ended, so that tasks from before can no longer move it. */
   life: number;
   /** It starts no task before this time. */
@@ -14,18 +21,22 @@ export interface Execution {
 }
 
 const NEVER = new Promise<never>(() => undefined);
+const FUNCTIONS = { conductorArn: 'conductor', workerArn: 'worker' };
+const [RUN, MODEL] = [runMachineDefinition(FUNCTIONS), modelMachineDefinition(FUNCTIONS)];
+
+export const namedError = (name: string, message = name): Error =>
+  Object.assign(new Error(message), { name });
 
 /**
- * Interprets the deployed definition on the virtual clock. The local home's interpreter waits in
+ * Interprets the deployed definitions on the virtual clock. The local home's interpreter waits in
  * real time, and can neither time a task out while it still runs nor redrive an execution.
  */
 export class Machine implements Workflow {
+  /** Of runs and of models, whose names never meet. */
   readonly executions = new Map<string, Execution>();
-  private readonly definition = stateMachineDefinition({
-    conductorArn: 'conductor',
-    workerArn: 'worker',
-    concurrency: 40,
-  });
+  transitions = 0;
+  private readonly sleepers = new Map<string, (output: object) => void>();
+  private readonly timers = new Map<Execution, () => void>();
 
   constructor(
     private readonly scheduler: Scheduler,
@@ -34,15 +45,19 @@ export class Machine implements Workflow {
   ) {}
 
   async start(name: string, input: string): Promise<void> {
-    if (this.executions.has(name)) return;
-    const at = { state: this.definition.StartAt, data: JSON.parse(input) };
-    const execution: Execution = { name, status: 'running', at, life: 0, frozenUntilMs: 0 };
-    this.executions.set(name, execution);
-    this.redrive(execution);
+    this.begin({ name }, { state: RUN.StartAt, data: JSON.parse(input) });
+  }
+
+  async startModel(name: string, input: object, parent: string): Promise<void> {
+    this.begin({ name, parent }, { state: MODEL.StartAt, data: overTheWire(input) });
   }
 
   async status(name: string): Promise<ExecutionStatus> {
     return this.executions.get(name)?.status ?? 'missing';
+  }
+
+  modelStatus(name: string): Promise<ExecutionStatus> {
+    return this.status(name);
   }
 
   async stop(name: string): Promise<void> {
@@ -50,9 +65,14 @@ export class Machine implements Workflow {
     if (execution) this.end(execution, 'stopped');
   }
 
-  end(execution: Execution, status: Execution['status']): void {
+  async wake(token: string): Promise<void> {
+    this.sleepers.get(token)?.({});
+  }
+
+  end(execution: Execution, status: Execution['status'], error?: string): void {
     if (execution.status !== 'running') return;
-    Object.assign(execution, { status, life: execution.life + 1 });
+    Object.assign(execution, { status, error, life: execution.life + 1 });
+    this.timers.get(execution)?.();
     this.scheduler.note(`execution ${execution.name} ${status}`);
     this.onClose(execution);
   }
@@ -60,42 +80,40 @@ export class Machine implements Workflow {
   redrive(execution: Execution): void {
     const { life } = execution;
     execution.status = 'running';
-    const close = (status: Execution['status']) => () => {
-      if (execution.life === life) this.end(execution, status);
+    const close = (status: Execution['status']) => (error) => {
+      if (execution.life === life) this.end(execution, status, error?.name);
     };
-    this.walk(execution, life, this.definition.States, execution.at).then(
-      close('succeeded'),
-      close('failed'),
-    );
+    this.walk(execution, life).then(close('succeeded'), close('failed'));
+  }
+
+  private begin(names: Pick<Execution, 'name' | 'parent'>, at: Execution['at']): void {
+    if (this.executions.has(names.name)) return;
+    const execution: Execution = { ...names, status: 'running', at, life: 0, frozenUntilMs: 0 };
+    this.executions.set(names.name, execution);
+    this.redrive(execution);
   }
 
   /** Follows the states from `at`, and keeps `at` current. */
-  private async walk(execution: Execution, life: number, states, at: Execution['at']) {
+  private async walk(execution: Execution, life: number) {
+    const { at } = execution;
     for (;;) {
-      const state = states[at.state];
+      const state = (execution.parent === undefined ? RUN : MODEL).States[at.state];
       let { data } = at;
       let next = state.Next;
-      const given = state.Parameters ? filled(state.Parameters, data, execution.name) : data;
-      if (state.Type === 'Fail') throw new Error(valueAt(data, state.CausePath));
-      if (state.Type === 'Pass') data = given;
+      this.transitions++;
+      if (state.Type === 'Fail')
+        throw namedError(valueAt(data, state.ErrorPath), valueAt(data, state.CausePath));
       if (state.Type === 'Wait')
         await this.scheduler.sleep(valueAt(data, state.SecondsPath) * 1000, 'a pause ends');
       if (state.Type === 'Choice') {
         const holds = ({ Variable, StringEquals }) => valueAt(data, Variable) === StringEquals;
         next = state.Choices.find(holds)?.Next ?? state.Default;
       }
-      if (state.Type === 'Map') {
-        const { States, StartAt } = state.ItemProcessor;
-        const results = valueAt(data, state.ItemsPath).map((item: unknown) =>
-          this.walk(execution, life, States, { state: StartAt, data: item }),
-        );
-        data = withResult(data, state.ResultPath, await Promise.all(results));
-      }
       if (state.Type === 'Task') {
         try {
-          data = await this.task(execution, life, state, given);
+          data = withResult(data, state.ResultPath, await this.task(execution, life, state, data));
         } catch (error) {
-          const [catcher] = state.Catch ?? [];
+          const catcher = state.Catch?.find(matching(error));
           if (!catcher) throw error;
           const { name, message } = error as Error;
           data = withResult(data, catcher.ResultPath, { Error: name, Cause: message });
@@ -103,54 +121,76 @@ export class Machine implements Workflow {
         }
       }
       if (execution.life !== life) return NEVER;
-      if (next === undefined) return data;
+      if (next === undefined) return undefined;
       Object.assign(at, { state: next, data });
     }
   }
 
-  private async task(execution: Execution, life: number, state, payload: unknown) {
+  private async task(execution: Execution, life: number, state, data: unknown) {
     const { scheduler } = this;
-    const [{ MaxAttempts, IntervalSeconds, BackoffRate, MaxDelaySeconds }] = state.Retry;
-    for (let attempt = 0; ; attempt++) {
+    const attempts = new Map<unknown, number>();
+    for (;;) {
       if (execution.frozenUntilMs > scheduler.nowMs)
         await scheduler.sleep(execution.frozenUntilMs - scheduler.nowMs, `${execution.name} thaws`);
       if (execution.life !== life) return NEVER;
       try {
-        return await new Promise((resolve, reject) => {
-          const callOff = scheduler.after(state.TimeoutSeconds * 1000, 'a task times out', () =>
-            reject(new Error('States.Timeout')),
-          );
-          void this.invoke(state.Resource, overTheWire(payload))
-            .then((result) => resolve(overTheWire(result)), reject)
-            .finally(callOff);
-        });
+        return await this.attempt(execution, state, data);
       } catch (error) {
-        if (attempt === MaxAttempts) throw error;
+        const retrier = state.Retry.find(matching(error));
+        const attempt = attempts.get(retrier) ?? 0;
+        if (attempt === retrier.MaxAttempts) throw error;
+        attempts.set(retrier, attempt + 1);
+        this.transitions++;
+        const { IntervalSeconds, BackoffRate, MaxDelaySeconds } = retrier;
         const seconds = Math.min(IntervalSeconds * BackoffRate ** attempt, MaxDelaySeconds);
         await scheduler.sleep(seconds * 1000, 'a task is retried');
       }
     }
   }
+
+  private attempt(execution: Execution, state, data: unknown): Promise<unknown> {
+    const Token = `token-${this.transitions}`;
+    const context = { Execution: { Name: execution.name }, Task: { Token } };
+    const given = overTheWire(state.Parameters ? filled(state.Parameters, data, context) : data);
+    let callOff = () => undefined;
+    return new Promise((resolve, reject) => {
+      callOff = this.scheduler.after(state.TimeoutSeconds * 1000, 'a task times out', () =>
+        reject(namedError('States.Timeout')),
+      );
+      this.timers.set(execution, callOff);
+      if (state.Resource === AWAITING) {
+        this.sleepers.set(Token, resolve);
+        this.invoke(given.FunctionName, given.Payload).catch(reject);
+      } else this.invoke(state.Resource, given).then(overTheWire).then(resolve, reject);
+    }).finally(() => callOff());
+  }
 }
+
+const matching =
+  (error) =>
+  ({ ErrorEquals }) =>
+    ErrorEquals.includes(error.name) || ErrorEquals.includes('States.ALL');
 
 const overTheWire = (payload: unknown) => JSON.parse(JSON.stringify(payload));
 
+/** As in Step Functions, a path that leads nowhere fails the execution. */
 const valueAt = (data, path: string) =>
   path
     .split('.')
     .slice(1)
-    .reduce((value, key) => value[key], data);
+    .reduce((value, key) => {
+      if (key in value) return value[key];
+      throw namedError('States.Runtime', `the path ${path} leads nowhere`);
+    }, data);
 
-const withResult = (data, path: string, result: unknown) => ({ ...data, [path.slice(2)]: result });
+const withResult = (data, path: string | undefined, result: unknown) =>
+  path === undefined ? result : { ...data, [path.slice(2)]: result };
 
-const filled = (parameters: Record<string, string>, data: unknown, Name: string) =>
+const filled = (parameters: object, data: unknown, context: object) =>
   Object.fromEntries(
     Object.entries(parameters).map(([key, value]) =>
       key.endsWith('.$')
-        ? [
-            key.slice(0, -2),
-            valueAt(value.startsWith('$$') ? { Execution: { Name } } : data, value),
-          ]
-        : [key, value],
+        ? [key.slice(0, -2), valueAt(value.startsWith('$$') ? context : data, value)]
+        : [key, typeof value === 'object' ? filled(value, data, context) : value],
     ),
   );

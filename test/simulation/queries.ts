@@ -99,6 +99,8 @@ export class Queries {
       if (query.cancelled) return { status: 'unknown' };
       if (faults.strikes('query-failed'))
         return { status: 'failed', message: 'the warehouse was restarted', transient: true };
+      if (piece[0].kind === 'begin' && faults.strikes('query-rejected'))
+        return { status: 'failed', message: 'a duplicate row was detected', transient: false };
       const outcome = await execute(piece);
       if (outcome?.status !== 'done') return outcome;
       if (piece[0].kind === 'begin') await this.hooks.committed(tag.model ?? '');
@@ -109,6 +111,7 @@ export class Queries {
     const proceed = () => {
       const piece = pieces.shift() ?? [];
       let delayMs = faults.strikes('query-slow') ? random.below(3 * MINUTE_MS) : 0;
+      if (faults.strikes('query-long')) delayMs = 5 * MINUTE_MS + random.below(5 * MINUTE_MS);
       if (faults.strikes('lease-lapsed')) {
         delayMs = 15 * MINUTE_MS + random.below(3 * MINUTE_MS);
         this.hooks.lapse(tag);

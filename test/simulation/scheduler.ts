@@ -2,7 +2,6 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Random } from './random.js';
 
 export const MINUTE_MS = 60_000;
-const STEP_MS = 10;
 
 interface Step {
   readonly label: string;
@@ -22,6 +21,8 @@ export class Scheduler {
   constructor(
     private readonly random: Random,
     public nowMs: number,
+    /** The least time that a step takes. */
+    private readonly stepMs = 10,
   ) {}
 
   /** Gives a function that calls the step off. */
@@ -47,7 +48,7 @@ export class Scheduler {
   async step(limitMs: number): Promise<void> {
     const steps = [...this.steps];
     const firstMs = Math.min(limitMs, ...steps.map(({ dueMs }) => dueMs));
-    this.nowMs = Math.max(this.nowMs + STEP_MS, firstMs);
+    this.nowMs = Math.max(this.nowMs + this.stepMs, firstMs);
     const due = steps.filter(({ dueMs }) => dueMs <= this.nowMs);
     if (due.length === 0) return;
     const step = this.random.pick(due);

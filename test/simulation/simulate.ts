@@ -3,9 +3,11 @@ import { messageOf } from '../../src/base/errors.js';
 import { timestampLiteral } from '../../src/sql-text/quoting.js';
 import type { StateServer } from '../../src/local/state-server.js';
 import { assetUpdatedEvent } from '../../src/runner/triggers/events/index.js';
+import { DEPLOYED_PACE } from '../../src/runner/ports/deployment.js';
 import type { Ports } from '../../src/runner/ports/ports.js';
 import type { Session } from '../../src/runner/ports/warehouse.js';
 import { emptyTable } from '../runner/faults/table.js';
+import { checkAlarms, WHOLE_FAULTS } from './alarms.js';
 import { checkAtRest } from './at-rest.js';
 import { type Cloud, cloudOf } from './cloud.js';
 import { type Fault, FAULTS, Faults } from './faults.js';
@@ -48,7 +50,7 @@ export async function simulate(server: StateServer, scenario: Scenario): Promise
       FAMILIES.filter((other) => other === family || random.chance(0.1)).flat()),
   ];
   // A fault that is left out lets the others reach states that it would have cut short.
-  const enabled = scenario.faults ?? FAULTS.filter(() => random.chance(0.5));
+  const enabled = scenario.faults ?? random.pick([FAULTS, FAULTS, WHOLE_FAULTS]).filter(() => random.chance(0.5));
   const severity = scenario.severity ?? random.pick([0.5, 1, 2]);
   const faults = new Faults(random, enabled, severity, (text) => scheduler.note(text));
   const releases = [await manifestOf(models, 0), await manifestOf(models, 1)];
@@ -66,7 +68,7 @@ export async function simulate(server: StateServer, scenario: Scenario): Promise
     warehouse,
     releases,
     store: invariants.watch(server.store),
-    pace: { workMs: random.pick([200, 20_000, 20_000]), pollMs: 1000 },
+    pace: random.pick([{ ...DEPLOYED_PACE, workMs: 200 }, DEPLOYED_PACE, DEPLOYED_PACE]),
     wrap: scenario.wrap ?? ((ports) => ports),
     emptyTable: () => emptyTable(server),
   });
@@ -112,11 +114,12 @@ async function play(cloud: Cloud, session: Session): Promise<void> {
       cloud.sweep();
     }
   }
-  /** At rest means that a sweep finds nothing to start. */
+  /** At rest means that a sweep finds nothing to start, and is refused nothing. */
   async function settle(): Promise<void> {
     await drain();
-    for (let known = -1; known !== cloud.machine.executions.size;) {
-      known = cloud.machine.executions.size;
+    const activity = () => cloud.machine.executions.size + invariants.alarms.refusedCount;
+    for (let known = -1; known !== activity();) {
+      known = activity();
       scheduler.after(20 * MINUTE_MS, 'the next sweep', cloud.sweep);
       sweepAtMs = scheduler.nowMs + 20 * MINUTE_MS + SWEEP_EVERY_MS;
       await drain();
@@ -149,6 +152,7 @@ async function play(cloud: Cloud, session: Session): Promise<void> {
     await settle();
   }
   await checkAtRest(cloud, session);
+  checkAlarms(cloud);
 }
 
 export const describeFailure = (seed: number, { violations }: Result): string =>

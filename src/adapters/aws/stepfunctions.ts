@@ -1,10 +1,12 @@
 import {
   DescribeExecutionCommand,
+  SendTaskSuccessCommand,
   SFNClient,
   StartExecutionCommand,
   StopExecutionCommand,
 } from '@aws-sdk/client-sfn';
 import type { ExecutionStatus, Workflow } from '../../runner/ports/ports.js';
+import { modelMachineOf } from '../../runner/ports/deployment.js';
 import { clientSettings, isNamed } from './client.js';
 
 export interface Execution {
@@ -24,18 +26,32 @@ const STATUSES = {
   ABORTED: 'stopped',
 } as const;
 
+/** The key of an input by which the console links an execution to its parent. */
+const STARTED_BY = 'AWS_STEP_FUNCTIONS_STARTED_BY_EXECUTION_ID';
+
 export function stepFunctionsWorkflow(options: {
   stateMachineArn: string;
   region?: string | undefined;
 }): Workflow & { describe(name: string): Promise<Execution> } {
   const { stateMachineArn, region } = options;
   const client = new SFNClient(clientSettings(region));
-  const arnOf = (name: string) =>
-    `${stateMachineArn.replace(':stateMachine:', ':execution:')}:${name}`;
+  const modelMachineArn = modelMachineOf(stateMachineArn);
+  const arnOf = (name: string, machineArn = stateMachineArn) =>
+    `${machineArn.replace(':stateMachine:', ':execution:')}:${name}`;
 
-  async function describe(name: string): Promise<Execution> {
+  async function start(machineArn: string, name: string, input: string): Promise<void> {
     try {
-      const found = await client.send(new DescribeExecutionCommand({ executionArn: arnOf(name) }));
+      await client.send(new StartExecutionCommand({ stateMachineArn: machineArn, name, input }));
+    } catch (error) {
+      // It was started before, and has closed since.
+      if (!isNamed(error, 'ExecutionAlreadyExists')) throw error;
+    }
+  }
+
+  async function describe(name: string, machineArn?: string): Promise<Execution> {
+    try {
+      const executionArn = arnOf(name, machineArn);
+      const found = await client.send(new DescribeExecutionCommand({ executionArn }));
       const { status = 'RUNNING', error, cause, output } = found;
       return { status: STATUSES[status], error, cause, output };
     } catch (error) {
@@ -47,12 +63,15 @@ export function stepFunctionsWorkflow(options: {
   return {
     describe,
     status: async (name) => (await describe(name)).status,
-    async start(name, input) {
+    modelStatus: async (name) => (await describe(name, modelMachineArn)).status,
+    start: (name, input) => start(stateMachineArn, name, input),
+    startModel: (name, input, parent) =>
+      start(modelMachineArn, name, JSON.stringify({ ...input, [STARTED_BY]: arnOf(parent) })),
+    async wake(taskToken) {
       try {
-        await client.send(new StartExecutionCommand({ stateMachineArn, name, input }));
+        await client.send(new SendTaskSuccessCommand({ taskToken, output: '{}' }));
       } catch (error) {
-        // It was started before, and has closed since.
-        if (!isNamed(error, 'ExecutionAlreadyExists')) throw error;
+        if (!isNamed(error, 'TaskTimedOut', 'TaskDoesNotExist', 'InvalidToken')) throw error;
       }
     },
     async stop(name, cause) {

@@ -12,7 +12,11 @@ const ENDED = new Set(['SUCCESS', 'FAILED_WITH_ERROR', 'FAILED_WITH_INCIDENT']);
 const CUT_OFF = new Set(['ABORTED', 'DISCONNECTED']);
 const NO_DATA = new Set(['NO_DATA', 'NO_QUERY_DATA']);
 const PAUSE_MS_MIN = 10;
-const PAUSE_MS_MAX = 2000;
+const PAUSE_MS_MAX = 1000;
+
+/** A short script is noticed within a tenth of its own time. */
+export const pauseBeforePollMs = (waitedMs: number): number =>
+  Math.min(Math.max(waitedMs / 10, PAUSE_MS_MIN), PAUSE_MS_MAX);
 
 /**
  * Any status not named above means wait. The driver's helpers call BLOCKED and ABORTING errors,
@@ -37,8 +41,7 @@ export async function awaitOutcome(
     if (!missing) knownAtMs = elapsedMs;
     const leftMs = (missing ? knownAtMs + deadlines.noDataMs : waitMs) - elapsedMs;
     if (leftMs <= 0) return missing ? { status: 'unknown' } : undefined;
-    // A short script is noticed within a quarter of its own time.
-    await sleep(Math.min(Math.max(elapsedMs / 4, PAUSE_MS_MIN), PAUSE_MS_MAX, leftMs));
+    await sleep(Math.min(pauseBeforePollMs(elapsedMs), leftMs));
   }
 }
 

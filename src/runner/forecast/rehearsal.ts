@@ -38,7 +38,7 @@ export function rehearse(parts: PlanParts, request: RunRequest, selected: Select
       revoke: refuse,
     },
     bus: { publish: refuse },
-    workflow: { start: refuse, status: refuse, stop: refuse },
+    workflow: { start: refuse, status: refuse, stop: refuse, wake: refuse, startModel: refuse, modelStatus: refuse },
     notifier: { send: refuse },
     metrics: { emit: () => undefined },
     log: () => undefined,

@@ -21,6 +21,8 @@ import { survey } from './survey.js';
 import { isPermanentError } from './permanent-error.js';
 import type { BuildContext } from './context.js';
 
+const QUERY_IDS_MAX = 5;
+
 export interface Driven extends Checkpoint {
   /** `polling` has only waited for a query, or must let a fault pass. */
   readonly status: 'finished' | 'working' | 'polling';
@@ -51,9 +53,11 @@ export async function drive(
     try {
       if (flight) {
         const { pollMs } = ports.pace;
+        // A young query may end at any moment. An old one is left to the machine, whose waiting is free.
+        const isYoung = ports.clock.nowMs() - (progress.flightSinceMs ?? 0) < ports.pace.workMs;
         let outcome = await session.outcome(
           flight.queryId,
-          hasSubmitted ? Math.min(pollMs, leftMs()) : pollMs,
+          hasSubmitted ? Math.min(pollMs, leftMs()) : Math.max(pollMs, isYoung ? leftMs() : 0),
         );
         // A query that takes a while is stored before the longer wait, so that a stop can cancel it at once.
         if (!outcome && hasSubmitted && leftMs() > 0 && (await save(progress)))
@@ -75,6 +79,10 @@ export async function drive(
             : { state: undefined, progress: { ...progress, flight: undefined } };
         if (checkpoint.progress.setbacks > Math.max(1, progress.setbacks))
           return { ...checkpoint, status: 'polling' };
+        // This session was opened before that commit, and Snowflake does not promise that it sees it.
+        const { status, job } = checkpoint.progress;
+        if (!hasSubmitted && status === 'running' && job?.tasks.length !== 0)
+          return { progress: checkpoint.progress, state: checkpoint.state, status: 'working' };
       } else if (!plan || !state) {
         checkpoint = await replan(context, record, checkpoint);
         // The base version must be stored before any batch, or a retry could not find its receipt.
@@ -166,7 +174,8 @@ async function launch(
       queryId: await session.submit(script, window ? describeRange(window) : action.kind),
       attempt,
     };
-    return { ...checkpoint, progress: { ...checkpoint.progress, flight } };
+    const queryIds = [...(checkpoint.progress.queryIds ?? []), flight.queryId].slice(-QUERY_IDS_MAX);
+    return { ...checkpoint, progress: { ...checkpoint.progress, flight, queryIds } };
   } catch (error) {
     if (!(error instanceof TransientError)) throw error;
     // The script may have started, though its id never came.

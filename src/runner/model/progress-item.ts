@@ -6,6 +6,8 @@ import type { StepStatus } from '../records/records.js';
 /** One node's progress in one run. A write fails once anyone else has written since it was read. */
 export interface ProgressItem {
   readonly progress: ModelProgress;
+  /** As this invocation last stored it, or else as it found it. */
+  latest(): ModelProgress;
   save(progress: ModelProgress): Promise<boolean>;
   /** Or is lost with the table, which ends it for this invocation too. */
   hasEnded(): Promise<boolean>;
@@ -26,8 +28,12 @@ export async function openProgress(
   let revision = stored?.revision;
   // No item means no work so far only if the table has not been emptied since the run was read.
   let isRunKept: boolean | undefined = own && true;
+  let latest = progress;
+  const sinceMsOf = (queryId: string) =>
+    (queryId === latest.flight?.queryId ? latest.flightSinceMs : undefined) ?? clock.nowMs();
   const timed = (next: ModelProgress): ModelProgress => ({
     ...next,
+    flightSinceMs: next.flight && sinceMsOf(next.flight.queryId),
     // A clock that is held still shows no waiting, but the time at work always counts.
     durationMs: Math.round(
       Math.max(
@@ -37,13 +43,16 @@ export async function openProgress(
     ),
   });
   const save = async (next: ModelProgress) => {
-    const written = await store.write(key, timed(next), revision, clock.nowMs() + RUN_RETENTION_MS);
+    const value = timed(next);
+    const written = await store.write(key, value, revision, clock.nowMs() + RUN_RETENTION_MS);
     if (written === undefined) return false;
     revision = written;
+    latest = value;
     return (isRunKept ??= (await store.read(keys.run(run.id)))?.value.order === run.order);
   };
   return {
     progress,
+    latest: () => latest,
     save,
     hasEnded: async () =>
       isRunKept === false || (await store.read(key))?.value.status !== 'running',

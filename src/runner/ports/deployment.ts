@@ -23,6 +23,12 @@ export function deploymentName({ name, environment }: Settings): string {
   return `${full.slice(0, NAME_LENGTH_MAX - 7)}-${hash(`${name}/${environment.name}`, 6)}`;
 }
 
+/** The models' state machine is named after the runs'. No deployment's name has an underscore. */
+export const modelMachineOf = (runMachine: string): string => `${runMachine}_models`;
+
+/** A minute of a worker costs about as much as ten polls by the machine. */
+export const DEPLOYED_PACE = { workMs: 60_000, pollMs: 1000 } as const;
+
 /** The environment variables that tell a handler where its resources are. */
 export const VARIABLES = {
   table: 'TIDEMARK_TABLE',

@@ -2,8 +2,10 @@
 export const METRICS = {
   RunsSucceeded: 'Count',
   RunsFailed: 'Count',
-  /** Models that failed, a failed merge among them. */
+  /** 1 for each model of a run, at its first failure: a failed merge, another statement or a test. */
   ModelsFailed: 'Count',
+  /** 1 each time that a run's message or its `Run Finished` event is refused. It has no pipeline. */
+  ReportsRefused: 'Count',
   RunDuration: 'Milliseconds',
   RowsWritten: 'Count',
   /** Models that a scheduled `verify` found to differ from their recomputation. */

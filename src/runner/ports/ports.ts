@@ -37,6 +37,11 @@ export interface Workflow {
   status(name: string): Promise<ExecutionStatus>;
   /** Does nothing if it has closed. */
   stop(name: string, cause: string): Promise<void>;
+  /** Ends the wait of the run's execution that has this token. Does nothing if that is over. */
+  wake(token: string): Promise<void>;
+  /** As `start` and `status`, for the execution of one model. It is linked to that of its run. */
+  startModel(name: string, input: object, parent: string): Promise<void>;
+  modelStatus(name: string): Promise<ExecutionStatus>;
 }
 
 /** Tells the people on call. */
@@ -47,7 +52,7 @@ export interface Notifier {
 export interface Pace {
   /** After this long a worker submits no more batches and stops waiting for the last. */
   readonly workMs: number;
-  /** How long a worker waits for a query that an earlier invocation submitted. */
+  /** How long a worker waits for a query that is older than that, or before it stores a new one. */
   readonly pollMs: number;
 }
 

@@ -30,14 +30,22 @@ export interface Run {
   readonly finishedAtMs?: number | undefined;
   /** Its place in the history. */
   readonly order: string;
-  /** One letter for each node of the manifest: see `schedule.ts`. */
+  /** One letter for each node of the manifest: see `node-states.ts`. */
   readonly board: string;
   /** The nodes that may hold a lease or have a query running, with their tables. */
-  readonly active: readonly { readonly node: string; readonly table?: Relation | undefined }[];
+  readonly active: readonly ActiveNode[];
+  /** Which definition each node of the board was selected with: see `redeploy.ts`. */
+  readonly stamps?: string | undefined;
+  /** A deploy changed a model that it had still to build. */
+  readonly isOutdated?: boolean | undefined;
+  /** Hashes of the nodes whose failure has raised the alarm. */
+  readonly alarmed?: readonly string[] | undefined;
+  /** Wakes its execution. */
+  readonly token?: string | undefined;
   /** The models that a backfill or a repair names, as opposed to those that it reaches. */
   readonly roots: readonly string[];
   readonly warnings: readonly string[];
-  /** A run spans several executions when it is long or was cut off. */
+  /** A run spans several executions only when one was cut off. */
   readonly leg: number;
   readonly resumeCount: number;
   /** The first execution's input, from which the run can be rebuilt. */
@@ -46,6 +54,17 @@ export interface Run {
   readonly claim: 'none' | 'pending' | 'held';
   /** Its items were lost, so only the receipts know what it has done. */
   readonly recovered: boolean;
+}
+
+/** A node that has an execution of its own. */
+export interface ActiveNode {
+  readonly node: string;
+  readonly table?: Relation | undefined;
+  /** A node spans several executions when it is long or was cut off. */
+  readonly leg?: number | undefined;
+  readonly resumeCount?: number | undefined;
+  /** A deploy has changed it, so its next step gives it up. */
+  readonly isOutdated?: boolean | undefined;
 }
 
 export interface Failure {
@@ -80,6 +99,10 @@ export interface ModelProgress {
   readonly halted?: boolean | undefined;
   readonly job?: BuildPlan | undefined;
   readonly flight?: PendingQuery | undefined;
+  /** When that query was first stored. */
+  readonly flightSinceMs?: number | undefined;
+  /** Of its latest scripts. */
+  readonly queryIds?: readonly string[] | undefined;
   /** In a run that verifies or repairs: its comparison, and what is built because of it. */
   readonly check?: Check | undefined;
   readonly repair?: Repair | undefined;
@@ -120,6 +143,9 @@ export interface RunPointer {
   readonly runId: string;
   readonly order: string;
   readonly startedAtMs: number;
+  /** Once a clean-up has met a fault: the chores that need no repeating, and how often it was tried. */
+  readonly done?: readonly string[] | undefined;
+  readonly tries?: number | undefined;
 }
 
 export const newProgress = (model: string, startedAtMs: number): ModelProgress => ({

@@ -6,6 +6,7 @@ import { type Run, RUN_RETENTION_MS } from '../records/records.js';
 import { keys } from '../records/keys.js';
 import { parseRequest, type RunRequest } from '../records/run-request.js';
 import { END_HOOKS, newNodeStates, START_HOOKS } from '../records/node-states.js';
+import { stampsOf } from './redeploy.js';
 import { selectFor } from './selection.js';
 import { update } from '../ports/store.js';
 import { asItsPipelineMeans } from './selection.js';
@@ -64,6 +65,7 @@ export async function beginRun(
           ...(hasRunHooks(manifest, 'end') ? [END_HOOKS] : []),
         ];
   const isLost = typeof lost === 'object';
+  const board = newNodeStates(manifest, new Set([...names, ...hooks]));
   const run: Run = {
     id,
     workId: retried?.original.workId ?? id,
@@ -72,7 +74,8 @@ export async function beginRun(
     status: 'running',
     startedAtMs: clock.nowMs(),
     order: ports.newId(),
-    board: newNodeStates(manifest, new Set([...names, ...hooks])),
+    board,
+    stamps: stampsOf(manifest, board),
     active: [],
     roots,
     warnings,

@@ -1,54 +1,41 @@
 import { explain, InputError } from '../../base/errors.js';
 import { checkFormat, FORMATS } from '../../base/formats.js';
-import { graphOf } from '../../manifest/graph.js';
 import { isRecord } from '../../base/is-record.js';
-import { beginRun } from './begin-run.js';
-import { claimPipeline } from '../triggers/claims.js';
-import { abandon, cleanUp, endRun, updateRun } from './end-run.js';
-import { summarize } from './history.js';
-import { type Continuation, executionOf } from './executions.js';
 import type { Ports } from '../ports/ports.js';
-import { stepStatusOf } from '../model/progress-item.js';
-import { newProgress, type Run, RUN_RETENTION_MS } from '../records/records.js';
 import { keys } from '../records/keys.js';
-import { hasFailures, takeTurn } from '../records/node-states.js';
-import { type StepStatus } from '../records/records.js';
-import { CONCURRENCY_MAX } from './state-machine.js';
+import { hasFailures } from '../records/node-states.js';
+import type { Run } from '../records/records.js';
+import { claimPipeline } from '../triggers/claims.js';
+import { advance, wakeIfOver } from './advance.js';
+import { beginRun } from './begin-run.js';
+import { cleanUp } from './clean-up.js';
+import { endRun } from './end-run.js';
+import { type Continuation, executionOf } from './executions.js';
+import { summarize } from './history.js';
+import { canFollow } from './redeploy.js';
 import { describeFailure } from './summary.js';
-import type { StepRequest, StepResult } from './step-node.js';
+import { updateRun } from './update-run.js';
 
-/** Retries can nearly quadruple this count, and Step Functions ends an execution at 25,000. */
-const EVENTS_PER_EXECUTION_MAX = 6000;
-const EVENTS_PER_TURN = 13;
-const EVENTS_PER_STEP = 7;
 const WAIT_SECONDS_MAX = 60;
 
-/** What the machine carries from turn to turn. */
+/** What a run's execution carries from turn to turn. */
 interface Carried {
   readonly format: number;
   readonly runId: string;
   readonly leg: number;
   readonly input: unknown;
-  readonly events: number;
-  /** Turns in a row in which every step only waited. */
   readonly quietTurns: number;
 }
 
-type Crash = {
-  readonly model: string;
-  readonly status: 'crashed';
-  readonly error?: { readonly Error?: string; readonly Cause?: string };
-};
-
-export type ConductorRequest =
-  | { readonly input: unknown; readonly execution: string }
-  | (Carried & { readonly results: readonly (StepResult | Crash)[] });
+export type ConductorRequest = { readonly input: unknown; readonly execution: string } | Carried;
 
 export type Direction =
   | (Carried & {
-      readonly next: 'work' | 'wait';
-      readonly items: readonly StepRequest[];
+      readonly next: 'wait';
+      readonly waitsFor: 'pipeline' | 'models';
       readonly waitSeconds: number;
+      /** An execution keeps the definition that it began with. One from before `waitsFor` maps over this, and polls. */
+      readonly items: readonly [];
     })
   | {
       readonly next: 'done';
@@ -59,54 +46,52 @@ export type Direction =
     }
   | { readonly next: 'fail'; readonly error: string; readonly cause: string };
 
-/** Takes in the last round of steps, and says what the machine does next. */
+/** Begins a run, starts its first models, and gives its verdict once the last has ended. */
 export async function conduct(ports: Ports, request: ConductorRequest): Promise<Direction> {
   try {
-    if ('results' in request) return await turn(ports, request, request.results, true);
+    if ('runId' in request) return await turn(ports, request, true);
     const { input, execution } = request;
-    const start = { format: FORMATS.payload, events: 0, quietTurns: 0 };
-    if (!isContinuation(input))
-      return await turn(ports, { ...start, runId: execution, leg: 0, input }, [], false);
-    return await turn(
-      ports,
-      {
-        ...start,
-        format: input.format,
-        runId: input.continues,
-        leg: input.leg,
-        input: input.input,
-      },
-      [],
-      true,
-    );
+    const start = { format: FORMATS.payload, runId: execution, leg: 0, input, quietTurns: 0 };
+    if (!isContinuation(input)) return await turn(ports, start, false);
+    return await turn(ports, { ...start, ...input, runId: input.continues }, true);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { next: 'fail', error: 'Tidemark.BadInput', cause: explain(error) };
   }
 }
 
+/** Sent as a run's execution goes to sleep. */
+export interface WakeRequest {
+  readonly runId: string;
+  readonly leg: number;
+  readonly token: string;
+}
+
+/** Leaves the token for the model that ends last, or uses it at once if that has happened. */
+export async function awaitModels(ports: Ports, { runId, leg, token }: WakeRequest): Promise<void> {
+  const found = (await ports.store.read(keys.run(runId)))?.value;
+  const run =
+    found &&
+    (await updateRun(ports, found, (current) =>
+      current.leg === leg ? { ...current, token } : undefined,
+    ));
+  await (run?.token === token ? wakeIfOver(ports, run) : ports.workflow.wake(token));
+}
+
 const isContinuation = (input: unknown): input is Continuation =>
   isRecord(input) && typeof input.continues === 'string' && typeof input.leg === 'number';
 
-async function turn(
-  ports: Ports,
-  carried: Carried,
-  results: readonly (StepResult | Crash)[],
-  hasBegun: boolean,
-): Promise<Direction> {
-  const { manifest } = ports;
-  const { format, runId, leg, input } = carried;
+async function turn(ports: Ports, carried: Carried, hasBegun: boolean): Promise<Direction> {
+  const { format, runId, leg, input, quietTurns } = carried;
   checkFormat('payload', "the execution's state", format);
   let run = await beginRun(ports, runId, input, hasBegun ? { leg } : undefined);
   if (run.status !== 'running') {
     await cleanUp(ports, run);
     return verdict(ports, run);
   }
-  if (run.manifestVersion !== manifest.version || !hasItsPipeline(ports, run)) {
-    return verdict(
-      ports,
-      await endRun(ports, run, 'superseded', 'its models or its pipeline changed while it ran'),
-    );
+  if (!canFollow(ports.manifest, run) || !hasItsPipeline(ports, run)) {
+    const cause = 'its models or its pipeline changed while it ran';
+    return verdict(ports, await endRun(ports, run, 'superseded', cause));
   }
   if (run.leg !== leg) return handOver(ports, run);
   if (run.claim === 'pending' && (await claimPipeline(ports, run))) {
@@ -118,111 +103,37 @@ async function turn(
     }));
   }
   if (run.claim !== 'pending') {
-    run = await advance(ports, run, results);
-    if (run.status === 'running' && run.active.length === 0)
-      run = await endRun(ports, run, (await hasFailed(ports, run)) ? 'failed' : 'succeeded');
+    run = await advance(ports, run);
+    if (run.status === 'running' && run.active.length === 0) run = await conclude(ports, run);
     if (run.status !== 'running') return verdict(ports, run);
   }
-
-  const events = carried.events + EVENTS_PER_TURN + EVENTS_PER_STEP * run.active.length;
-  if (events > EVENTS_PER_EXECUTION_MAX) {
-    return handOver(
-      ports,
-      await updateRun(ports, run, (current) => ({
-        ...current,
-        leg: Math.max(current.leg, leg + 1),
-      })),
-    );
-  }
-  const onlyWaited = (node: string) =>
-    results.some(
-      ({ model, status }) => model === node && (status === 'polling' || status === 'waiting'),
-    );
-  const quietTurns = run.active.every(({ node }) => onlyWaited(node)) ? carried.quietTurns + 1 : 0;
   return {
-    format,
-    runId,
-    leg,
-    input,
-    events,
-    quietTurns,
-    next: quietTurns > 0 ? 'wait' : 'work',
+    ...{ format, runId, leg, input, quietTurns: quietTurns + 1 },
+    next: 'wait',
+    waitsFor: run.claim === 'pending' ? 'pipeline' : 'models',
     waitSeconds: Math.min(WAIT_SECONDS_MAX, Math.ceil(1.5 ** Math.min(quietTurns, 20))),
-    items: run.active.map(({ node }) => ({ format, runId, model: node })),
+    items: [],
   };
 }
 
-/** A model that fails its verification holds no other back, so the board does not show it. */
-const hasFailed = async ({ store }: Ports, run: Run): Promise<boolean> =>
-  hasFailures(run.board) ||
-  (run.request.kind === 'verify' &&
-    (await store.list(keys.progress(run.id))).some(({ status }) => status === 'failed'));
+async function conclude(ports: Ports, run: Run): Promise<Run> {
+  // The board shows neither a failed verification, which holds no model back, nor a model that a deploy took away.
+  const hasFailed =
+    hasFailures(run.board) ||
+    run.alarmed !== undefined ||
+    (run.request.kind === 'verify' &&
+      (await ports.store.list(keys.progress(run.id))).some(({ status }) => status === 'failed'));
+  if (hasFailed) return endRun(ports, run, 'failed');
+  return run.isOutdated
+    ? endRun(ports, run, 'superseded', 'a deploy changed models that it had still to build')
+    : endRun(ports, run, 'succeeded');
+}
 
 const hasItsPipeline = ({ manifest }: Ports, { request, claim }: Run): boolean =>
   claim !== 'pending' || manifest.pipelines.some(({ name }) => name === request.pipeline);
 
-async function advance(
-  ports: Ports,
-  run: Run,
-  results: readonly (StepResult | Crash)[],
-): Promise<Run> {
-  const { manifest, store, clock } = ports;
-  const steps = new Map<string, StepStatus>();
-  for (const result of results) {
-    if (result.status !== 'crashed') steps.set(result.model, result.status);
-    else {
-      const progress = await abandon(
-        ports,
-        run,
-        result.model,
-        `its worker kept failing: ${describeCrash(result)}`,
-      );
-      steps.set(result.model, progress ? stepStatusOf(progress) : 'failed');
-    }
-  }
-  const concurrency = Math.min(manifest.environment.concurrency, CONCURRENCY_MAX);
-  const { board, nodes, skipped } = takeTurn(
-    manifest,
-    run.board,
-    steps,
-    concurrency,
-    run.request.failFast,
-  );
-  for (const { node, blockedBy } of skipped) {
-    const progress = { ...newProgress(node, clock.nowMs()), status: 'skipped' as const, blockedBy };
-    if (
-      await store.write(
-        keys.progress(run.id, node),
-        progress,
-        undefined,
-        clock.nowMs() + RUN_RETENTION_MS,
-      )
-    ) {
-      ports.log({ event: 'model-finished', runId: run.id, progress });
-    }
-  }
-  const active = nodes.map((node) => ({
-    node,
-    table: graphOf(manifest).models.get(node)?.relation,
-  }));
-  if (board === run.board && JSON.stringify(active) === JSON.stringify(run.active)) return run;
-  return updateRun(ports, run, (current) =>
-    current.board === run.board ? { ...current, board, active } : undefined,
-  );
-}
-
-/** Lambda wraps a handler's message in JSON, beside its stack. */
-function describeCrash({ error }: Crash): string {
-  const cause = error?.Cause ?? '';
-  const message = /"errorMessage":\s*("(?:[^"\\]|\\.)*")/.exec(cause)?.[1];
-  return `${error?.Error ?? 'an error'}: ${message === undefined ? cause : String(JSON.parse(message))}`.slice(
-    0,
-    1000,
-  );
-}
-
+/** For a redriven execution whose run the sweeper has carried on in another. */
 async function handOver(ports: Ports, run: Run): Promise<Direction> {
-  if (run.status !== 'running') return verdict(ports, run);
   const { name, input } = executionOf(run);
   await ports.workflow.start(name, input);
   return { next: 'done', runId: run.id, status: 'continued', continuedAs: name };

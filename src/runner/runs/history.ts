@@ -1,21 +1,24 @@
 import { InputError } from '../../base/errors.js';
 import type { Ports } from '../ports/ports.js';
-import { type Run, RUN_RETENTION_MS } from '../records/records.js';
+import { type ModelProgress, type Run, RUN_RETENTION_MS } from '../records/records.js';
 import { keys } from '../records/keys.js';
 import { nodeNames } from '../records/node-states.js';
 import { type RunSummary, runSummary } from './summary.js';
 
-export async function summarize(
+/** In the order of the models. */
+export async function listProgress(
   { store, manifest }: Pick<Ports, 'store' | 'manifest'>,
   run: Run,
-): Promise<RunSummary> {
+): Promise<ModelProgress[]> {
   const order = new Map(nodeNames(manifest).map((name, index) => [name, index]));
   const progress = await store.list(keys.progress(run.id));
-  return runSummary(
-    run,
-    progress.sort((a, b) => (order.get(a.model) ?? 0) - (order.get(b.model) ?? 0)),
-  );
+  return progress.sort((a, b) => (order.get(a.model) ?? 0) - (order.get(b.model) ?? 0));
 }
+
+export const summarize = async (
+  ports: Pick<Ports, 'store' | 'manifest'>,
+  run: Run,
+): Promise<RunSummary> => runSummary(run, await listProgress(ports, run));
 
 /** Newest first. */
 export async function recentRuns({ store }: Pick<Ports, 'store'>, limit: number): Promise<Run[]> {

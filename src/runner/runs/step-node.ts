@@ -1,49 +1,26 @@
 import { explain, InputError } from '../../base/errors.js';
-import { checkFormat } from '../../base/formats.js';
 import { graphOf } from '../../manifest/graph.js';
 import { buildModel } from '../model/build-model.js';
 import { previewModel } from '../model/preview.js';
+import { openProgress, type ProgressItem, stepStatusOf } from '../model/progress-item.js';
 import { giveUp } from '../model/settle.js';
 import type { Ports } from '../ports/ports.js';
-import { openProgress, stepStatusOf } from '../model/progress-item.js';
 import { keys } from '../records/keys.js';
-import { runHooks } from './run-hooks.js';
-import type { StepStatus } from '../records/records.js';
+import type { ModelProgress, Run, StepStatus } from '../records/records.js';
 import { repairModel } from '../verify/repair-model.js';
 import { verifyModel } from '../verify/verify-model.js';
+import { cancelQueries } from './abandon.js';
+import { runHooks } from './run-hooks.js';
 
-export interface StepRequest {
-  readonly format: number;
-  readonly runId: string;
-  readonly model: string;
-}
-
-export interface StepResult {
-  readonly model: string;
-  readonly status: StepStatus;
-}
+/** With the waits between them, these last about five minutes. */
+const REFUSALS_MAX = 12;
 
 /** Takes one bounded step on one node of a run. Repeating it, even at the same time, does no harm. */
-export async function workOnNode(ports: Ports, request: StepRequest): Promise<StepResult> {
-  const { model } = request;
-  try {
-    return { model, status: await stepOn(ports, request) };
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    // Its payload or its run is of a newer format. The conductor meets the same, and ends the execution.
-    ports.log({ event: 'notice', level: 'error', text: explain(error) });
-    return { model, status: 'failed' };
-  }
-}
-
-async function stepOn(
+export async function stepNode(
   ports: Ports,
-  { format, runId, model: node }: StepRequest,
-): Promise<StepStatus> {
-  checkFormat('payload', "the execution's state", format);
-  const run = (await ports.store.read(keys.run(runId)))?.value;
-  // The conductor decides what becomes of a run that is lost, ended or superseded.
-  if (run?.status !== 'running' || run.manifestVersion !== ports.manifest.version) return 'working';
+  run: Run,
+  node: string,
+): Promise<{ status: StepStatus; progress: ModelProgress }> {
   const file = await openProgress(ports, run, node);
   const model = graphOf(ports.manifest).models.get(node);
   const step = (): Promise<StepStatus> => {
@@ -56,8 +33,29 @@ async function stepOn(
       ? previewModel(ports, run, model, file)
       : buildModel(ports, run, model, file);
   };
-  return step().catch((error: unknown) => {
+  const status = await step().catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
-    return file.finish(giveUp(file.progress, { message: explain(error) }));
+    return refuse(ports, run, file, error);
   });
+  return { status, progress: file.latest() };
+}
+
+/** Mostly a refused sign-in. That says nothing of a query that is running, so it gets time to pass. */
+async function refuse(
+  ports: Ports,
+  run: Run,
+  file: ProgressItem,
+  error: InputError,
+): Promise<StepStatus> {
+  const progress = file.latest();
+  const { flight, setbacks } = progress;
+  if (flight && setbacks < REFUSALS_MAX) {
+    ports.log({ event: 'notice', level: 'warn', text: `${progress.model}: ${explain(error)}` });
+    await file.save({ ...progress, setbacks: setbacks + 1 });
+    return 'polling';
+  }
+  if (flight) await cancelQueries(ports, run, [flight.queryId]);
+  const table = graphOf(ports.manifest).models.get(progress.model)?.relation;
+  if (table) await ports.store.revoke(keys.model(table), run.id);
+  return file.finish(giveUp(progress, { message: explain(error), queryId: flight?.queryId }));
 }

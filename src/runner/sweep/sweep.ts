@@ -3,15 +3,16 @@ import type { Pipeline } from '../../manifest/settings.js';
 import { isPastDeadline, stalenessMs } from '../../triggers/conditions.js';
 import { beginRun } from '../runs/begin-run.js';
 import { releasePipeline } from '../triggers/claims.js';
-import { cleanUp, endRun, updateRun } from '../runs/end-run.js';
+import { cleanUp } from '../runs/clean-up.js';
+import { endRun } from '../runs/end-run.js';
+import { updateRun } from '../runs/update-run.js';
+import { reapModels, RESUMES_MAX } from './reap-models.js';
 import { evaluate, receiveUpdates } from '../triggers/evaluate.js';
 import { pollPipes } from '../triggers/events/snowpipe.js';
 import { executionOf } from '../runs/executions.js';
 import type { Ports } from '../ports/ports.js';
 import { keys } from '../records/keys.js';
 
-/** How often a run whose execution died is carried on in a new one. */
-const RESUMES_MAX = 3;
 /** Longer than a first action can take, with its retries, from the run's pointer to its item. */
 const BEGIN_MS_MAX = 15 * 60_000;
 
@@ -73,7 +74,7 @@ async function reapRun(ports: Ports, runId: string): Promise<void> {
     return;
   }
   const status = await workflow.status(executionOf(run).name);
-  if (status === 'running') return;
+  if (status === 'running') return reapModels(ports, run);
   if (run.status !== 'running') return cleanUp(ports, run);
   if (status === 'stopped') {
     await endRun(ports, run, 'cancelled', 'its execution was stopped');

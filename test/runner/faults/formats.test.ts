@@ -65,11 +65,11 @@ describe('what a newer Tidemark stored is refused', () => {
     });
   });
 
-  test('a step is left to the conductor to refuse', async () => {
+  test('a step fails its model’s execution', async () => {
     const site = await world(FILES);
     const { invoke } = localSystem(await site.parts());
     const result = await invoke('worker', { format: 2, runId: 'x', model: 'notes' });
-    expect(result).toEqual({ model: 'notes', status: 'failed' });
+    expect(result).toMatchObject({ next: 'fail', cause: expect.stringMatching(REFUSAL) });
     expect(site.logged).toMatchObject([{ text: expect.stringMatching(REFUSAL) }]);
   });
 

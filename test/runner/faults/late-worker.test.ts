@@ -1,12 +1,17 @@
 import { expect, test } from 'vitest';
-import { FORMATS } from '../../../src/base/formats.js';
 import { localSystem } from '../../../src/local/system.js';
 import { cancelRun } from '../../../src/runner/runs/end-run.js';
 import { assetUpdatedEvent } from '../../../src/runner/triggers/events/index.js';
 import { keys } from '../../../src/runner/records/keys.js';
-import { workOnNode } from '../../../src/runner/runs/step-node.js';
+import { stepNode } from '../../../src/runner/runs/step-node.js';
 import { world } from '../../support/world.js';
 import { emptyTable } from './table.js';
+
+/** The test takes the models' steps itself. */
+const withoutModels = (ports) => ({
+  ...ports,
+  workflow: { ...ports.workflow, startModel: async () => undefined },
+});
 
 /** A run that has begun, and a worker of it that `meanwhile` overtakes just before it takes its lease. */
 async function overtaken(meanwhile) {
@@ -14,10 +19,10 @@ async function overtaken(meanwhile) {
     'tidemark.yml': 'name: late',
     'models/notes.sql': "{{ config(materialized='incremental') }} select 1 as n",
   });
-  const { ports, invoke } = localSystem(await site.parts());
+  const { ports, invoke } = localSystem(await site.parts(), withoutModels);
   const direction = await invoke('conductor', { execution: 'one', input: { select: '*' } });
-  const step = (own = {}) =>
-    workOnNode({ ...ports, ...own }, { format: FORMATS.payload, runId: 'one', model: 'notes' });
+  const step = async (own = {}) =>
+    stepNode({ ...ports, ...own }, (await ports.store.read(keys.run('one'))).value, 'notes');
   const acquire = async (...args) => {
     await meanwhile({ site, ports, step });
     return ports.store.acquire(...args);
@@ -25,7 +30,7 @@ async function overtaken(meanwhile) {
   const record = (...args) => ports.store.record(...args);
   await step({ store: { ...ports.store, acquire, record } });
   const { holder } = await ports.store.readLeased(keys.model(ports.manifest.models[0].relation));
-  return { site, holder, step, turn: () => invoke('conductor', { ...direction, results: [] }) };
+  return { site, holder, step, turn: () => invoke('conductor', direction) };
 }
 
 test.each([
@@ -90,7 +95,7 @@ test('a run that has lost its pointer is still reaped, and frees its pipeline', 
     'tidemark.yml': "name: late\npipelines: { all: { select: '*', when: post } }",
     'models/notes.sql': 'select 1 as n',
   });
-  const { invoke } = localSystem(await site.parts());
+  const { invoke } = localSystem(await site.parts(), withoutModels);
   await invoke('conductor', { execution: 'one', input: { pipeline: 'all' } });
   await site.server.store.remove(keys.active('one'));
   expect(await site.tick()).toMatchObject([{ id: 'one', status: 'succeeded' }]);

@@ -1,0 +1,110 @@
+import { messageOf } from '../../base/errors.js';
+import { NO_PIPELINE } from '../ports/metrics.js';
+import type { Ports } from '../ports/ports.js';
+import { keys } from '../records/keys.js';
+import type { ModelProgress, Run } from '../records/records.js';
+import { releasePipeline } from '../triggers/claims.js';
+import { runFinishedEvent } from '../triggers/events/index.js';
+import { abandon } from './abandon.js';
+import { describeCutOff, hasBroken, hasDrifted, needsAlarm } from './failure-alarm.js';
+import { listProgress, pruneHistory } from './history.js';
+import { describeFailure, runSummary } from './summary.js';
+import { countSuspects } from './suspects.js';
+
+/** Each sweep sends a refused report again, so by default for about an hour. */
+const TRIES_MAX = 12;
+const REPORTS = ['message', 'event'];
+
+/**
+ * Frees what an ended run holds, and reports it. No chore waits for another to succeed. Each is safe
+ * to repeat, and the pointer goes last, so the sweeper finishes what is refused or cut off.
+ */
+export async function cleanUp(ports: Ports, run: Run): Promise<void> {
+  const { store, metrics, log } = ports;
+  const pointer = await store.read(keys.active(run.id));
+  if (!pointer) return;
+  const done = new Set(pointer.value.done);
+  const tries = (pointer.value.tries ?? 0) + 1;
+  if (tries === 1) {
+    await abandon(ports, run, run.active, { status: 'failed', message: describeCutOff(run) });
+    log({ event: 'run-finished', run });
+  }
+  const faults = new Map<string, unknown>();
+  const chores = choresOf(ports, run, await listProgress(ports, run));
+  for (const [name, chore] of Object.entries(chores).filter(([each]) => !done.has(each))) {
+    await chore().then(
+      () => done.add(name),
+      (error: unknown) => faults.set(name, error),
+    );
+  }
+  for (const name of REPORTS.filter((each) => faults.has(each))) {
+    const fate = tries < TRIES_MAX ? 'a sweep will send it again' : 'it is given up';
+    const text = `the ${name} of run ${run.id} was refused, and ${fate}: ${messageOf(faults.get(name))}`;
+    log({ event: 'notice', level: 'error', text });
+    metrics.emit({ ReportsRefused: 1 });
+  }
+  const own = [...faults].find(([name]) => !REPORTS.includes(name));
+  if (own || (faults.size > 0 && tries < TRIES_MAX)) {
+    const noted = { ...pointer.value, done: [...done], tries };
+    await store.write(keys.active(run.id), noted, pointer.revision);
+    if (own) throw own[1];
+    return;
+  }
+  await store.remove(keys.active(run.id));
+  await pruneHistory(ports);
+}
+
+function choresOf(
+  ports: Ports,
+  run: Run,
+  progress: readonly ModelProgress[],
+): Record<string, () => Promise<void>> {
+  const { metrics, manifest } = ports;
+  const { pipeline, dryRun, kind } = run.request;
+  if (dryRun) return {};
+  const summary = runSummary(run, progress);
+  const failed = progress.filter(({ status }) => status === 'failed');
+  const drifted = failed.filter((each) => hasDrifted(run, each)).length;
+  const onlyDrifted = drifted > 0 && drifted === failed.length;
+  return {
+    async pipeline() {
+      if (pipeline !== undefined && run.claim !== 'none')
+        await releasePipeline(ports, pipeline, run.id, run.status);
+    },
+    async metrics() {
+      const suspects = await countSuspects(ports, summary);
+      metrics.emit(
+        {
+          RunsSucceeded: Number(run.status === 'succeeded'),
+          RunsFailed: Number(run.status === 'failed' && !onlyDrifted),
+          ModelsFailed: progress.filter((each) => needsAlarm(run, each)).length,
+          ...(kind === 'verify' && { ModelsDrifted: drifted }),
+          RunDuration: summary.durationMs,
+          RowsWritten: progress.reduce((sum, { rows }) => sum + rows, 0),
+        },
+        pipeline ?? NO_PIPELINE,
+      );
+      metrics.emit({ ModelsSuspect: suspects });
+    },
+    async message() {
+      // A pipeline makes up for a superseded run by itself. A person has to be told.
+      const isLeftUndone = run.status === 'superseded' && run.claim !== 'held';
+      if (run.status !== 'failed' && !isLeftUndone && !failed.some((each) => hasBroken(run, each)))
+        return;
+      await ports.notifier.send({
+        subject: `${manifest.name} ${manifest.environment.name}: ${pipeline ?? kind} ${onlyDrifted ? 'found drift' : run.status}`,
+        text: describeFailure(summary, manifest.environment.name),
+      });
+    },
+    event: () =>
+      ports.bus.publish([
+        runFinishedEvent({
+          run: run.id,
+          pipeline: pipeline ?? null,
+          kind,
+          status: run.status,
+          failed: failed.slice(0, 100).map(({ model }) => model),
+        }),
+      ]),
+  };
+}

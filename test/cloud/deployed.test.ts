@@ -14,6 +14,8 @@ import {
   cloud,
   holders,
   loadCall,
+  modelOf,
+  models,
   openPort,
   prod,
   STACK,
@@ -33,6 +35,9 @@ test('three events lead to one run and the right rows', async () => {
   const [run = '', ...more] = await startedBy(() => announce('load-1', ASSETS.slice(2)));
   expect(await prod.closed(run)).toMatchObject({ status: 'SUCCEEDED' });
   expect([more, await tons()]).toEqual([[], 'north,10 south,5']);
+  const child = await models.closed(await modelOf(run, 'port_calls'));
+  expect(child.input).toContain(`:execution:${STACK}:${run}`);
+  expect(JSON.parse(child.output ?? '')).toMatchObject({ rows: 2, queryIds: [expect.any(String)] });
   const tags = cloud.snowflake.statements
     .filter(({ setUp }) => !setUp)
     .map(({ tag }) => JSON.parse(tag));
@@ -61,7 +66,9 @@ test('a console backfill waits for a triggered run, whose merge outlasts its wor
       expect.objectContaining({ event: 'model-waits', runId: 'backfill', holder: run }),
     ),
   );
-  await eventually(async () => expect(await prod.statesOf(run)).toContain('Pause'));
+  await eventually(async () =>
+    expect(await models.statesOf(await modelOf(run, 'port_calls'))).toContain('Pause'),
+  );
   expect(await holders()).toEqual([run]);
   expect(cloud.snowflake.statements.filter(({ tag }) => tag.includes('"run":"backfill"'))).toEqual(
     [],
@@ -93,6 +100,10 @@ test("a failed merge reaches the alarm's topic and frees the lock", async () => 
   });
   expect([await tons(), await holders()]).toEqual(['north,18 south,5', []]);
 
+  expect(await models.closed(await modelOf(run, 'port_calls'))).toMatchObject({
+    error: 'Tidemark.ModelFailed',
+    cause: expect.stringMatching(/Duplicate row.*\(query /),
+  });
   const told = new RegExp(
     `port_calls.*Duplicate row.*\\(query [\\w-]+\\).*tidemark retry ${run} --env prod`,
     's',

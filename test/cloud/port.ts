@@ -13,12 +13,14 @@ export const ASSETS = [CALLS, 'ships', 'berths'];
 const cleanUps: (() => unknown)[] = [];
 export let cloud: Deployment;
 export let prod: ReturnType<typeof stackConsole>;
+export let models: typeof prod;
 export let alerts: () => Promise<string[]>;
 export let stagingAlerts: () => Promise<string[]>;
 
 export async function openPort() {
   cloud = await deploy(cleanUps);
   prod = stackConsole(cloud.aws, cloud.prod);
+  models = stackConsole(cloud.aws, { StateMachine: `${cloud.prod.StateMachine}_models` });
   alerts = await inbox(cloud.aws, cloud.prod.Topic ?? '', 'on-call');
   stagingAlerts = await inbox(cloud.aws, cloud.staging.Topic ?? '', 'on-call-staging');
   cloud.snowflake.pipes.set('PORT.RAW.BERTHS_PIPE', {
@@ -65,6 +67,9 @@ export async function startedBy(act: () => Promise<unknown>): Promise<string[]> 
   await act();
   return (await prod.executions()).filter((name) => !before.includes(name));
 }
+
+export const modelOf = async (run: string, model: string) =>
+  (await models.executions()).find((name) => name.startsWith(`${model}--${run}`)) ?? '';
 
 export const tons = async () =>
   (await cloud.snowflake.sql('select berth, tons from prod.tons_by_berth order by 1')).join(' ');

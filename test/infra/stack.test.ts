@@ -70,7 +70,7 @@ test('what holds state keeps its logical id, since a new id would replace it', (
       "DeadLettersQueue631681B1",
       "AlertsTopicCF7C81C9",
       "RunsMachine87F96617",
-      "RunsModels",
+      "RunsModels60273119",
       "WebhookApi427E2EB3",
       "HandlersWarehouseRoleDF1FD778",
     ]

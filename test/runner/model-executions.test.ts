@@ -120,7 +120,10 @@ test('a refused alert frees the pipeline, and is sent again without a second ala
     notifier: isRefused ? { send: () => Promise.reject(new Error('KMS')) } : ports.notifier,
   });
   const it = await deployed({ bad: BAD }, { wrap });
-  const sweep = () => Promise.all([it.invoke('sweeper', { chore: 'sweep' }), it.pass()]);
+  const sweep = () => {
+    it.scheduler.after(5 * MINUTE_MS, '', () => void it.invoke('sweeper', { chore: 'sweep' }));
+    return it.pass();
+  };
   await it.pass();
   await sweep();
   const { store } = it.site.server;

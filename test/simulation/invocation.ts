@@ -126,7 +126,7 @@ export function invoke(cloud: Cloud, handler: HandlerName, event: unknown): Prom
       workflow: stepped(cloud.machine, ['start', 'status', 'stop', 'wake', 'startModel', 'modelStatus']),
       bus: stepped(cloud, ['publish']),
       notifier: stepped({ send }, ['send']),
-      warehouse: { kind: 'embedded', open },
+      warehouse: { capabilities: cloud.warehouse.capabilities, open },
       metrics: { emit: ({ ModelsFailed = 0 }) => (invariants.alarms.count += ModelsFailed) },
       log: (entry) => {
         if (entry.event === 'notice') scheduler.note(`${name} says: ${entry.text}`);

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startStateServer, type StateServer } from '../../src/local/state-server.js';
 import type { Ports } from '../../src/runner/ports/ports.js';
 import type { Session } from '../../src/runner/ports/warehouse.js';
+import { WHOLE_FAULTS } from './alarms.js';
 import { FAULTS } from './faults.js';
 import { describeFailure, type Scenario, simulate } from './simulate.js';
 
@@ -14,6 +15,12 @@ const seeds = process.env.SEED ? [Number(process.env.SEED)] : [1, 2, 3];
 test.each(seeds)('every invariant holds under faults and after them (SEED=%i)', async (seed) => {
   const result = await simulate(server, { seed });
   expect(result.violations, describeFailure(seed, result)).toEqual([]);
+});
+
+test('through throttles, refusals, long queries and deploys, each failure alarms exactly once', async () => {
+  const result = await simulate(server, { seed: 1, models: [], faults: WHOLE_FAULTS, severity: 4 });
+  expect(result.violations).toEqual([]);
+  expect(result.struck).toEqual(expect.arrayContaining(['query-rejected', 'alert-refused']));
 });
 
 test('a seed replays step for step', async () => {

@@ -146,6 +146,8 @@ export interface RunPointer {
   /** Once a clean-up has met a fault: the chores that need no repeating, and how often it was tried. */
   readonly done?: readonly string[] | undefined;
   readonly tries?: number | undefined;
+  /** Only a refused report is left, and it is not sent again before this time. */
+  readonly resendAtMs?: number | undefined;
 }
 
 export const newProgress = (model: string, startedAtMs: number): ModelProgress => ({

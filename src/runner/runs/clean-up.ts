@@ -1,8 +1,9 @@
 import { messageOf } from '../../base/errors.js';
 import { NO_PIPELINE } from '../ports/metrics.js';
 import type { Ports } from '../ports/ports.js';
+import type { Stored } from '../ports/store.js';
 import { keys } from '../records/keys.js';
-import type { ModelProgress, Run } from '../records/records.js';
+import type { ModelProgress, Run, RunPointer } from '../records/records.js';
 import { releasePipeline } from '../triggers/claims.js';
 import { runFinishedEvent } from '../triggers/events/index.js';
 import { abandon } from './abandon.js';
@@ -13,6 +14,7 @@ import { countSuspects } from './suspects.js';
 
 /** Each sweep sends a refused report again, so by default for about an hour. */
 const TRIES_MAX = 12;
+const RESEND_AFTER_MS = 50_000;
 const REPORTS = ['message', 'event'];
 
 /**
@@ -20,8 +22,8 @@ const REPORTS = ['message', 'event'];
  * to repeat, and the pointer goes last, so the sweeper finishes what is refused or cut off.
  */
 export async function cleanUp(ports: Ports, run: Run): Promise<void> {
-  const { store, metrics, log } = ports;
-  const pointer = await store.read(keys.active(run.id));
+  const { store, metrics, log, clock } = ports;
+  const pointer = await takePointer(ports, run);
   if (!pointer) return;
   const done = new Set(pointer.value.done);
   const tries = (pointer.value.tries ?? 0) + 1;
@@ -45,13 +47,28 @@ export async function cleanUp(ports: Ports, run: Run): Promise<void> {
   }
   const own = [...faults].find(([name]) => !REPORTS.includes(name));
   if (own || (faults.size > 0 && tries < TRIES_MAX)) {
-    const noted = { ...pointer.value, done: [...done], tries };
+    const resendAtMs = own ? undefined : clock.nowMs() + RESEND_AFTER_MS;
+    const noted = { ...pointer.value, done: [...done], tries, resendAtMs };
     await store.write(keys.active(run.id), noted, pointer.revision);
     if (own) throw own[1];
     return;
   }
   await store.remove(keys.active(run.id));
   await pruneHistory(ports);
+}
+
+/** Of several sweepers that find a refused report at once, one sends it again. */
+async function takePointer(
+  { store, clock }: Ports,
+  run: Run,
+): Promise<Stored<RunPointer> | undefined> {
+  const key = keys.active(run.id);
+  const pointer = await store.read(key);
+  if (pointer?.value.resendAtMs === undefined) return pointer;
+  if (clock.nowMs() < pointer.value.resendAtMs) return undefined;
+  const value = { ...pointer.value, resendAtMs: clock.nowMs() + RESEND_AFTER_MS };
+  const revision = await store.write(key, value, pointer.revision);
+  return revision === undefined ? undefined : { value, revision };
 }
 
 function choresOf(

@@ -54,10 +54,11 @@ export async function drive(
       if (flight) {
         const { pollMs } = ports.pace;
         // A young query may end at any moment. An old one is left to the machine, whose waiting is free.
-        const isYoung = ports.clock.nowMs() - (progress.flightSinceMs ?? 0) < ports.pace.workMs;
+        const ageMs = ports.clock.nowMs() - (progress.flightSinceMs ?? 0);
+        const youthMs = Math.min(leftMs(), ports.pace.workMs - ageMs);
         let outcome = await session.outcome(
           flight.queryId,
-          hasSubmitted ? Math.min(pollMs, leftMs()) : Math.max(pollMs, isYoung ? leftMs() : 0),
+          hasSubmitted ? Math.min(pollMs, leftMs()) : Math.max(pollMs, youthMs),
         );
         // A query that takes a while is stored before the longer wait, so that a stop can cancel it at once.
         if (!outcome && hasSubmitted && leftMs() > 0 && (await save(progress)))

@@ -116,5 +116,5 @@ function secondsToWait(
   if (setbacks > 0 || !progress.flight) return 2 ** setbacks;
   // The next worker waits for a young query itself.
   const ageMs = clock.nowMs() - (progress.flightSinceMs ?? 0);
-  return ageMs < pace.workMs ? 0 : Math.max(1, (ageMs * WAIT_SHARE) / 1000);
+  return ageMs < 0.75 * pace.workMs ? 0 : Math.max(1, (ageMs * WAIT_SHARE) / 1000);
 }

@@ -48,7 +48,11 @@ export const run = schemaOf<Run>()(() =>
     finishedAtMs: maybeNumber,
     order: text,
     board: text,
-    active: z.array(z.object({ node: text, table: z.optional(relation) })),
+    active: z.array(z.object({ node: text, table: z.optional(relation), leg: maybeNumber, resumeCount: maybeNumber, isOutdated: maybeFlag })),
+    stamps: maybeText,
+    isOutdated: maybeFlag,
+    alarmed: z.optional(texts),
+    token: maybeText,
     roots: texts,
     warnings: texts,
     leg: number,
@@ -60,5 +64,5 @@ export const run = schemaOf<Run>()(() =>
 );
 
 export const runPointer = schemaOf<RunPointer>()(() =>
-  z.object({ runId: text, order: text, startedAtMs: number }),
+  z.object({ runId: text, order: text, startedAtMs: number, done: z.optional(texts), tries: maybeNumber, resendAtMs: maybeNumber }),
 );

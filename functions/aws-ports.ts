@@ -10,6 +10,7 @@ import { once } from '../src/base/once.js';
 import { DEPLOYED_PACE, VARIABLES } from '../src/runner/ports/deployment.js';
 import type { LogEntry, Ports } from '../src/runner/ports/ports.js';
 import { newId, systemClock } from '../src/runner/ports/clock.js';
+import { remainingMs } from './middleware.js';
 import type { WebhookPorts } from './webhook.js';
 
 function variable(name: string): string {
@@ -48,7 +49,7 @@ const notifier = once(async () => {
 
 const warehouse = once(async () => {
   const { snowflakeWarehouse } = await import('../src/adapters/snowflake/index.js');
-  return snowflakeWarehouse({ settings: manifest(), credentials: { home: 'lambda', readSecret } });
+  return snowflakeWarehouse({ settings: manifest(), credentials: { home: 'lambda', readSecret }, remainingMs });
 });
 
 /** Without a run's board and input, or a model's SQL in flight, which are long and in the table. */

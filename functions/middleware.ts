@@ -9,6 +9,11 @@ export interface Invocation {
 
 export type Handler<Event, Result> = (event: Event, context: Invocation) => Promise<Result>;
 
+let current: Invocation = {};
+
+/** Of the invocation under way. Lambda gives a process one at a time. */
+export const remainingMs = (): number => current.getRemainingTimeInMillis?.() ?? Infinity;
+
 /**
  * Wraps a use case for Lambda. An error is logged and still thrown, so that whatever invoked the
  * handler tries again. So is a timeout, shortly before Lambda's own, which would log nothing.
@@ -22,6 +27,9 @@ export function lambdaHandler<Event, Result>(
     .onError(({ error }) => {
       log({ event: 'notice', level: 'error', text: `the ${name} failed: ${explain(error)}` });
     })
-    .handler((event) => use(event));
+    .handler((event, context: Invocation) => {
+      current = context;
+      return use(event);
+    });
   return handler as unknown as Handler<Event, Result>;
 }

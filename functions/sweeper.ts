@@ -1,5 +1,6 @@
 import type { Ports } from '../src/runner/ports/ports.js';
 import { MODEL_ERRORS } from '../src/runner/runs/model-output.js';
+import { probe } from '../src/runner/sweep/probe.js';
 import { handleSweeperRequest, type SweeperRequest } from '../src/runner/sweep/sweeper-request.js';
 import { lambdaHandler } from './middleware.js';
 
@@ -13,7 +14,8 @@ const isReported = ({ detail }: Event): boolean =>
 
 /** Step Functions' word that an execution closed only hastens what the next sweep would do. */
 export const createHandler = (ports: Ports) =>
-  lambdaHandler(ports, 'sweeper', async (event: SweeperRequest | Event) => {
+  lambdaHandler(ports, 'sweeper', async (event: SweeperRequest | { chore: 'probe' } | Event) => {
+    if ('chore' in event && event.chore === 'probe') return probe(ports);
     if ('chore' in event) return handleSweeperRequest(ports, event);
     if (isReported(event)) return undefined;
     return handleSweeperRequest(ports, { chore: event.source === 'aws.states' ? 'reap' : 'sweep' });

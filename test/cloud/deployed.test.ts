@@ -231,9 +231,21 @@ test.each([
   ['status', 'port_calls'],
   ['why marts', 'berths'],
   ['plan', 'port_calls'],
-  ['doctor --hold 1s', 'evaluator'],
 ])('%s reads the stack', async (args, said) => {
   expect(JSON.stringify(await tidemark(args))).toContain(said);
+});
+
+test('doctor signs in as its operator, and has a function sign in and send a test alert', async () => {
+  const { checks } = await tidemark('doctor --hold 1s');
+  expect(Object.fromEntries(checks.map(({ name, detail }) => [name, detail]))).toMatchObject({
+    connection: expect.stringContaining('as OPERATOR'),
+    bus: expect.stringContaining('evaluator'),
+    'function-sign-in': expect.stringContaining('port/key as TIDEMARK'),
+    'lambda-quota': expect.stringContaining('may run'),
+  });
+  await eventually(async () =>
+    expect(await alerts()).toContainEqual(expect.stringContaining('tidemark doctor')),
+  );
 });
 
 test('emit follows the run that it starts, and exits with 1 when that fails', async () => {

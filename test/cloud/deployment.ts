@@ -79,6 +79,7 @@ export async function deploy(cleanUps: (() => unknown)[]) {
     staging,
     privateKey,
     tidemark: (...args: string[]) =>
-      run(process.execPath, [join(built.dist, 'cli.js'), '--env', 'prod', ...args], options),
+      run(process.execPath, [join(built.dist, 'cli.js'), '--env', 'prod', ...args], {
+ ...options, env: { ...aws.env, SNOWFLAKE_USER: 'OPERATOR' } }),
   };
 }

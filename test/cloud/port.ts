@@ -80,7 +80,7 @@ export async function blockMerges() {
   const { settings } = readSettings(cloud.project, 'prod');
   const warehouse = snowflakeWarehouse({
     settings,
-    credentials: { home: 'laptop', directory: cloud.project },
+    credentials: { home: 'lambda', readSecret: () => Promise.resolve(cloud.privateKey) },
   });
   const session = await warehouse.open({ tag: { kind: 'test' } });
   onTestFinished(() => session.close());

@@ -29,7 +29,9 @@ export async function alterDynamicTable(running: Running, reader: Reader): Promi
     reader.expectEnd();
     return refresh(running, facts);
   }
-  if (reader.takes('DROP CLUSTERING KEY')) delete options['CLUSTER BY'];
+  if (reader.takes('SUSPEND')) options.SCHEDULING_STATE = 'SUSPENDED';
+  else if (reader.takes('RESUME')) delete options.SCHEDULING_STATE;
+  else if (reader.takes('DROP CLUSTERING KEY')) delete options['CLUSTER BY'];
   else if (reader.sees('CLUSTER BY') || reader.takes('SET')) {
     const changes = parseOptions(reader, modifiers);
     const fixed = ['REFRESH_MODE', 'INITIALIZE'].find((name) => name in changes);
@@ -103,8 +105,9 @@ export function showDynamicTables({ account }: Running, reader: Reader): Answer 
       ...['CLUSTER BY', 'TARGET_LAG', 'SCHEDULER', 'REFRESH_MODE', 'WAREHOUSE', 'COMMENT'].map(
         (option) => options[option] ?? null,
       ),
+      options.SCHEDULING_STATE ?? 'RUNNING',
     ]);
   const names =
-    'name database_name schema_name text cluster_by target_lag scheduler refresh_mode warehouse comment';
+    'name database_name schema_name text cluster_by target_lag scheduler refresh_mode warehouse comment scheduling_state';
   return table(names.split(' '), rows);
 }

@@ -13,6 +13,7 @@ export interface Request {
   readonly body: {
     data?: SignInRequest;
     sqlText?: string;
+    requestId?: string;
     asyncExec?: boolean;
     describeOnly?: boolean;
     parameters?: Record<string, string>;
@@ -49,12 +50,16 @@ export async function answer(account: Account, request: Request): Promise<Reply>
     /^\/(monitoring\/queries|queries)\/([0-9a-f-]{36})/.exec(url.pathname) ?? [];
   const query = account.queries.get(queryId);
   if (route === 'monitoring/queries') return ok({ queries: query ? [statusOf(query)] : [] });
+  if (query && url.pathname.endsWith('/abort-request')) return ok(query.cancel.abort() ?? null);
   if (route && url.pathname.endsWith('/result')) {
     return query ? resultOf(query) : no('000709', `Statement ${queryId} not found`);
   }
   switch (url.pathname) {
     case '/queries/v1/query-request':
       return execute(account, session, request);
+    case '/queries/v1/abort-request':
+      session.requests.get(request.body.requestId ?? '')?.cancel.abort();
+      return ok(null);
     case '/session':
       await endSession(account, session, 'logged out');
       return ok(null);

@@ -74,6 +74,7 @@ const COMMANDS: Record<string, Handler> = {
   'SELECT SYSTEM$CANCEL_QUERY (': cancelQuery,
   'CALL SYSTEM$WAIT (': wait,
   'USE SCHEMA': ({ session }, reader) => useSchema(session, reader.dottedName()),
+  'USE SECONDARY ROLES NONE': () => SUCCESS,
   'USE WAREHOUSE': ({ session }, reader) => {
     session.record.warehouse = reader.name();
     return SUCCESS;

@@ -1,4 +1,5 @@
 import type { Connection, ConnectionOptions } from 'snowflake-sdk';
+import { InputError } from '../../base/errors.js';
 import type { SnowflakeSettings } from '../../manifest/settings.js';
 import type { SignIn } from './credentials.js';
 import { within, type Deadlines } from './deadlines.js';
@@ -17,10 +18,26 @@ const LOG_OUT_MS = 3000;
 
 export async function connect(target: Target, signIn: SignIn, deadlines: Deadlines): Promise<Link> {
   const [driver, proof] = await Promise.all([loadDriver(), signIn.options()]);
+  try {
+    return await connectWith(driver, target, proof, deadlines);
+  } catch (error) {
+    signIn.forget();
+    // The key may have been rotated since it was read.
+    const fresh = error instanceof InputError ? await signIn.options() : proof;
+    if (fresh.privateKey === proof.privateKey) throw error;
+    return connectWith(driver, target, fresh, deadlines);
+  }
+}
+
+async function connectWith(
+  driver: Driver,
+  target: Target,
+  proof: ConnectionOptions,
+  deadlines: Deadlines,
+): Promise<Link> {
   // No `queryTag` here: it would overwrite each statement's own.
   const options: ConnectionOptions = {
     account: target.account,
-    username: target.user,
     role: target.role,
     warehouse: target.warehouse,
     database: target.database,
@@ -42,8 +59,7 @@ export async function connect(target: Target, signIn: SignIn, deadlines: Deadlin
       },
     };
   } catch (error) {
-    signIn.forget();
-    throw signInError(failureOf(error), target);
+    throw signInError(failureOf(error), { ...target, user: proof.username ?? target.user });
   }
 }
 

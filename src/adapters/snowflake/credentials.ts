@@ -10,7 +10,7 @@ import type { SnowflakeSettings } from '../../manifest/settings.js';
 export type Credentials =
   /** The key pair in the environment's `secret`, or else workload identity. */
   | { readonly home: 'lambda'; readonly readSecret: (id: string) => Promise<string> }
-  /** The environment's key file, relative to the project's `directory`, or else the browser. */
+  /** A key file, relative to the project's `directory`, or else the browser. */
   | { readonly home: 'laptop'; readonly directory: string };
 
 export interface SignIn {
@@ -21,37 +21,56 @@ export interface SignIn {
 
 const PASSPHRASE_VARIABLE = 'SNOWFLAKE_PRIVATE_KEY_PASSPHRASE';
 
-export function signInFor(settings: SnowflakeSettings, credentials: Credentials): SignIn {
+/** The user of a deployed environment is its functions' alone. */
+export function signInFor(
+  settings: SnowflakeSettings,
+  credentials: Credentials,
+  isDeployed: boolean,
+): SignIn {
   let known: ConnectionOptions | undefined;
+  const read = async (): Promise<ConnectionOptions> => {
+    if (credentials.home === 'lambda') return asFunction(settings, credentials.readSecret);
+    const { user, privateKeyPath } = isDeployed ? findPerson(settings) : settings;
+    return { username: user, ...(await asPerson(privateKeyPath, credentials.directory)) };
+  };
   return {
-    options: async () => (known ??= await signInOptions(settings, credentials)),
+    options: async () => (known ??= { username: settings.user, ...(await read()) }),
     forget() {
       known = undefined;
     },
   };
 }
 
-async function signInOptions(
-  { secret, privateKeyPath }: SnowflakeSettings,
-  credentials: Credentials,
-): Promise<ConnectionOptions> {
-  if (credentials.home === 'lambda') {
-    return secret === undefined
-      ? { authenticator: 'WORKLOAD_IDENTITY', workloadIdentityProvider: 'AWS' }
-      : keyFromSecret(secret, await credentials.readSecret(secret));
-  }
-  return privateKeyPath === undefined
+function findPerson(settings: SnowflakeSettings): Pick<SnowflakeSettings, 'user' | 'privateKeyPath'> {
+  const { SNOWFLAKE_USER = '', SNOWFLAKE_PRIVATE_KEY_PATH = '' } = process.env;
+  const user = SNOWFLAKE_USER.trim();
+  if (user !== '' && user.toUpperCase() !== settings.user.toUpperCase())
+    return { user, privateKeyPath: SNOWFLAKE_PRIVATE_KEY_PATH || settings.privateKeyPath };
+  throw new InputError(`only the deployed functions sign in to Snowflake as ${settings.user}`, {
+    hint: `set SNOWFLAKE_USER to your own user, which needs the role ${settings.role ?? 'of that one'}; and SNOWFLAKE_PRIVATE_KEY_PATH, unless you sign in through the browser`,
+  });
+}
+
+const asFunction = async (
+  { secret }: SnowflakeSettings,
+  readSecret: (id: string) => Promise<string>,
+): Promise<ConnectionOptions> =>
+  secret === undefined
+    ? { authenticator: 'WORKLOAD_IDENTITY', workloadIdentityProvider: 'AWS' }
+    : keyFromSecret(secret, await readSecret(secret));
+
+const asPerson = async (keyPath: string | undefined, directory: string): Promise<ConnectionOptions> =>
+  keyPath === undefined
     ? // Every model opens a session, and without the stored token each would open a browser tab.
       { authenticator: 'EXTERNALBROWSER', clientStoreTemporaryCredential: true }
-    : keyFromFile(resolve(credentials.directory, privateKeyPath.replace(/^~(?=[/\\])/, homedir())));
-}
+    : keyFromFile(resolve(directory, keyPath.replace(/^~(?=[/\\])/, homedir())));
 
 async function keyFromFile(path: string): Promise<ConnectionOptions> {
   const key = await readFile(path, 'utf8').catch(() => {
     // A key pasted in place of its path must not be printed.
     const named = path.includes('PRIVATE KEY') ? '' : ` ${path}`;
     throw new InputError(`cannot read the key file${named}`, {
-      hint: 'set private_key_path to the path of a PEM file, absolute or relative to the project',
+      hint: 'set private_key_path, or SNOWFLAKE_PRIVATE_KEY_PATH, to the path of a PEM file, absolute or relative to the project',
     });
   });
   return keyPair(key, process.env[PASSPHRASE_VARIABLE], {

@@ -10,11 +10,11 @@ export interface Deadlines {
   readonly requestMs: number;
   /** A statement that the caller waits for. */
   readonly queryMs: number;
+  /** A query that its function could give less time than this is tried again by the next. */
+  readonly fairMs: number;
   /** How long Snowflake may deny knowing a query before its outcome counts as unknown. */
   readonly noDataMs: number;
 }
-
-const LAMBDA_QUERY_MS = 10 * 60_000;
 
 export function defaultDeadlines(snowflake: SnowflakeSettings, { home }: Credentials): Deadlines {
   // A little past Snowflake's own timeout, whose error says more than ours.
@@ -23,7 +23,8 @@ export function defaultDeadlines(snowflake: SnowflakeSettings, { home }: Credent
     // On a laptop a person may have to find the browser window.
     signInMs: home === 'laptop' ? 150_000 : 30_000,
     requestMs: 30_000,
-    queryMs: home === 'laptop' ? queryMs : Math.min(queryMs, LAMBDA_QUERY_MS),
+    queryMs,
+    fairMs: 120_000,
     // A query that has just started can go unreported. The driver's own patience is about as long.
     noDataMs: 100_000,
   };
@@ -31,12 +32,14 @@ export function defaultDeadlines(snowflake: SnowflakeSettings, { home }: Credent
 
 const TIMER_MAX_MS = 2 ** 31 - 1;
 
+export class DeadlineError extends TransientError {}
+
 export async function within<T>(limitMs: number, what: string, work: Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const expiry = new Promise<never>((_resolve, reject) => {
     const expire = () => {
       reject(
-        new TransientError(`Snowflake did not answer ${what} in ${describeDuration(limitMs)}`),
+        new DeadlineError(`Snowflake did not answer ${what} in ${describeDuration(limitMs)}`),
       );
     };
     timer = setTimeout(expire, Math.min(limitMs, TIMER_MAX_MS));

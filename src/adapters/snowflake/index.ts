@@ -16,19 +16,21 @@ export interface SnowflakeOptions {
   readonly settings: Settings;
   readonly credentials: Credentials;
   readonly deadlines?: Partial<Deadlines> | undefined;
+  /** How long this process has left to live. */
+  readonly remainingMs?: (() => number) | undefined;
 }
 
 /** Loads no driver, reads no secret and opens no connection until the first `open`. */
 export function snowflakeWarehouse(options: SnowflakeOptions): Warehouse {
   const { settings, credentials } = options;
-  const { name, snowflake, database, schema } = settings.environment;
+  const { name, snowflake, aws, database, schema } = settings.environment;
   if (!snowflake) {
     throw new InputError(`environment "${name}" names no Snowflake account`, {
       hint: `add "snowflake:" under environments.${name} in tidemark.yml`,
     });
   }
   const deadlines = { ...defaultDeadlines(snowflake, credentials), ...options.deadlines };
-  const signIn = signInFor(snowflake, credentials);
+  const signIn = signInFor(snowflake, credentials, aws !== undefined);
   return {
     capabilities: SNOWFLAKE_CAPABILITIES,
     async open({ tag, warehouse = snowflake.warehouse }) {
@@ -38,6 +40,7 @@ export function snowflakeWarehouse(options: SnowflakeOptions): Warehouse {
         tagOf: (batch) => queryTag(settings, tag, batch),
         statementTimeoutMs: snowflake.statementTimeoutMs,
         deadlines,
+        remainingMs: options.remainingMs ?? (() => Infinity),
       });
     },
   };

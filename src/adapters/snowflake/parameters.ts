@@ -22,6 +22,7 @@ export function sessionParameters(statementTimeoutMs: number): Parameters {
     STATEMENT_QUEUED_TIMEOUT_IN_SECONDS: Math.min(seconds, QUEUED_TIMEOUT_SECONDS),
     LOCK_TIMEOUT: Math.min(seconds, LOCK_TIMEOUT_SECONDS),
     JSON_INDENT: 0,
+    ROWS_PER_RESULTSET: 0,
   };
 }
 

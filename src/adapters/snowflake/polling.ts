@@ -74,7 +74,9 @@ async function endOf(
       if (failure.lost) throw errorFor(failure);
       // A script that succeeded has not failed because its result has expired.
       if (status === 'SUCCESS' || failure.code === CANCELLED) return { status: 'unknown' };
-      return { status: 'failed', message: failure.message, transient: isTransient(failure) };
+      // An incident is Snowflake's own fault, and says nothing about the script.
+      const transient = isTransient(failure) || status === 'FAILED_WITH_INCIDENT';
+      return { status: 'failed', message: failure.message, transient };
     },
   );
 }

@@ -2,23 +2,28 @@ import type { RowStatement, StatementOption } from 'snowflake-sdk';
 import { QueryError, TransientError } from '../../base/errors.js';
 import { splitStatements } from '../../sql-text/lexer.js';
 import { quoteText } from '../../sql-text/quoting.js';
+import { describeDuration } from '../../time/time-text.js';
 import type { Session } from '../../runner/ports/warehouse.js';
 import { blockStatement, type HomeSchema } from './block.js';
 import { describedColumns, describeStatement } from './catalog.js';
 import type { Link } from './connection.js';
-import { within, type Deadlines } from './deadlines.js';
+import { DeadlineError, within, type Deadlines } from './deadlines.js';
 import { errorFor, failureOf } from './failures.js';
 import { inspect } from './inspect.js';
 import { alterSession, sessionParameters } from './parameters.js';
 import { awaitOutcome } from './polling.js';
-import { completion, resultOf } from './statement.js';
+import { cancelStatement, completion, resultOf } from './statement.js';
 
 interface SessionPlan {
   readonly home: HomeSchema;
   readonly tagOf: (batch?: string) => string;
   readonly statementTimeoutMs: number;
   readonly deadlines: Deadlines;
+  readonly remainingMs: () => number;
 }
+
+/** For cancelling a query, and recording why it failed. */
+const RESERVE_MS = 40_000;
 
 /** What the driver takes for a transfer of this machine's files. */
 const FILE_TRANSFER = /^\s*(PUT|GET)/i;
@@ -46,9 +51,25 @@ export async function startSession(link: Link, plan: SessionPlan): Promise<Sessi
       throw errorFor(failureOf(error));
     }
   }
-  function query(sqlText: string) {
+
+  /** A query that would outlive its function is stopped, or every retry would send it again. */
+  async function query(sqlText: string) {
     checkIdle();
-    return send({ sqlText }, deadlines.queryMs, resultOf);
+    const limitMs = Math.min(deadlines.queryMs, Math.max(0, plan.remainingMs() - RESERVE_MS));
+    let statement: RowStatement | undefined;
+    const sent = completion((options) => (statement = connection.execute({ sqlText, ...options })));
+    try {
+      return await within(limitMs, 'a statement', sent.then(resultOf));
+    } catch (error) {
+      if (!(error instanceof DeadlineError) || limitMs === deadlines.queryMs)
+        throw errorFor(failureOf(error));
+      await within(deadlines.requestMs, 'a cancel', cancelStatement(statement));
+      if (limitMs < deadlines.fairMs) throw error;
+      throw new QueryError(
+        `a query that plans the model was cancelled after ${describeDuration(limitMs)}, which is all that a function can wait. ` +
+          `Make it faster, or give it a warehouse that is not queueing: ${sqlText.slice(0, 300)}`,
+      );
+    }
   }
 
   try {

@@ -20,6 +20,15 @@ export const completion = (
     });
   });
 
+/** A statement that has ended meanwhile is no error. */
+export const cancelStatement = (statement: RowStatement | undefined): Promise<void> =>
+  new Promise((resolve) => {
+    if (!statement) resolve();
+    statement?.cancel(() => {
+      resolve();
+    });
+  });
+
 /**
  * Only `fetchRows` gives the values as sent: every other way cuts timestamps to milliseconds. The
  * driver's types misdescribe it, and say that version 4 will drop it.

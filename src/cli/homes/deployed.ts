@@ -66,7 +66,7 @@ export async function openDeployedHome({
       .filter((id) => id !== undefined);
   }
 
-  async function perform(pipelines: readonly Pipeline[], action: () => Promise<void>) {
+  async function perform(pipelines: readonly Pipeline[], action: () => Promise<unknown>) {
     const before = await runsOf(pipelines);
     await action();
     return Promise.all((await runsOf(pipelines)).filter((id) => !before.includes(id)).map(follow));

@@ -12,7 +12,7 @@ import {
 import type { Ports } from '../ports/ports.js';
 import { keys } from '../records/keys.js';
 import { update } from '../ports/store.js';
-import { recordUpdate } from './updates.js';
+import { recordUpdates } from './updates.js';
 
 export const newPipelineState = ({
   clock,
@@ -49,12 +49,12 @@ export const withClaim = (state: PipelineState, claim: Claim, nowMs: number): Pi
 
 /** Records each load, then looks at the pipelines that wait on it: also for a resend, whose first try may have died. */
 export async function receiveUpdates(ports: Ports, updates: readonly AssetUpdate[]): Promise<void> {
-  for (const received of updates) {
+  for (const asset of new Set(updates.map((each) => each.asset))) {
     const waiting = ports.manifest.pipelines.filter(({ when }) =>
-      assetsIn(when).includes(received.asset),
+      assetsIn(when).includes(asset),
     );
     if (waiting.length === 0) continue;
-    await recordUpdate(ports, received);
+    await recordUpdates(ports, asset, updates.filter((each) => each.asset === asset));
     await Promise.all(waiting.map((pipeline) => evaluate(ports, pipeline, 'update')));
   }
 }

@@ -11,6 +11,7 @@ import {
   qualified,
   quoteName,
   quoteText,
+  type Relation,
 } from '../../sql-text/quoting.js';
 import { makeRoomSql } from './tables.js';
 import { run } from '../../sql-text/script.js';
@@ -34,9 +35,8 @@ export function dynamicTableSql(
 ): { ddl: string[]; refresh: Step[]; definition: DynamicDefinition; warning?: string } {
   const wanted = definitionOf(model, build, facts);
   const alter = `alter dynamic table ${qualified(model.relation)}`;
-  const refresh = ({ targetLag }: DynamicDefinition) => [
-    targetLag === '' ? run(`${alter} refresh`) : lastRefreshStep(model),
-  ];
+  const refresh = ({ targetLag }: DynamicDefinition) =>
+    targetLag === '' ? [run(`${alter} refresh`)] : lastRefreshSteps(model);
   const create = () => ({
     ddl: [
       ...makeRoomSql(model.relation, facts.existing, 'dynamic_table'),
@@ -77,15 +77,27 @@ export function dynamicTableSql(
 
 export const FAILED_REFRESH = 'failed-refresh';
 
-/** Snowflake refreshes this one itself, and says how that went only in its history. */
-function lastRefreshStep({ relation }: Model): Step {
-  const history = `${quoteName(relation.database)}.information_schema.dynamic_table_refresh_history(name => ${quoteText(qualified(relation))})`;
-  const last = `select state, state_message from table(${history}) where state in ('SUCCEEDED', 'FAILED', 'UPSTREAM_FAILED') order by data_timestamp desc limit 1`;
-  return {
-    kind: 'check',
-    label: FAILED_REFRESH,
-    sql: `select coalesce(state_message, state) from (${last}) as latest where state <> 'SUCCEEDED'`,
-  };
+export const refreshHistorySql = (relation: Relation): string =>
+  `table(${quoteName(relation.database)}.information_schema.dynamic_table_refresh_history(name => ${quoteText(qualified(relation))}))`;
+
+/** Snowflake refreshes this one itself. Its history covers a day, and a suspended table adds nothing to it. */
+function lastRefreshSteps({ relation }: Model): Step[] {
+  const { database, schema, name } = relation;
+  const last = `select state, state_message from ${refreshHistorySql(relation)} where state in ('SUCCEEDED', 'FAILED', 'UPSTREAM_FAILED') order by data_timestamp desc limit 1`;
+  const suspended = `it is suspended: mend the cause, and run alter dynamic table ${qualified(relation)} resume`;
+  return [
+    {
+      kind: 'check',
+      label: FAILED_REFRESH,
+      sql: `select coalesce(state_message, state) from (${last}) as latest where state <> 'SUCCEEDED'`,
+    },
+    run(`show dynamic tables in schema ${quoteName(database)}.${quoteName(schema)}`),
+    {
+      kind: 'check',
+      label: FAILED_REFRESH,
+      sql: `select ${quoteText(suspended)} from table(result_scan(last_query_id())) where "name" = ${quoteText(name)} and "scheduling_state" = 'SUSPENDED'`,
+    },
+  ];
 }
 
 function definitionOf(

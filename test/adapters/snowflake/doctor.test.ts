@@ -32,7 +32,7 @@ beforeEach(() => standIn.sql(LANDINGS));
 
 test('a sound account passes, with its warnings, and is left with no scratch table', async () => {
   const { code, checks, unwell } = await doctor();
-  expect([code, unwell]).toEqual([0, ['read-consistency warning']]);
+  expect([code, unwell]).toEqual([0, ['read-consistency warning', 'time-settings warning']]);
   expect(checks.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(ASSUMPTIONS)));
   expect([...standIn.tables.keys()].filter((name) => name.includes('DOCTOR'))).toEqual([]);
 });
@@ -46,6 +46,7 @@ test('one run names everything that is missing, each with its fix', async () => 
   const before = { ...standIn.defaults };
   Object.assign(standIn.defaults, {
     READ_CONSISTENCY_MODE: 'GLOBAL',
+    TIMEZONE: 'Etc/UTC',
     QUOTED_IDENTIFIERS_IGNORE_CASE: 'true',
   });
   onTestFinished(() => void Object.assign(standIn.defaults, before));
@@ -92,7 +93,8 @@ test.each([
   ['lock-timeout', reports('ABORTED'), 'warning'],
   ['text-lengths', refusal(/^DESCRIBE/), 'warning'],
   ['change-token', [refusal(/last_change/), refusal(/last_change/)], 'warning'],
-  ['facts-in-transaction', refusal(/^UPDATE/), 'failed'],
+  ['facts-in-transaction', refusal(/^UPDATE.*IFF\(.*last_change/), 'failed'],
+  ['rival-creates', refusal(/RIVAL/), 'warning'],
 ])('%s does not pass on an account that behaves otherwise', async (name, fault, status) => {
   await standIn.sql('create or replace table trial as select 0 as version');
   standIn.faults.push(...[fault].flat());

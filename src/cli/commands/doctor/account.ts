@@ -54,6 +54,24 @@ export async function readConsistency(session: Session): Promise<Finding> {
   );
 }
 
+/** Tidemark's sessions are on UTC. dbt's are on the account's zone, and so were the tables that it built. */
+export async function timeSettings(session: Session): Promise<Finding> {
+  const { rows } = await session.query('SHOW PARAMETERS IN ACCOUNT');
+  const valueOf = (name: string) => rows.find(([key]) => key === name)?.[1] ?? '';
+  const format = (await parameters(session, 'SHOW PARAMETERS IN SESSION')).get('TIMESTAMP_INPUT_FORMAT');
+  if (format !== 'auto') {
+    return failed(
+      "TIMESTAMP_INPUT_FORMAT is not AUTO, so a batch's bounds may be misread",
+      "set it to AUTO for Tidemark's user",
+    );
+  }
+  if (/^(Etc\/)?(UTC|GMT)$/i.test(valueOf('TIMEZONE'))) return ok('the account is on UTC');
+  return warning(
+    `the account's time zone is ${valueOf('TIMEZONE')}, so current_date and a TIMESTAMP_LTZ's day differ from those of other tools`,
+    'use convert_timezone in the models that need local days',
+  );
+}
+
 export const usageHistory = (session: Session): Promise<Finding> =>
   session.query('SELECT 1 FROM snowflake.account_usage.query_attribution_history LIMIT 0').then(
     () => ok('the role can read the history that `tidemark cost` needs'),

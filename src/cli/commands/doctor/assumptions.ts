@@ -1,4 +1,6 @@
 import { TAG_START } from '../../../adapters/snowflake/index.js';
+import type { Session } from '../../../runner/index.js';
+import { qualified, timestampLiteral } from '../../../sql-text/quoting.js';
 import { describeDuration } from '../../../time/time-text.js';
 import { failed, ok, warning, type Finding } from './check.js';
 import { tryChangeToken, tryFactsInTransaction, tryTableIdentity } from './table-facts.js';
@@ -140,6 +142,34 @@ export const ASSUMPTIONS: Readonly<Record<string, (trial: Trial) => Promise<Find
         ? ok("the lengths of a query's text columns can be read")
         : warning("the length of a query's text is unknown", 'short columns are widened fully');
     }),
+
+  'offset-instants': (trial) =>
+    inSession(trial, async (session) => {
+      const stamp = "'2026-01-01 02:00:00 +02:00'::TIMESTAMP_TZ";
+      const bound = timestampLiteral(Date.UTC(2026, 0, 1));
+      const { rows } = await session.query(
+        `SELECT IFF(${stamp} = ${bound} AND COALESCE(${stamp}, ${bound}) = ${bound}, 'same', 'other')`,
+      );
+      return rows[0]?.[0] === 'same'
+        ? ok("a TIMESTAMP_TZ compares with a batch's bounds by its instant")
+        : failed(
+            'a TIMESTAMP_TZ compares by its wall clock, so its rows could land in the wrong batch',
+            "cast such event and load times with convert_timezone('UTC', …)",
+          );
+    }),
+
+  async 'rival-creates'(trial) {
+    const table = qualified({ ...trial.relation, name: `${trial.relation.name}_RIVAL` });
+    const create = (session: Session) =>
+      session.query(`CREATE TRANSIENT TABLE IF NOT EXISTS ${table} (n NUMBER)`);
+    const tries = await inSession(trial, (one) =>
+      inSession(trial, (other) => Promise.allSettled([create(one), create(other)])),
+    );
+    await inSession(trial, (session) => session.query(`DROP TABLE IF EXISTS ${table}`));
+    return tries.every(({ status }) => status === 'fulfilled')
+      ? ok('two sessions can create one table at once, as two first builds do')
+      : warning('of two sessions that created one table at once, one failed', 'a first run may need a retry');
+  },
 
   'change-token': tryChangeToken,
   'facts-in-transaction': tryFactsInTransaction,

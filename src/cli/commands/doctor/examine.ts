@@ -1,19 +1,22 @@
 import { receiptsOf } from '../../../statements/ledger/ledger.js';
 import type { SnowflakeSettings } from '../../../manifest/settings.js';
 import { foldName, qualified } from '../../../sql-text/quoting.js';
-import { type Ports, type Session, withSession } from '../../../runner/index.js';
-import { identity, readConsistency, sessionSettings, usageHistory } from './account.js';
+import { type Ports, type Session, type Warehouse, withSession } from '../../../runner/index.js';
+import { identity, readConsistency, sessionSettings, timeSettings, usageHistory } from './account.js';
 import { ASSUMPTIONS } from './assumptions.js';
 import { check, ok, type DoctorCheck, type Finding } from './check.js';
 import { readableSources, writableSchemas } from './grants.js';
+import { refreshHistory } from './refresh-history.js';
 import { DOCTOR } from './trial.js';
 
 export type WarehousePorts = Pick<Ports, 'manifest' | 'warehouse' | 'newId'>;
 
 /** Gives each check as it ends. What needs a part that has failed is skipped. */
-export async function* examineWarehouse(ports: WarehousePorts, holdMs: number) {
-  const { manifest, warehouse } = ports;
+export async function* examineWarehouse(given: WarehousePorts, holdMs: number) {
+  const { manifest } = given;
   const { snowflake } = manifest.environment;
+  const warehouse = snowflake ? withOneRole(given.warehouse) : given.warehouse;
+  const ports = { ...given, warehouse };
   const look = (name: string, use: (session: Session) => Promise<Finding>) =>
     check(name, () => withSession(warehouse, DOCTOR, use));
 
@@ -31,6 +34,19 @@ export async function* examineWarehouse(ports: WarehousePorts, holdMs: number) {
   if (snowflake) yield* examineSnowflake(ports, snowflake, holdMs);
 }
 
+/** A person's other roles are active by default, and would read what the functions cannot. */
+const withOneRole = (warehouse: Warehouse): Warehouse => ({
+  ...warehouse,
+  async open(options) {
+    const session = await warehouse.open(options);
+    await session.query('USE SECONDARY ROLES NONE').catch(async (error: unknown) => {
+      await session.close();
+      throw error;
+    });
+    return session;
+  },
+});
+
 async function* examineSnowflake(
   { manifest, warehouse, newId }: WarehousePorts,
   snowflake: SnowflakeSettings,
@@ -41,7 +57,10 @@ async function* examineSnowflake(
   const scratchName = () => `DOCTOR_${newId().toUpperCase()}`;
   yield check('session-settings', () => inSession((own) => sessionSettings(own, snowflake)));
   yield check('read-consistency', () => inSession(readConsistency));
+  yield check('time-settings', () => inSession(timeSettings));
   yield check('usage-history', () => inSession(usageHistory));
+  if (manifest.models.some(({ build }) => build.kind === 'dynamic_table'))
+    yield check('refresh-history', () => inSession((own) => refreshHistory(own, manifest)));
   const schemas = await check('schemas', () =>
     inSession((session) => writableSchemas(session, manifest, scratchName())),
   );

@@ -20,14 +20,15 @@ export async function writableSchemas(
   );
   scratches.push({ ...receiptsOf(foldName(environment.database)), name: scratchName });
   const { tried, refusals } = await tryEach(scratches, async (scratch) => {
-    await session.query(createSchemaSql(scratch));
+    // Without CREATE SCHEMA this fails even where the schema exists, so the next statement decides.
+    await session.query(createSchemaSql(scratch)).catch(() => undefined);
     await session.query(`CREATE TRANSIENT TABLE ${qualified(scratch)} (n NUMBER)`);
     await session.query(`DROP TABLE ${qualified(scratch)}`);
   });
   if (refusals.length === 0) return ok(`tables can be created in each of ${tried} schemas`);
   return failed(
     listed(refusals.map(({ relation, why }) => `${relation.database}.${relation.schema}: ${why}`)),
-    'grant CREATE SCHEMA on the database, and USAGE and CREATE TABLE on these schemas: see docs/snowflake.md',
+    'grant USAGE and CREATE TABLE on these schemas, or if they are missing CREATE SCHEMA on the database: see docs/snowflake.md',
   );
 }
 

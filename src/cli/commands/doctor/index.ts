@@ -3,7 +3,7 @@ import type { Manifest } from '../../../manifest/manifest.js';
 import { parseDuration } from '../../../time/time-text.js';
 import { newId } from '../../../runner/index.js';
 import type { Command, Context } from '../../context.js';
-import { check, type DoctorCheck } from './check.js';
+import type { DoctorCheck } from './check.js';
 import { examineWarehouse } from './examine.js';
 import { counted, print, showStatus } from '../../output/print.js';
 
@@ -29,7 +29,7 @@ export default (async (context, _args, { hold = '5s' }) => {
 async function* examine(context: Context, manifest: Manifest, holdMs: number) {
   yield* examineWarehouse({ manifest, warehouse: await context.warehouse(), newId }, holdMs);
   const { aws } = manifest.environment;
-  if (aws) yield check('bus', async () => (await import('./bus.js')).busRoute(manifest, aws));
+  if (aws) yield* (await import('./stack.js')).examineStack(manifest, aws);
 }
 
 function linesOf(checks: readonly DoctorCheck[]): string[] {

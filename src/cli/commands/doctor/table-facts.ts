@@ -43,6 +43,11 @@ export async function tryFactsInTransaction(trial: Trial): Promise<Finding> {
   const script = transaction(
     { kind: 'note', label: 'facts', sql: `SELECT ${facts}` },
     { kind: 'fence', sql: `UPDATE ${table} SET version = (SELECT LENGTH(${facts}))` },
+    // As a commit stores what it found: the call stands in the UPDATE itself, in a condition.
+    {
+      kind: 'run',
+      sql: `UPDATE ${table} SET version = COALESCE(IFF(${tokenSql(relation)} = '', 0, NULL), version)`,
+    },
   );
   const outcome = await inSession(trial, async (session) =>
     session.outcome(await session.submit(script, 'facts'), PATIENCE_MS),

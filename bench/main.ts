@@ -17,6 +17,7 @@ import { imports } from './works/imports.js';
 import { largeBackfill } from './works/large-backfill.js';
 import { lateRows } from './works/late-rows.js';
 import { scaling } from './works/scaling.js';
+import { schedule } from './works/schedule.js';
 import { statements } from './works/statements.js';
 
 const WORKS: Readonly<Record<string, Work>> = {
@@ -28,6 +29,7 @@ const WORKS: Readonly<Record<string, Work>> = {
   scaling,
   statements,
   cost,
+  schedule,
   imports,
   'late-rows': lateRows,
   'changed-rows': changedRows,

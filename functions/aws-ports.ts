@@ -49,7 +49,11 @@ const notifier = once(async () => {
 
 const warehouse = once(async () => {
   const { snowflakeWarehouse } = await import('../src/adapters/snowflake/index.js');
-  return snowflakeWarehouse({ settings: manifest(), credentials: { home: 'lambda', readSecret }, remainingMs });
+  return snowflakeWarehouse({
+    settings: manifest(),
+    credentials: { home: 'lambda', readSecret },
+    remainingMs,
+  });
 });
 
 /** Without a run's board and input, or a model's SQL in flight, which are long and in the table. */

@@ -14,5 +14,8 @@ const eventsIn = (event: unknown): unknown[] =>
 /** A malformed event is thrown too, which is how it reaches the dead letters and their alarm. */
 export const createHandler = (ports: Ports) =>
   lambdaHandler(ports, 'evaluator', async (event: unknown) =>
-    receiveUpdates(ports, eventsIn(event).flatMap((each) => updatesIn(ports.manifest, each))),
+    receiveUpdates(
+      ports,
+      eventsIn(event).flatMap((each) => updatesIn(ports.manifest, each)),
+    ),
   );

@@ -64,10 +64,15 @@ export class Handlers extends Construct {
     );
     allow(role, ['states:SendTaskSuccess'], [machineArn]);
     allow(role, ['states:StartExecution'], [modelMachineOf(machineArn)]);
-    allow(role, ['states:DescribeExecution'], [statesArn('execution', `${modelMachineOf(name)}:*`)]);
+    allow(
+      role,
+      ['states:DescribeExecution'],
+      [statesArn('execution', `${modelMachineOf(name)}:*`)],
+    );
     Validations.of(role).acknowledge({
       id: 'AwsSolutions-IAM5',
-      reason: "Executions are named at run time. The wildcard covers only those of these two machines.",
+      reason:
+        'Executions are named at run time. The wildcard covers only those of these two machines.',
     });
     allow(role, ['events:PutEvents'], [bus.eventBusArn]);
     allow(role, ['sns:Publish'], [topic.topicArn]);

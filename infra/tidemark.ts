@@ -82,7 +82,14 @@ export class Tidemark extends Construct {
       deadLetters,
     });
     const { machine, modelMachine } = new RunMachine(this, 'Runs', { settings, handlers, alerts });
-    new EventRules(this, 'Rules', { settings, bus, machines: [machine, modelMachine], handlers, deadLetters, alerts });
+    new EventRules(this, 'Rules', {
+      settings,
+      bus,
+      machines: [machine, modelMachine],
+      handlers,
+      deadLetters,
+      alerts,
+    });
     new Schedules(this, 'Schedules', {
       settings,
       sweeper: handlers.sweeper,

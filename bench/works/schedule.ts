@@ -43,7 +43,16 @@ export const schedule: Work = async ({ rounds, small }) => {
   return {
     title: 'Simulated time on AWS, against the ideal',
     table: [
-      ['Work', 'Minutes', 'Ideal', 'Each round', 'Transitions', 'Lambda s', 'Cost', 'Hourly, a month'],
+      [
+        'Work',
+        'Minutes',
+        'Ideal',
+        'Each round',
+        'Transitions',
+        'Lambda s',
+        'Cost',
+        'Hourly, a month',
+      ],
       ...found.map(({ name, ratios, run: { tookMs, idealMs, lambdaMs, usage } }) => {
         const dollars = priceOf(usage) + (lambdaMs / 1000) * LAMBDA_SECOND_PRICE;
         return [

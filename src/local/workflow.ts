@@ -39,7 +39,8 @@ export function localWorkflow(
   };
   // No sweep comes here, so a run whose models have all gone without a word must look for itself.
   const wakeIfAlone = () => {
-    if (modelCount === 0) for (const wake of [...sleepers.values()]) setTimeout(wake, ALONE_MS).unref();
+    if (modelCount === 0)
+      for (const wake of [...sleepers.values()]) setTimeout(wake, ALONE_MS).unref();
   };
 
   const runTask: RunTask = async (resource, payload, closed) => {

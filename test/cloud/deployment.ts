@@ -80,6 +80,8 @@ export async function deploy(cleanUps: (() => unknown)[]) {
     privateKey,
     tidemark: (...args: string[]) =>
       run(process.execPath, [join(built.dist, 'cli.js'), '--env', 'prod', ...args], {
- ...options, env: { ...aws.env, SNOWFLAKE_USER: 'OPERATOR' } }),
+        ...options,
+        env: { ...aws.env, SNOWFLAKE_USER: 'OPERATOR' },
+      }),
   };
 }

@@ -58,7 +58,8 @@ export function cloudOf(parts: CloudParts) {
 
   function onClose(execution: Execution): void {
     if (execution.status === 'succeeded') return;
-    if (!faults.strikes('status-event-lost')) inBackground('sweeper', { source: 'aws.states', detail: { error: execution.error } });
+    if (!faults.strikes('status-event-lost'))
+      inBackground('sweeper', { source: 'aws.states', detail: { error: execution.error } });
     const soonMs = () => random.pick([100, 5000, 10 * MINUTE_MS]);
     if (faults.strikes('execution-redriven'))
       scheduler.after(soonMs(), `${execution.name} is redriven`, () => machine.redrive(execution));

@@ -12,9 +12,29 @@ const HANDLERS = { conductor, evaluator, sweeper, worker };
 
 export type HandlerName = keyof typeof HANDLERS;
 
-const READS = ['read', 'readLeased', 'list', 'status', 'modelStatus', 'query', 'describe', 'inspect', 'outcome'];
+const READS = [
+  'read',
+  'readLeased',
+  'list',
+  'status',
+  'modelStatus',
+  'query',
+  'describe',
+  'inspect',
+  'outcome',
+];
 /** A repeat of `write` is known by a revision that only the adapter sees, so it is not made here. */
-const REPEATABLE = ['acquire', 'record', 'revoke', 'remove', 'start', 'startModel', 'wake', 'stop', 'publish'];
+const REPEATABLE = [
+  'acquire',
+  'record',
+  'revoke',
+  'remove',
+  'start',
+  'startModel',
+  'wake',
+  'stop',
+  'publish',
+];
 
 const subjectOf = (argument): string =>
   argument?.partition === undefined
@@ -123,7 +143,14 @@ export function invoke(cloud: Cloud, handler: HandlerName, event: unknown): Prom
           return taken;
         },
       },
-      workflow: stepped(cloud.machine, ['start', 'status', 'stop', 'wake', 'startModel', 'modelStatus']),
+      workflow: stepped(cloud.machine, [
+        'start',
+        'status',
+        'stop',
+        'wake',
+        'startModel',
+        'modelStatus',
+      ]),
       bus: stepped(cloud, ['publish']),
       notifier: stepped({ send }, ['send']),
       warehouse: { capabilities: cloud.warehouse.capabilities, open },

@@ -50,7 +50,8 @@ export async function simulate(server: StateServer, scenario: Scenario): Promise
       FAMILIES.filter((other) => other === family || random.chance(0.1)).flat()),
   ];
   // A fault that is left out lets the others reach states that it would have cut short.
-  const enabled = scenario.faults ?? random.pick([FAULTS, FAULTS, WHOLE_FAULTS]).filter(() => random.chance(0.5));
+  const enabled =
+    scenario.faults ?? random.pick([FAULTS, FAULTS, WHOLE_FAULTS]).filter(() => random.chance(0.5));
   const severity = scenario.severity ?? random.pick([0.5, 1, 2]);
   const faults = new Faults(random, enabled, severity, (text) => scheduler.note(text));
   const releases = [await manifestOf(models, 0), await manifestOf(models, 1)];

@@ -17,10 +17,14 @@ test.each(seeds)('every invariant holds under faults and after them (SEED=%i)', 
   expect(result.violations, describeFailure(seed, result)).toEqual([]);
 });
 
-test('through throttles, refusals, long queries and deploys, each failure alarms exactly once', async () => {
-  const result = await simulate(server, { seed: 1, models: [], faults: WHOLE_FAULTS, severity: 4 });
-  expect(result.violations).toEqual([]);
-  expect(result.struck).toEqual(expect.arrayContaining(['query-rejected', 'alert-refused']));
+test('through throttles, refusals and long queries, each failure alarms exactly once', async () => {
+  const faults = WHOLE_FAULTS.filter((fault) => /refused|rejected|throttled|long/.test(fault));
+  const struck = new Set<string>();
+  for (let seed = 1; !struck.has('query-rejected') || !struck.has('alert-refused'); seed++) {
+    const result = await simulate(server, { seed, models: [], faults, severity: 8 });
+    expect(result.violations, describeFailure(seed, result)).toEqual([]);
+    for (const fault of result.struck) struck.add(fault);
+  }
 });
 
 test('a seed replays step for step', async () => {

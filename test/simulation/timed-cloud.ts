@@ -56,7 +56,10 @@ export function timedCloud({ store, warehouse, scriptMs, wrap, refusal, ...parts
           return id;
         }),
       outcome(id, waitMs) {
-        const [leftMs, isCancelled] = [endsMs.get(id) - scheduler.nowMs, cloud.cancelled.includes(id)];
+        const [leftMs, isCancelled] = [
+          endsMs.get(id) - scheduler.nowMs,
+          cloud.cancelled.includes(id),
+        ];
         let waitedMs = 0;
         while (!isCancelled && waitedMs < Math.min(leftMs, waitMs))
           waitedMs = Math.min(waitMs, waitedMs + pauseBeforePollMs(waitedMs));

@@ -41,7 +41,9 @@ export function signInFor(
   };
 }
 
-function findPerson(settings: SnowflakeSettings): Pick<SnowflakeSettings, 'user' | 'privateKeyPath'> {
+function findPerson(
+  settings: SnowflakeSettings,
+): Pick<SnowflakeSettings, 'user' | 'privateKeyPath'> {
   const { SNOWFLAKE_USER = '', SNOWFLAKE_PRIVATE_KEY_PATH = '' } = process.env;
   const user = SNOWFLAKE_USER.trim();
   if (user !== '' && user.toUpperCase() !== settings.user.toUpperCase())
@@ -59,7 +61,10 @@ const asFunction = async (
     ? { authenticator: 'WORKLOAD_IDENTITY', workloadIdentityProvider: 'AWS' }
     : keyFromSecret(secret, await readSecret(secret));
 
-const asPerson = async (keyPath: string | undefined, directory: string): Promise<ConnectionOptions> =>
+const asPerson = async (
+  keyPath: string | undefined,
+  directory: string,
+): Promise<ConnectionOptions> =>
   keyPath === undefined
     ? // Every model opens a session, and without the stored token each would open a browser tab.
       { authenticator: 'EXTERNALBROWSER', clientStoreTemporaryCredential: true }

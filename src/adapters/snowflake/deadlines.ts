@@ -38,9 +38,7 @@ export async function within<T>(limitMs: number, what: string, work: Promise<T>)
   let timer: NodeJS.Timeout | undefined;
   const expiry = new Promise<never>((_resolve, reject) => {
     const expire = () => {
-      reject(
-        new DeadlineError(`Snowflake did not answer ${what} in ${describeDuration(limitMs)}`),
-      );
+      reject(new DeadlineError(`Snowflake did not answer ${what} in ${describeDuration(limitMs)}`));
     };
     timer = setTimeout(expire, Math.min(limitMs, TIMER_MAX_MS));
   });

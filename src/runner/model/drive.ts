@@ -175,7 +175,9 @@ async function launch(
       queryId: await session.submit(script, window ? describeRange(window) : action.kind),
       attempt,
     };
-    const queryIds = [...(checkpoint.progress.queryIds ?? []), flight.queryId].slice(-QUERY_IDS_MAX);
+    const queryIds = [...(checkpoint.progress.queryIds ?? []), flight.queryId].slice(
+      -QUERY_IDS_MAX,
+    );
     return { ...checkpoint, progress: { ...checkpoint.progress, flight, queryIds } };
   } catch (error) {
     if (!(error instanceof TransientError)) throw error;

@@ -72,7 +72,11 @@ function endedBy({ status, message }: Ending, progress: ModelProgress): ModelPro
 }
 
 /** If this fails, the fence still keeps the queries from doing harm, so their tables are freed either way. */
-export async function cancelQueries(ports: Ports, run: Run, queryIds: readonly string[]): Promise<void> {
+export async function cancelQueries(
+  ports: Ports,
+  run: Run,
+  queryIds: readonly string[],
+): Promise<void> {
   if (queryIds.length === 0) return;
   const warn = (ids: readonly string[]) => (error: unknown) => {
     const text = `query ${ids.join(', ')} could not be cancelled: ${messageOf(error)}`;

@@ -75,7 +75,13 @@ async function turnOf(ports: Ports, stored: Run, report: Report | undefined): Pr
   const hasSlot = run.board.split(LETTERS.active).length <= concurrency;
   const isTaken = report && (hasSlot || isVerdict(report.status) || report.status === 'waiting');
   const steps = new Map(isTaken ? [[report.node, report.status]] : []);
-  const { board, nodes, skipped } = takeTurn(manifest, run.board, steps, concurrency, run.request.failFast);
+  const { board, nodes, skipped } = takeTurn(
+    manifest,
+    run.board,
+    steps,
+    concurrency,
+    run.request.failFast,
+  );
   for (const node of dropped) await skip(ports, run, node, { reasons: [OUTDATED] });
   for (const { node, blockedBy } of skipped) await skip(ports, run, node, { blockedBy });
   const kept = run.active.filter(({ node }) => node !== report?.node || !isVerdict(report.status));

@@ -15,7 +15,9 @@ export const hasDrifted = ({ request }: Run, { check, failures }: ModelProgress)
 export const hasBroken = (run: Run, progress: ModelProgress): boolean =>
   !run.request.dryRun &&
   !hasDrifted(run, progress) &&
-  progress.failures.some(({ message }) => run.status === 'failed' || message !== describeCutOff(run));
+  progress.failures.some(
+    ({ message }) => run.status === 'failed' || message !== describeCutOff(run),
+  );
 
 export const needsAlarm = (run: Run, progress: ModelProgress): boolean =>
   hasBroken(run, progress) && !run.alarmed?.includes(hashOfNode(progress.model));

@@ -87,8 +87,7 @@ async function step(
     : await stepNode(ports, run, node);
   if (progress && (isVerdict(status) || status === 'waiting' || needsAlarm(run, progress)))
     await advance(ports, run, { node, status, progress });
-  if (isVerdict(status))
-    return describeEnd(run, progress);
+  if (isVerdict(status)) return describeEnd(run, progress);
   const shown = progress && describeStep(ports.manifest, progress);
   if (steps >= STEPS_PER_EXECUTION_MAX)
     return { ...shown, next: 'continue', continuedAs: await continueNode(ports, run, entry, 0) };

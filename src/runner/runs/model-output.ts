@@ -40,7 +40,8 @@ const describeWritten = ({ rows, written, failures, flight, queryIds }: ModelPro
 });
 
 export function describeEnd(run: Run | undefined, progress: ModelProgress | undefined): ModelEnd {
-  const givenUp = (cause: string) => ({ next: 'fail', error: MODEL_ERRORS.givenUp, cause }) as const;
+  const givenUp = (cause: string) =>
+    ({ next: 'fail', error: MODEL_ERRORS.givenUp, cause }) as const;
   if (!run || !progress) return givenUp('Its run has ended, or no longer knows of it.');
   switch (progress.status) {
     case 'succeeded':

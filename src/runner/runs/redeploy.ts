@@ -81,7 +81,9 @@ export function followDeploy(manifest: Manifest, run: Run): { run: Run; dropped:
       manifestVersion: manifest.version,
       board,
       stamps: stampsOf(manifest, board),
-      active: run.active.map((each) => (kept.has(each.node) ? each : { ...each, isOutdated: true })),
+      active: run.active.map((each) =>
+        kept.has(each.node) ? each : { ...each, isOutdated: true },
+      ),
       isOutdated: givenUp.size > 0 || run.isOutdated,
     },
   };

@@ -50,11 +50,13 @@ export const withClaim = (state: PipelineState, claim: Claim, nowMs: number): Pi
 /** Records each load, then looks at the pipelines that wait on it: also for a resend, whose first try may have died. */
 export async function receiveUpdates(ports: Ports, updates: readonly AssetUpdate[]): Promise<void> {
   for (const asset of new Set(updates.map((each) => each.asset))) {
-    const waiting = ports.manifest.pipelines.filter(({ when }) =>
-      assetsIn(when).includes(asset),
-    );
+    const waiting = ports.manifest.pipelines.filter(({ when }) => assetsIn(when).includes(asset));
     if (waiting.length === 0) continue;
-    await recordUpdates(ports, asset, updates.filter((each) => each.asset === asset));
+    await recordUpdates(
+      ports,
+      asset,
+      updates.filter((each) => each.asset === asset),
+    );
     await Promise.all(waiting.map((pipeline) => evaluate(ports, pipeline, 'update')));
   }
 }

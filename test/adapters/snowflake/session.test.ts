@@ -119,6 +119,7 @@ describe('signing in', () => {
   // Options only: trying either would leave this machine.
   test('uses workload identity in a Lambda and the browser on a laptop, by default', async () => {
     expect(await optionsOf(holding(''), { secret: undefined })).toEqual({
+      username: 'TIDEMARK',
       authenticator: 'WORKLOAD_IDENTITY',
       workloadIdentityProvider: 'AWS',
     });
@@ -151,7 +152,8 @@ describe('signing in', () => {
   });
 
   test('reads the secret once, and again after Snowflake refuses its key', async () => {
-    const keys = [newKeyPair().privateKey, KEYS.privateKey];
+    const wrong = newKeyPair().privateKey;
+    const keys = [wrong, wrong, KEYS.privateKey];
     const readSecret = async () => keys.shift() ?? '';
     const warehouse = warehouseAt(standIn, { credentials: { home: 'lambda', readSecret } });
     const error: unknown = await warehouse.open(TEST).catch((thrown: unknown) => thrown);

@@ -8,7 +8,11 @@ const standIn = useStandIn();
 afterEach(() => void vi.unstubAllEnvs());
 
 const userOf = (warehouse) =>
-  withSession(warehouse, TEST, async (own) => (await own.query('select current_user()')).rows[0][0]);
+  withSession(
+    warehouse,
+    TEST,
+    async (own) => (await own.query('select current_user()')).rows[0][0],
+  );
 
 test('against a deployed environment, a person signs in as themselves or not at all', async () => {
   const directory = projectFolder({ 'own.p8': KEYS.privateKey });

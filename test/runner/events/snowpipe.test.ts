@@ -22,7 +22,7 @@ async function poll(pipes: Record<string, object | undefined>, isReachable = tru
       ingestion: Object.keys(pipes).map((pipe) => ({ kind: 'snowpipe', pipe, assets: [pipe] })),
     },
     warehouse: {
-      kind: 'snowflake',
+      capabilities: { pipes: true },
       async open() {
         seen.opened++;
         return isReachable ? (session as Session) : Promise.reject(new TransientError('no route'));

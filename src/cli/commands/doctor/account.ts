@@ -58,7 +58,9 @@ export async function readConsistency(session: Session): Promise<Finding> {
 export async function timeSettings(session: Session): Promise<Finding> {
   const { rows } = await session.query('SHOW PARAMETERS IN ACCOUNT');
   const valueOf = (name: string) => rows.find(([key]) => key === name)?.[1] ?? '';
-  const format = (await parameters(session, 'SHOW PARAMETERS IN SESSION')).get('TIMESTAMP_INPUT_FORMAT');
+  const format = (await parameters(session, 'SHOW PARAMETERS IN SESSION')).get(
+    'TIMESTAMP_INPUT_FORMAT',
+  );
   if (format !== 'auto') {
     return failed(
       "TIMESTAMP_INPUT_FORMAT is not AUTO, so a batch's bounds may be misread",

@@ -168,7 +168,10 @@ export const ASSUMPTIONS: Readonly<Record<string, (trial: Trial) => Promise<Find
     await inSession(trial, (session) => session.query(`DROP TABLE IF EXISTS ${table}`));
     return tries.every(({ status }) => status === 'fulfilled')
       ? ok('two sessions can create one table at once, as two first builds do')
-      : warning('of two sessions that created one table at once, one failed', 'a first run may need a retry');
+      : warning(
+          'of two sessions that created one table at once, one failed',
+          'a first run may need a retry',
+        );
   },
 
   'change-token': tryChangeToken,

@@ -2,7 +2,13 @@ import { receiptsOf } from '../../../statements/ledger/ledger.js';
 import type { SnowflakeSettings } from '../../../manifest/settings.js';
 import { foldName, qualified } from '../../../sql-text/quoting.js';
 import { type Ports, type Session, type Warehouse, withSession } from '../../../runner/index.js';
-import { identity, readConsistency, sessionSettings, timeSettings, usageHistory } from './account.js';
+import {
+  identity,
+  readConsistency,
+  sessionSettings,
+  timeSettings,
+  usageHistory,
+} from './account.js';
 import { ASSUMPTIONS } from './assumptions.js';
 import { check, ok, type DoctorCheck, type Finding } from './check.js';
 import { readableSources, writableSchemas } from './grants.js';

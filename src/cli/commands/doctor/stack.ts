@@ -35,7 +35,10 @@ async function probeFunctions(settings: Settings, aws: AwsSettings): Promise<Doc
     probed = (reply ?? undefined) as Probed | undefined;
     return probed
       ? ok('the sweeper answers')
-      : failed('the stack is of an older Tidemark', `run npx cdk deploy -c env=${settings.environment.name}`);
+      : failed(
+          'the stack is of an older Tidemark',
+          `run npx cdk deploy -c env=${settings.environment.name}`,
+        );
   });
   const found = Object.entries<Probed['bus']>(probed ?? {}).map(([name, { passed, detail }]) => ({
     name: `function-${name}`,
@@ -44,7 +47,10 @@ async function probeFunctions(settings: Settings, aws: AwsSettings): Promise<Doc
   return [reached, ...found];
 }
 
-async function lambdaQuota({ environment, pipelines }: Settings, aws: AwsSettings): Promise<Finding> {
+async function lambdaQuota(
+  { environment, pipelines }: Settings,
+  aws: AwsSettings,
+): Promise<Finding> {
   const wanted = environment.concurrency * Math.max(1, pipelines.length) + OTHER_FUNCTIONS;
   try {
     const quota = (await readConcurrencyQuota(aws.region)) ?? 0;
@@ -53,6 +59,9 @@ async function lambdaQuota({ environment, pipelines }: Settings, aws: AwsSetting
       ? ok(found)
       : warning(found, 'runs may wait: ask AWS for a higher quota of concurrent executions');
   } catch (error) {
-    return warning(`the quota is unknown: ${messageOf(error)}`, 'it needs lambda:GetAccountSettings');
+    return warning(
+      `the quota is unknown: ${messageOf(error)}`,
+      'it needs lambda:GetAccountSettings',
+    );
   }
 }

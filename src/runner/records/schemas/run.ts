@@ -48,7 +48,15 @@ export const run = schemaOf<Run>()(() =>
     finishedAtMs: maybeNumber,
     order: text,
     board: text,
-    active: z.array(z.object({ node: text, table: z.optional(relation), leg: maybeNumber, resumeCount: maybeNumber, isOutdated: maybeFlag })),
+    active: z.array(
+      z.object({
+        node: text,
+        table: z.optional(relation),
+        leg: maybeNumber,
+        resumeCount: maybeNumber,
+        isOutdated: maybeFlag,
+      }),
+    ),
     stamps: maybeText,
     isOutdated: maybeFlag,
     alarmed: z.optional(texts),
@@ -64,5 +72,12 @@ export const run = schemaOf<Run>()(() =>
 );
 
 export const runPointer = schemaOf<RunPointer>()(() =>
-  z.object({ runId: text, order: text, startedAtMs: number, done: z.optional(texts), tries: maybeNumber, resendAtMs: maybeNumber }),
+  z.object({
+    runId: text,
+    order: text,
+    startedAtMs: number,
+    done: z.optional(texts),
+    tries: maybeNumber,
+    resendAtMs: maybeNumber,
+  }),
 );

@@ -3,7 +3,7 @@ import { findDocumented } from '../manifest/documentation.js';
 import { graphOf, modelsNamed, reach } from '../manifest/graph.js';
 import type { Input, Manifest, Model } from '../manifest/manifest.js';
 import { type Invocation, uuidFor } from './metadata.js';
-import type { NodeOutcome } from './run-results.js';
+import type { NodeResult } from '../render/contract.js';
 
 const PRODUCER = 'urn:tidemark';
 const SPEC = 'https://openlineage.io/spec';
@@ -34,7 +34,7 @@ export function createLineageEvents(
     readonly name: string;
     readonly ending: Job['ending'];
   },
-  outcomes: readonly NodeOutcome[],
+  outcomes: readonly NodeResult[],
 ): Data[] {
   const { namespace } = invocation;
   const eventsOf = (job: Job) =>
@@ -72,7 +72,7 @@ export function createLineageEvents(
 function describeJob(
   manifest: Manifest,
   model: Model,
-  { status, rows, startedAtMs, durationMs }: NodeOutcome,
+  { status, rows, startedAtMs, durationMs }: NodeResult,
 ): Omit<Job, 'runId'> {
   const description = findDocumented(manifest, `model:${model.name}`)?.description;
   const statistics = facet('OutputStatisticsOutputDatasetFacet', '1-0-2', { rowCount: rows ?? 0 });

@@ -1,27 +1,16 @@
 import type { Manifest } from '../manifest/manifest.js';
+import type { NodeResult } from '../render/contract.js';
 import { idsByKey } from '../render/dbt/nodes/ids.js';
 import { nodesOf } from '../render/lookup.js';
 import { printName } from '../render/names.js';
 import { describeInvocation, type Invocation, timestampOf } from './metadata.js';
-
-/** How one model or test ended, in dbt's words. */
-export interface NodeOutcome {
-  readonly kind: 'model' | 'test';
-  readonly name: string;
-  readonly status: 'success' | 'error' | 'skipped' | 'pass' | 'warn' | 'fail';
-  readonly message: string | null;
-  readonly startedAtMs: number;
-  readonly durationMs: number;
-  readonly rows?: number | undefined;
-  readonly failures?: number | null | undefined;
-}
 
 /** `run_results.json`. `which` is the dbt command that does the same. */
 export function createRunResults(
   manifest: Manifest,
   invocation: Invocation,
   which: string,
-  outcomes: readonly NodeOutcome[],
+  outcomes: readonly NodeResult[],
 ) {
   const results = outcomes.flatMap(
     ({ kind, name, status, message, rows, failures = null, startedAtMs, durationMs }) => {

@@ -47,6 +47,7 @@ export async function withAnswers<T>(
       const context = { ...setting.context, say };
       return { value: await work({ ...setting, context, reading, answers, lenient }), reading };
     } catch (error) {
+      reading.undo?.();
       if (error instanceof Unanswered) log.push({ key: error.key, answer: await error.send() });
       else if (error instanceof YamlNotLoaded) await loadYaml();
       else if (!(error instanceof TemplateError)) throw error;

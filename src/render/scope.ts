@@ -48,6 +48,8 @@ export class Reading {
   warehouse = false;
   /** It looked at something that is known only in a run, so its SQL may differ there. */
   deferred = false;
+  /** Takes back what it left for later renders, before it is tried again. */
+  undo: (() => void) | undefined;
 }
 
 /** One attempt at one render. */

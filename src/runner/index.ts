@@ -65,3 +65,4 @@ export { type Verdict } from './verify/check.js';
 export { findDoubtedVersion } from './verify/own-doubts.js';
 export { isRepairedWhole, refusingRange } from './verify/selection.js';
 export { verifyNow } from './verify/verify-now.js';
+export { testResult } from './runs/node-results.js';

@@ -7,10 +7,10 @@ import { storedName } from './storage-names.js';
 export const storedKind = ({ kind }: StoredObject): string => (kind === 'table' ? 'TABLE' : 'VIEW');
 
 /** What DuckDB has no notion of is kept in the object's comment, as JSON. */
-export function markSql(object: StoredObject): string[] {
+export function markSql(object: StoredObject, comment?: string): string[] {
   const { kind, transient, iceberg, createdMs, view } = object;
   if (kind === 'table' && object.temporary) return [];
-  const mark = duckText(JSON.stringify({ kind, transient, iceberg, createdMs, view }));
+  const mark = duckText(JSON.stringify({ kind, transient, iceberg, createdMs, view, comment }));
   return [`COMMENT ON ${storedKind(object)} ${storedName(object)} IS ${mark}`];
 }
 

@@ -1,6 +1,8 @@
+import { createSourcesFile } from '../../artifacts/sources-file.js';
 import { InputError } from '../../base/errors.js';
 import { selectFreshSources } from '../../manifest/selectors.js';
 import { checkFreshness, type FreshnessResult, withSession } from '../../runner/index.js';
+import { createInvocation, writeArtifact } from '../artifact-files.js';
 import type { Command } from '../context.js';
 import { counted, print, table } from '../output/print.js';
 import { createRenderContext } from '../render-context.js';
@@ -22,6 +24,12 @@ export default (async (context, [action], options) => {
       if (source.freshness)
         results.push(await checkFreshness(render, session, source, source.freshness));
   });
+  const described = createSourcesFile(
+    manifest,
+    createInvocation(context.clock, 'freshness'),
+    results,
+  );
+  writeArtifact(context.directory, 'sources.json', described);
   const fresh = results.filter(({ status }) => status === 'pass');
   print(context, { sources: results }, () => [
     ...table(results.map(({ name, status, message }) => [status, name, message])),

@@ -1,12 +1,16 @@
+import { createManifestFile } from '../../artifacts/manifest-file.js';
+import { createRunResults } from '../../artifacts/run-results.js';
 import { graphOf, modelsNamed } from '../../manifest/graph.js';
 import {
   describeWarnedTests,
   hasFailed,
   runTest,
+  testResult,
   type TestResult,
   withSession,
 } from '../../runner/index.js';
 import { withDeferral } from '../change/prepare.js';
+import { createInvocation, writeArtifact } from '../artifact-files.js';
 import type { Command } from '../context.js';
 import { print, say } from '../output/print.js';
 import { countTests, sampleLines } from '../output/tests.js';
@@ -30,6 +34,7 @@ export default (async (context, _args, options) => {
   if (tests.length === 0 && context.json) say('No test was selected.');
   const owners = new Set(tests.flatMap(({ owner }) => owner ?? []));
   const manifest = await withDeferral(context, own, modelsNamed(graphOf(own), owners));
+  const startedAtMs = context.clock.nowMs();
   const results = await withSession(
     await context.warehouse(),
     { tag: { kind: 'test' } },
@@ -53,6 +58,15 @@ export default (async (context, _args, options) => {
       return done;
     },
   );
+  const invocation = createInvocation(context.clock, 'test', startedAtMs);
+  const outcomes = results.map((result) => testResult({ startedAtMs }, result));
+  writeArtifact(
+    context.directory,
+    'run_results.json',
+    createRunResults(own, invocation, 'test', outcomes),
+  );
+  if (faults.length === 0)
+    writeArtifact(context.directory, 'manifest.json', createManifestFile(own, invocation));
   print(context, { tests: results }, () => [
     ...describeWarnedTests(results),
     ...sampleLines(results),

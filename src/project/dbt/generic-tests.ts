@@ -83,7 +83,9 @@ function nameAndBody(entry: YamlNode): [string, YamlNode] {
 
 function draftOf(project: Project, tested: Tested, entry: YamlNode, column?: YamlNode) {
   const { home, folders } = tested.described;
-  const [test, body] = nameAndBody(entry);
+  const [written, body] = nameAndBody(entry);
+  // dbt reads a name only as far as it is one, so projects have come to hold `'unique:'`.
+  const test = /^(\w+\.)?\w+/.exec(written)?.[0] ?? written;
   const settings = [column?.get('tags'), column?.get('config').get('tags')].flatMap((tags) =>
     tags && !tags.absent ? [project.yamlSetting('tags', tags, home.name)] : [],
   );

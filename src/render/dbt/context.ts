@@ -72,7 +72,16 @@ class Context {
         ['key', 'default?'],
         (key, or) => find(toText(key)) ?? or ?? null,
       );
-      return hostObject(name, (member) => (member === 'get' ? get : find(member)), {
+      const keys = hostFunction('keys', [], () => [
+        ...new Set([
+          ...GLOBALS.keys(),
+          'var',
+          'render',
+          'adapter',
+          ...(name === 'context' ? this.macros.listNames() : []),
+        ]),
+      ]);
+      return hostObject(name, (member) => own({ get, keys }, member) ?? find(member), {
         contains: (key) => find(toText(key)) !== undefined,
       });
     };

@@ -10,17 +10,17 @@ import {
   type Value,
 } from '../../template/index.js';
 import { ANY_WINDOW, type RenderScope } from '../scope.js';
-import { describeGraph } from './nodes/index.js';
+import { graphOfRun } from './run-graph.js';
 import { describeSubject } from './nodes/models.js';
 
 export { describeModel, describeSubject } from './nodes/models.js';
 export { describeTest } from './nodes/tests.js';
 
 /** As in dbt, it is empty until `execute` is true. */
-export function graph({ context, reading, answers }: RenderScope): Value {
-  reading.deferred = true;
+export function graph(scope: RenderScope): Value {
+  scope.reading.deferred = true;
   const empty = { nodes: {}, sources: {}, exposures: {}, metrics: {}, groups: {} };
-  return fromJs(answers ? describeGraph(context.manifest) : empty);
+  return scope.answers ? graphOfRun(scope) : fromJs(empty);
 }
 
 const BATCH_ID_LENGTHS: Readonly<Record<string, number>> = { year: 4, month: 6, hour: 11 };

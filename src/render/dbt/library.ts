@@ -22,6 +22,10 @@ ${INERT.split(' ')
 {% macro make_backup_relation(base_relation, backup_relation_type, suffix='__dbt_backup') %}
   {{ return(make_temp_relation(base_relation, suffix).incorporate(type=backup_relation_type)) }}
 {% endmacro %}
+{% macro get_or_create_relation(database, schema, identifier, type) %}
+  {% set found = adapter.get_relation(database, schema, identifier) %}
+  {{ return([found is not none, found or api.Relation.create(database, schema, identifier, type)]) }}
+{% endmacro %}
 {% macro drop_relation_if_exists(relation) %}{% if relation is not none %}{% do adapter.drop_relation(relation) %}{% endif %}{% endmacro %}
 {% macro create_view_as(relation, sql) %}create or replace view {{ relation }} as (
 {{ sql }}

@@ -63,6 +63,15 @@ export class Macros {
     return this.#inPackages([this.scope.subject.package, this.#code.package], name);
   }
 
+  /** The names that `context` has for macros and packages. */
+  listNames(): string[] {
+    const all = macrosOf(this.#code);
+    const near = [this.scope.subject.package, this.#code.package].flatMap((name) => [
+      ...(all.get(name)?.keys() ?? []),
+    ]);
+    return [...near, ...all.keys(), 'dbt', ...BUILTIN_MACROS.keys()];
+  }
+
   inPackage(packageName: string, name: string): Value | undefined {
     return packageName === 'dbt' ? this.builtin(name) : this.#inPackages([packageName], name);
   }

@@ -5,6 +5,12 @@ import type { NodeResult } from '../contract.js';
 import { nodesOf } from '../lookup.js';
 import { describeModel, describeTest } from './graph.js';
 
+/** dbt's objects can give themselves as plain data. */
+const withToDict = (members: Data, plain = members): Data => ({
+  ...members,
+  to_dict: hostFunction('to_dict', ['omit_none?'], () => fromJs(plain)),
+});
+
 function describeResult(node: Data, result: NodeResult): Data {
   const { status, message, rows, failures = null, startedAtMs, durationMs } = result;
   const timing = {
@@ -12,12 +18,16 @@ function describeResult(node: Data, result: NodeResult): Data {
     started_at: dateTimeValue(startedAtMs, { utc: false }),
     completed_at: dateTimeValue(startedAtMs + durationMs, { utc: false }),
   };
+  const [started, completed] = [startedAtMs, startedAtMs + durationMs].map((ms) =>
+    new Date(ms).toISOString(),
+  );
+  const plainTiming = { name: timing.name, started_at: started, completed_at: completed };
   const plain = {
     node,
     status,
     message,
     failures,
-    timing: status === 'skipped' ? [] : [timing],
+    timing: status === 'skipped' ? [] : [plainTiming],
     thread_id: 'main',
     execution_time: durationMs / 1000,
     adapter_response:
@@ -26,7 +36,8 @@ function describeResult(node: Data, result: NodeResult): Data {
         : { _message: message, code: status.toUpperCase(), rows_affected: rows },
     batch_results: null,
   };
-  return { ...plain, to_dict: hostFunction('to_dict', [], () => fromJs(plain)) };
+  const timings = plain.timing.map((each) => withToDict(timing, each));
+  return withToDict({ ...plain, node: withToDict(node), timing: timings }, plain);
 }
 
 /** The names that only an on-run-end hook has. */

@@ -1,3 +1,4 @@
+import type { FreshnessResult } from '../../artifacts/sources-file.js';
 import { explain } from '../../base/errors.js';
 import type { Freshness, Source } from '../../manifest/manifest.js';
 import type { RenderContext } from '../../render/contract.js';
@@ -10,13 +11,7 @@ import type { Session } from '../ports/warehouse.js';
 import { runToEnd } from './script-node.js';
 
 /** The statuses are dbt's: `error` is a source that is too old. */
-export interface FreshnessResult {
-  readonly name: string;
-  readonly status: 'pass' | 'warn' | 'error' | 'runtime error';
-  readonly loadedAt: string | null;
-  readonly ageMs: number | null;
-  readonly message: string;
-}
+export type { FreshnessResult };
 
 export async function freshnessSteps(
   render: RenderContext,

@@ -1,7 +1,8 @@
 import { QueryError } from '../../base/errors.js';
 import { quoteName } from '../../sql-text/quoting.js';
 import type { Cursor } from '../cursor.js';
-import { duckText, unsupported } from '../expr.js';
+import { alterComments } from './comments.js';
+import { unsupported } from '../expr.js';
 import { markSql, storedKind } from '../marks.js';
 import { NO_CHANGE, type Translation } from '../plan.js';
 import { existing, fieldNamed, relationAt, type ColumnScope, type StoredObject } from '../scope.js';
@@ -67,8 +68,8 @@ export function alter(cursor: Cursor, scope: ColumnScope): Translation {
   }
   if (what !== 'TABLE' && what !== 'VIEW') unsupported(`ALTER ${what}`);
   const object = readObject(cursor, scope, what);
-  if (object && (cursor.is('ALTER') || cursor.is('MODIFY')) && setsComments(cursor))
-    return commentColumns(cursor, object);
+  const comments = object && alterComments(cursor, object);
+  if (comments) return comments;
   if (!object || WITHOUT_EFFECT.test(`${cursor.key()} ${cursor.key(1)} `)) {
     cursor.skipRest();
     return NO_CHANGE;
@@ -78,22 +79,6 @@ export function alter(cursor: Cursor, scope: ColumnScope): Translation {
     (action) => `ALTER TABLE ${storedName(object)} ${action}`,
   );
   return { kind: 'define', sql, changes: [{ kind: 'put', object }] };
-}
-
-const setsComments = (cursor: Cursor): boolean =>
-  cursor.key(cursor.key(1) === 'COLUMN' ? 3 : 2) === 'COMMENT';
-
-/** A comment changes no row, so the table keeps its token. */
-function commentColumns(cursor: Cursor, object: StoredObject): Translation {
-  const sql: string[] = [];
-  cursor.next();
-  do {
-    cursor.take('COLUMN');
-    const column = quoteName(cursor.name());
-    cursor.expect('COMMENT');
-    sql.push(`COMMENT ON COLUMN ${storedName(object)}.${column} IS ${duckText(cursor.string())}`);
-  } while (cursor.take(','));
-  return { kind: 'define', sql, changes: [] };
 }
 
 function rename(cursor: Cursor, scope: ColumnScope, object: StoredObject): Translation {

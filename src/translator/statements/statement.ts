@@ -8,6 +8,7 @@ import { expression, query } from '../syntax/grammar.js';
 import { startsQuery } from '../syntax/lookahead.js';
 import { readQuery } from '../syntax/query.js';
 import { alter, drop } from './alter.js';
+import { commentOn } from './comments.js';
 import { create } from './create.js';
 import { insert, merge, remove, truncate, update } from './dml.js';
 import { use } from './schemas.js';
@@ -56,7 +57,7 @@ const READERS = new Map<string, Reader>(
     DESCRIBE: describe,
     GRANT: ignored,
     REVOKE: ignored,
-    COMMENT: ignored,
+    COMMENT: commentOn,
     BEGIN: transaction('begin'),
     START: transaction('begin'),
     COMMIT: transaction('commit'),

@@ -65,6 +65,25 @@ export function describeSource(manifest: Manifest, source: Source) {
   };
 }
 
+/** dbt writes out each short form, and gives what is missing as none. */
+function describeMetric({ filter = null, type_params: given }: Data): Data {
+  const parameters = asRecord(given);
+  const inFull = (key: string) => {
+    const input = parameters[key] ?? null;
+    return [
+      key,
+      input && {
+        filter: null,
+        alias: null,
+        ...(typeof input === 'string' ? { name: input } : asRecord(input)),
+      },
+    ] as const;
+  };
+  const absent = { expr: null, window: null, grain_to_date: null, cumulative_type_params: null };
+  const inputs = Object.fromEntries(['measure', 'numerator', 'denominator'].map(inFull));
+  return { filter, type_params: { ...absent, ...parameters, ...inputs } };
+}
+
 function describeConsumer(manifest: Manifest, consumer: Consumer): Data {
   const { type, name, fqn, tags, parents, properties } = consumer;
   const named = (kind: string) =>
@@ -76,6 +95,7 @@ function describeConsumer(manifest: Manifest, consumer: Consumer): Data {
     ...(type === 'exposure'
       ? { owner: { name: null, email: null, ...asRecord(properties.owner) } }
       : properties),
+    ...(type === 'metric' && describeMetric(properties)),
     ...Object.fromEntries(
       ['type', 'label', 'maturity', 'url'].map((key) => [key, asText(properties[key])]),
     ),

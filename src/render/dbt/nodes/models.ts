@@ -131,12 +131,14 @@ function describeGovernance(manifest: Manifest, { name, config, model }: Subject
     manifest.models.find(({ code }) => code.version?.of === version.of && code.version.latest);
   const asVersion = (v: string | undefined) =>
     v !== undefined && /^\d+$/.test(v) ? Number(v) : (v ?? null);
+  const spine = asText(asRecord(properties.time_spine).standard_granularity_column);
   const deprecatedMs = parseInstant(asText(properties.deprecation_date) ?? '');
   return {
     access: asText(config.access ?? properties.access)?.toLowerCase() ?? 'protected',
     group: asText(config.group ?? properties.group),
     constraints: describeConstraints(properties.constraints),
     version: asVersion(version?.v),
+    time_spine: spine === null ? null : { standard_granularity_column: spine },
     latest_version: asVersion(latest?.code.version?.v),
     deprecation_date: deprecatedMs === undefined ? null : isoInstant(deprecatedMs),
   };

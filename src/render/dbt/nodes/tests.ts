@@ -1,5 +1,6 @@
 import type { Data } from '../../../manifest/code.js';
 import type { Manifest, Test } from '../../../manifest/manifest.js';
+import { nodesOf } from '../../lookup.js';
 import { subjectOfTest } from '../../scope.js';
 import { describeCall, identityOfTest, idsByKey, isUnitTest } from './ids.js';
 import { describeBase, withoutNulls } from './models.js';
@@ -10,7 +11,7 @@ export function describeTest(manifest: Manifest, test: Test): Data {
   const { body, limit = null, package: home } = test.code;
   const { name, id } = identityOfTest(manifest, test);
   const base = describeBase(manifest, subjectOfTest(test));
-  const { nodes, ...inputs } = describeInputs(manifest, test.models, test.sources);
+  const { nodes, ...inputs } = describeOwnInputs(manifest, test);
   const path = base.original_file_path.split('/').slice(1);
   const place = {
     name,
@@ -83,4 +84,16 @@ export function describeTest(manifest: Manifest, test: Test): Data {
     attached_node: kind === 'model' ? target : null,
     test_metadata: call,
   };
+}
+
+/** Without what it reads only through an ephemeral model. */
+function describeOwnInputs(manifest: Manifest, { models, sources }: Test) {
+  const inlined = models
+    .flatMap((name) => nodesOf(manifest).models.get(name) ?? [])
+    .filter(({ build }) => build.kind === 'ephemeral');
+  return describeInputs(
+    manifest,
+    models.filter((name) => !inlined.some(({ parents }) => parents.includes(name))),
+    sources.filter((name) => !inlined.some((model) => model.sources.includes(name))),
+  );
 }

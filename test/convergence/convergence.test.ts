@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { describeFailure, play } from './play.js';
 import { storyOf } from './story.js';
 
-/** A false horizon, a refresh past disable_restatement, and rows that move between batches. */
-const RARE_SEEDS = [407, 604, 786, 816];
+/** A false horizon, a refresh past disable_restatement, rows that move between batches, and a key that returns. */
+const RARE_SEEDS = [407, 604, 786, 816, 1277];
 /** `npm run converge` plays many more. */
 const SEEDS = process.env.SEED
   ? [Number(process.env.SEED)]

@@ -72,6 +72,13 @@ export function groupHashSql(comparison: Comparison, alias: string): string {
   return values.length > 0 ? hashSql(values) : rowHashSql(comparison, alias);
 }
 
+/** A row that was kept past its delete may come back with other values. If `column` is unique, it tells. */
+function mayReturnSql({ policy, table, held }: Comparison, column: string): string {
+  if (policy.unit === 'row' || policy.history === 'mirror') return '';
+  const isUnique = `count(*) > 0 and count(distinct ${quoteName(column)}) = count(*)`;
+  return ` or (select ${isUnique} from ${table} where exists (select 1 from ${held} where has_surplus))`;
+}
+
 export function identityHashSql(comparison: Comparison, alias: string): string {
   const { identity, columns } = comparison;
   const ofColumns = (names: readonly string[]) =>
@@ -82,6 +89,6 @@ export function identityHashSql(comparison: Comparison, alias: string): string {
     case 'key':
       return hashSql(keyOf(identity.key, columns, alias));
     case 'passed':
-      return `iff(${identity.hasUpdates}, ${ofColumns([identity.likeliest])}, ${ofColumns(identity.columns)})`;
+      return `iff(${identity.hasUpdates}${mayReturnSql(comparison, identity.likeliest)}, ${ofColumns([identity.likeliest])}, ${ofColumns(identity.columns)})`;
   }
 }

@@ -100,6 +100,8 @@ export interface Storage {
   /** Expressions, as written. */
   readonly clusterBy: readonly string[];
   readonly copyGrants: boolean;
+  /** As the user set it. By default a table has it if a dynamic table reads it. */
+  readonly changeTracking?: boolean | undefined;
   /** Privilege to roles, as written. */
   readonly grants: Readonly<Record<string, readonly string[]>>;
   readonly iceberg?:

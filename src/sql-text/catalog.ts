@@ -9,12 +9,16 @@ export interface Column {
    * `BINARY`, `VARIANT`, `OBJECT` or `ARRAY`.
    */
   readonly type: string;
+  /** Of a text that has one. Snowflake refuses to widen the column without it. */
+  readonly collation?: string;
 }
 
 /** Something that exists in the warehouse. */
 export interface CatalogEntry {
   readonly relation: Relation;
   readonly kind: 'table' | 'view' | 'dynamic_table' | 'stream';
+  /** A view or a table that is dropped by another name. */
+  readonly variant?: 'materialized view' | 'external table';
   readonly columns: readonly Column[];
   /** Always false for a view. */
   readonly empty: boolean;

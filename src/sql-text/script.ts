@@ -1,7 +1,7 @@
 /** One Snowflake statement of a script, and what its result means. */
 export type Step =
-  /** Staging, DDL, a hook or bookkeeping. Its result is ignored. */
-  | { readonly kind: 'run'; readonly sql: string }
+  /** Staging, DDL, a hook or bookkeeping. Its result is ignored, and with `mayFail` so is Snowflake's error. */
+  | { readonly kind: 'run'; readonly sql: string; readonly mayFail?: boolean }
   | { readonly kind: 'begin' }
   /** An UPDATE. Unless it changes exactly one row, the script rolls back and ends as `fenced`. */
   | { readonly kind: 'fence'; readonly sql: string }

@@ -77,7 +77,7 @@ export function timedCloud({ store, warehouse, scriptMs, wrap, refusal, ...parts
     const startMs = scheduler.nowMs;
     await scheduler.sleep(OVERHEAD_MS.invoke, '');
     cloud.invocations++;
-    const own = { ...ports, manifest: cloud.manifest };
+    const own = { ...ports, manifest: cloud.manifest, store: { ...ports.store } };
     return { conductor, worker, sweeper }
       [handler](wrap?.(own) ?? own)(payload, {})
       .finally(() => (cloud.lambdaMs += scheduler.nowMs - startMs));

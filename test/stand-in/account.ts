@@ -42,6 +42,8 @@ export interface TableFacts {
   readonly lengths: Map<string, number>;
   /** Of a view or a dynamic table. */
   readonly query: string | undefined;
+  /** The statement that created it. */
+  readonly ddl: string;
 }
 
 export type Row = Readonly<Record<string, string | number | null>>;

@@ -11,6 +11,7 @@ export interface Create {
   readonly options: Record<string, string>;
   readonly copy: { readonly how: 'CLONE' | 'LIKE'; readonly of: string[] } | undefined;
   readonly query: string | undefined;
+  readonly ddl: string;
 }
 
 const MODIFIERS = ['SECURE', 'TEMPORARY', 'TEMP', 'TRANSIENT', 'DYNAMIC', 'ICEBERG'];
@@ -36,7 +37,7 @@ export function parseCreate(reader: Reader): Create | undefined {
   Object.assign(options, parseOptions(reader, modifiers));
   const query = !copy && reader.takes('AS') ? reader.until() : undefined;
   reader.expectEnd();
-  return { replace, ifMissing, modifiers, kind, name, columns, options, copy, query };
+  return { replace, ifMissing, modifiers, kind, name, columns, options, copy, query, ddl: reader.sql };
 }
 
 export function parseOptions(reader: Reader, modifiers: readonly string[]): Record<string, string> {

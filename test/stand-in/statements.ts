@@ -11,7 +11,7 @@ import type { Running } from './queries.js';
 import { Reader } from './reader.js';
 import { alterSession, resolveName, showParameters, useSchema } from './sessions.js';
 import { cancelled, compilationError, SqlError } from './sql-error.js';
-import { createStream, showStreams } from './streams.js';
+import { consumingSql, createStream, showStreams } from './streams.js';
 import { cancelQuery, wait, withSystemFunctions } from './system-functions.js';
 import { withSystemViews } from './system-views.js';
 import { runDdl } from './tables.js';
@@ -105,7 +105,12 @@ async function dispatch(running: Running, reader: Reader): Promise<Answer> {
       await runDdl(running, reader);
       return useSchema(session, made.dottedName());
     }
-    return (reader.sees('GRANT') || reader.sees('REVOKE') ? grant : runDdl)(running, reader);
+    if (reader.sees('GRANT') || reader.sees('REVOKE')) return grant(running, reader);
+    const answer = await runDdl(running, reader);
+    // CREATE TABLE AS uses a stream up, even if it keeps none of the rows.
+    if (/^CREATE[\w\s]* TABLE /i.test(reader.sql))
+      for (const sql of consumingSql(running, reader.sql)) await session.engine.query(sql);
+    return answer;
   }
   const verb = reader.takesOneOf(...LOCKING, 'INSERT INTO');
   const sql = await withSystemViews(running, await withSystemFunctions(running, reader.sql));
@@ -125,7 +130,9 @@ async function write(running: Running, verb: string, table: string, sql: string)
     if (LOCKING.includes(verb)) await lockTable(running, table);
     const result = await read(session, sql);
     if (facts) await checkLengths(session, facts);
-    session.transaction?.writes.push(sql);
+    const consuming = consumingSql(running, sql);
+    for (const each of consuming) await read(session, each);
+    session.transaction?.writes.push(sql, ...consuming);
     if (alone) await endTransaction(account, session, 'COMMIT');
     const changed = (result.rows[0] ?? []).reduce((sum, count) => sum + Number(count), 0);
     return { ...result, changed: verb === 'TRUNCATE' ? undefined : changed };

@@ -8,15 +8,25 @@ import { factsOf } from './tables.js';
 
 const streams = new WeakMap<Account['engine'], Relation[]>();
 
-/** A stream here has no offset: it always gives its table's rows. */
+const usedOf = (stream: Relation) => qualified({ ...stream, name: `${stream.name}$USED` });
+
+/** What moves the offset of each stream that a statement reads. It must commit with that statement. */
+export const consumingSql = ({ account }: Running, sql: string): string[] =>
+  (streams.get(account.engine) ?? [])
+    .filter(({ schema, name }) => new RegExp(`\\b${schema}"?\\."?${name}\\b`, 'i').test(sql.replace(/'(?:[^']|'')*'/g, '')))
+    .map((stream) => `INSERT INTO ${usedOf(stream)} SELECT * FROM ${qualified(stream)}`);
+
+/** A stream here gives the rows of its table that it has not given to a committed statement. */
 export async function createStream(running: Running, reader: Reader): Promise<Answer> {
   const { account, session } = running;
   const relation = resolveName(session, reader.dottedName());
   reader.expect('ON TABLE');
   const source = factsOf(running, reader.dottedName()).relation;
   reader.expectEnd();
+  const all = `SELECT * FROM ${qualified(source)}`;
+  await session.engine.query(`CREATE TABLE ${usedOf(relation)} AS ${all} LIMIT 0`);
   await session.engine.query(
-    `CREATE VIEW ${qualified(relation)} AS SELECT * FROM ${qualified(source)}`,
+    `CREATE VIEW ${qualified(relation)} AS ${all} EXCEPT SELECT * FROM ${usedOf(relation)}`,
   );
   streams.set(account.engine, [...(streams.get(account.engine) ?? []), relation]);
   return SUCCESS;

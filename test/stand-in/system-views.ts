@@ -29,8 +29,21 @@ const VIEWS: readonly View[] = [
     pattern: view('columns'),
     columns:
       'table_schema table_name column_name ordinal_position:int data_type ' +
-      'character_maximum_length:int numeric_precision:int numeric_scale:int',
+      'character_maximum_length:int numeric_precision:int numeric_scale:int collation_name',
     rows: async (...asked) => (await catalog(...asked)).flatMap(({ columns }) => columns),
+  },
+  {
+    pattern: view('views'),
+    columns: 'table_schema table_name view_definition is_secure',
+    rows: ({ account }) =>
+      [...account.tables.values()]
+        .filter(({ modifiers }) => modifiers.includes('VIEW'))
+        .map(({ relation, ddl, modifiers }) => ({
+          table_schema: relation.schema,
+          table_name: relation.name,
+          view_definition: ddl,
+          is_secure: modifiers.includes('SECURE') ? 'YES' : 'NO',
+        })),
   },
   {
     pattern: tableFunction('dynamic_table_refresh_history'),

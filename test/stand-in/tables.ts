@@ -44,6 +44,8 @@ async function create(running: Running, created: Create): Promise<Answer> {
   if (old && typeOf(old.modifiers) !== typeOf([...modifiers, kind])) {
     throw compilationError(`Object '${relation.name}' already exists as ${typeOf(old.modifiers)}`);
   }
+  if (old && old.modifiers.includes('ICEBERG') !== modifiers.includes('ICEBERG'))
+    throw compilationError(`Object '${relation.name}' already exists in another table format`);
   const source = copy && factsOf(running, copy.of);
   if (source && copy.how === 'CLONE') checkClone(source.modifiers, modifiers);
   const { 'COPY GRANTS': keepsGrants, ...given } = created.options;
@@ -76,6 +78,7 @@ async function create(running: Running, created: Create): Promise<Answer> {
     protections,
     lengths,
     query,
+    ddl: created.ddl,
   };
   account.tables.set(name, facts);
   if (isDynamic && !noRows) noteRefresh(running, facts, 'CREATION');

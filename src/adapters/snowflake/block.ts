@@ -8,7 +8,9 @@ const ROWS = ROWS_VARIABLE.slice(1);
 /** Snowflake runs a longer statement, but stores it cut short and cannot retry it. */
 const STATEMENT_BYTES_MAX = 1_000_000;
 /** A statement that starts otherwise, such as RETURN or BEGIN, could steer the block itself. */
-const PLAIN_SQL = /^(\(|SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|TRUNCATE|CREATE|ALTER|DROP|GRANT)$/i;
+const PLAIN_SQL = /^(\(|SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|TRUNCATE|CREATE|ALTER|DROP|GRANT|SHOW)$/i;
+/** It fails without CREATE SCHEMA even where the schema exists, so the statement after it decides. */
+const ENSURES_SCHEMA = /^create schema if not exists "(?:[^"]|"")+"\."(?:[^"]|"")+"$/;
 
 /** A block and a handler each need a statement. */
 const NOTHING = 'tidemark_count := NULL;';
@@ -25,7 +27,7 @@ export function blockStatement(script: Script, home: HomeSchema): string {
   const bytes = Buffer.byteLength(sql);
   if (bytes <= STATEMENT_BYTES_MAX) return sql;
   throw new QueryError(
-    `the batch's SQL is ${bytes} bytes, and Snowflake's limit is ${STATEMENT_BYTES_MAX}: ` +
+    `the batch's SQL is ${bytes} bytes, and Tidemark's limit is ${STATEMENT_BYTES_MAX}, past which Snowflake cannot retry it: ` +
       'move long lists of values into a table, or split the model',
   );
 }
@@ -114,6 +116,7 @@ function stepLines(step: Step, at: number): string[] {
     case 'commit':
       return ['COMMIT;'];
     case 'run':
+      return [step.mayFail || ENSURES_SCHEMA.test(step.sql) ? ifPossible(step.sql) : statement(step.sql)];
     case 'receipt':
       return [statement(step.sql)];
     case 'write':

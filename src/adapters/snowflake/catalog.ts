@@ -15,4 +15,7 @@ RETURN TABLE(tidemark_columns);
 END;`);
 
 export const describedColumns = ({ rows }: QueryResult): Column[] =>
-  rows.map(([name, type]) => ({ name: name ?? '', type: catalogType(type ?? '') }));
+  rows.map(([name, type]) => {
+    const collation = /^VARCHAR\S* COLLATE '([^']+)'/i.exec(type ?? '')?.[1];
+    return { name: name ?? '', type: catalogType(type ?? ''), ...(collation && { collation }) };
+  });

@@ -11,6 +11,9 @@ export function catalogType(spelled: string): string {
     case 'NUMBER':
       return `NUMBER(${size.replaceAll(' ', '') || '38,0'})`;
     // Their parameters are types, without which they cannot be declared.
+    case 'ARRAY':
+    case 'OBJECT':
+      return spelled.includes('(') ? spelled : family;
     case 'MAP':
     case 'VECTOR':
       return spelled;

@@ -17,8 +17,9 @@ type Rows = QueryResult['rows'];
 const NOT_FOUND = 2003;
 const FIELDS = (
   'table_catalog table_schema table_name table_type is_dynamic is_transient is_iceberg row_count ' +
-  'created_ms column_name data_type character_maximum_length numeric_precision numeric_scale'
+  'created_ms column_name data_type character_maximum_length numeric_precision numeric_scale collation_name'
 ).split(' ');
+const VARIANTS = { 'MATERIALIZED VIEW': 'materialized view', 'EXTERNAL TABLE': 'external table' } as const;
 const ORDER = 'ORDER BY table_catalog, table_schema, table_name, ordinal_position';
 
 /** Sends one statement: a query, or a block if something is watched. */
@@ -72,7 +73,8 @@ function columnsQuery(database: string, { relations, prefixes, watched }: Wanted
   return `SELECT ${quoteText(database)} AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
-  c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale
+  c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale,
+  c.collation_name
 FROM ${view('tables')} AS t
 LEFT JOIN ${view('columns')} AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name`;
@@ -150,6 +152,7 @@ function entriesOf(rows: Rows, tokens?: ReadonlyMap<string, string | undefined>)
     const entry = entries.get(key) ?? {
       relation,
       kind,
+      ...(type in VARIANTS && { variant: VARIANTS[type as keyof typeof VARIANTS] }),
       columns: [] as Column[],
       empty: rowCount === 0,
       rowCount,
@@ -159,10 +162,10 @@ function entriesOf(rows: Rows, tokens?: ReadonlyMap<string, string | undefined>)
       iceberg: iceberg === 'YES',
     };
     entries.set(key, entry);
-    const [columnName, family = '', length, precision = '38', scale = '0'] = column;
+    const [columnName, family = '', length, precision = '38', scale = '0', collation] = column;
     if (columnName === undefined) continue;
     const size = family === 'NUMBER' ? `(${precision},${scale})` : length ? `(${length})` : '';
-    entry.columns.push({ name: columnName, type: catalogType(family + size) });
+    entry.columns.push({ name: columnName, type: catalogType(family + size), ...(collation && { collation }) });
   }
   return [...entries.values()];
 }

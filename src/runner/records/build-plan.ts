@@ -155,6 +155,8 @@ export interface Existing {
   readonly sideTables: readonly string[];
   /** Models that its tests read and that cannot be read. */
   readonly unreadable: readonly string[];
+  /** One of its inputs is a stream, which only its fenced transaction may read. */
+  readonly readsStream?: boolean | undefined;
 }
 
 /** What planning gives: the plan, and why. */

@@ -8,7 +8,8 @@ import { whyUnverifiable } from '../../statements/compare/basis.js';
 import { exampleColumns, reportSql, type Sides } from '../../statements/compare/differences.js';
 import { readDrift } from '../../statements/compare/drift.js';
 import { adoptedRanges } from '../model/plan/plan-batched.js';
-import { readFence } from '../model/survey.js';
+import { findStream } from '../model/plan/stream-reader.js';
+import { readFence, relationsFor } from '../model/survey.js';
 import type { Ports } from '../ports/ports.js';
 import { allowForHooks, readHookEffects, whyUnrepairable } from './allow-for-hooks.js';
 import { NO_CHECK, findComparableBatching } from './check.js';
@@ -76,8 +77,10 @@ export async function compare(
 }
 
 /** The fence is read, not its working copy, so that a command needs only the warehouse. */
-async function subjectOf({ session, ledger }: Reader): Promise<ComparedModel> {
-  const entries = await session.inspect([ledger.target, ledger.fence]);
+async function subjectOf({ session, ledger, model, render }: Reader): Promise<ComparedModel> {
+  const inputs = model.traits.inputs.flatMap((input) => relationsFor(render.manifest, input));
+  const entries = await session.inspect([ledger.target, ledger.fence], [], inputs);
+  if (findStream(entries)) throw new Unverifiable('it reads a stream, whose rows are read only once');
   const [target, fence] = [ledger.target, ledger.fence].map((wanted) =>
     entries.find(({ relation }) => qualified(relation) === qualified(wanted)),
   );

@@ -1,7 +1,7 @@
 import type { Incremental } from '../../manifest/build.js';
 import type { Column } from '../../sql-text/catalog.js';
 import { ModelError } from '../../base/errors.js';
-import { quoteName } from '../../sql-text/quoting.js';
+import { quoteName, quoteText } from '../../sql-text/quoting.js';
 import { familyOf } from '../../sql-text/columns.js';
 
 export interface Reconciled {
@@ -75,22 +75,23 @@ export function reconcile(
   );
   const rounded = retyped.filter(({ has, wants }) => rounds(has, wants));
   const additions = mode === 'ignore' ? [] : added;
+  const kept = table.map((column) => ({ ...column, type: widenings.get(column.name) ?? column.type }));
   return {
     written: mode === 'ignore' ? table : model,
     alterations: [
-      ...[...widenings].map(
-        ([name, type]) => `alter column ${quoteName(name)} set data type ${type}`,
-      ),
-      ...additions.map(({ name, type }) => `add column if not exists ${quoteName(name)} ${type}`),
+      ...kept
+        .filter(({ name }) => widenings.has(name))
+        .map((column) => `alter column ${quoteName(column.name)} set data type ${declared(column)}`),
+      ...additions.map((column) => `add column if not exists ${quoteName(column.name)} ${declared(column)}`),
     ],
-    table: [
-      ...table.map(({ name, type }) => ({ name, type: widenings.get(name) ?? type })),
-      ...additions,
-    ],
+    table: [...kept, ...additions],
     surplus: syncs ? gone.map(({ name }) => name) : [],
     rounded: rounded.length > 0 ? changes(rounded) : undefined,
   };
 }
+
+const declared = ({ type, collation }: Column): string =>
+  collation === undefined ? type : `${type} collate ${quoteText(collation)}`;
 
 /** Length, or precision and scale. A type without them has no limit. */
 function sizeOf({ type }: Column): { size: number; scale: number } {
@@ -101,7 +102,8 @@ function sizeOf({ type }: Column): { size: number; scale: number } {
 function fits(value: Column, column: Column): boolean {
   if (familyOf(value) !== familyOf(column))
     return familyOf(value) === 'NUMBER' && familyOf(column) === 'FLOAT';
-  if (familyOf(column).startsWith('TIME')) return true;
+  // The catalog does not say what a structured column holds.
+  if (/^(TIME|ARRAY|OBJECT|MAP|VECTOR)/.test(familyOf(column))) return true;
   const [wants, has] = [sizeOf(value), sizeOf(column)];
   // No column can be wider than the widest, so only the values can tell there.
   const isWidest = familyOf(column) === 'NUMBER' && has.size === PRECISION_MAX;

@@ -56,35 +56,40 @@ export function makeRoomSql(
   kind: CatalogEntry['kind'],
 ): string[] {
   if (!existing) return [createSchemaSql(relation)];
-  return existing.kind === kind
+  const what = existing.variant ?? existing.kind.replace('_', ' ');
+  return existing.kind === kind && !existing.variant
     ? []
-    : [`drop ${existing.kind.replace('_', ' ')} if exists ${qualified(relation)}`];
+    : [`drop ${what} if exists ${qualified(relation)}`];
 }
 
 export const cloneSql = (storage: Storage, from: Relation, to: Relation): string =>
   `create or replace ${tableKind(storage)} ${qualified(to)} clone ${qualified(from)}`;
 
-export const temporaryCloneSql = (from: Relation, to: Relation): string =>
-  `create or replace temporary table ${qualified(to)} clone ${qualified(from)}`;
+/** An Iceberg table has no temporary clone, so its rows are copied. */
+export const temporaryCloneSql = ({ iceberg }: Storage, from: Relation, to: Relation): string =>
+  `create or replace temporary table ${qualified(to)} ${iceberg ? 'as select * from' : 'clone'} ${qualified(from)}`;
 
 /** Readers of an incremental table keep their access between runs, so they keep it through a rebuild too. */
 export const keepsGrants = (
   { storage, build }: Model,
   existing: CatalogEntry | undefined,
-): boolean => existing?.kind === 'table' && (storage.copyGrants || build.kind !== 'table');
+): boolean => existing?.kind === 'table' && !existing.variant && (storage.copyGrants || build.kind !== 'table');
 
 /** Puts a finished replacement in the table's place. Repeating any of it does no harm. */
 export function publishSql(
   model: Model,
   aside: Relation,
   existing: CatalogEntry | undefined,
+  { changesFormat = false, tracksChanges = false } = {},
 ): string[] {
   const { relation, storage } = model;
   return [
-    ...makeRoomSql(relation, existing, 'table'),
+    // An Iceberg table and an ordinary one cannot replace each other.
+    ...(changesFormat ? [dropTableSql(relation)] : makeRoomSql(relation, existing, 'table')),
     cloneSql(storage, aside, relation) + (keepsGrants(model, existing) ? ' copy grants' : ''),
     // A clone starts with its clustering suspended.
     ...(storage.clusterBy.length > 0 ? [alterTableSql(storage, relation, 'resume recluster')] : []),
+    ...(tracksChanges ? [alterTableSql(storage, relation, 'set change_tracking = true')] : []),
     dropTableSql(aside),
   ];
 }

@@ -1,7 +1,7 @@
 import type { Column } from '../../sql-text/catalog.js';
 import type { Model } from '../../manifest/manifest.js';
 import { run, type Step } from '../../sql-text/script.js';
-import { parenthesized, selectFrom } from '../../sql-text/quoting.js';
+import { parenthesized, quoteName, selectFrom } from '../../sql-text/quoting.js';
 import { columnList } from '../../sql-text/columns.js';
 
 /** Where a batch's rows go. Names are quoted. */
@@ -82,6 +82,20 @@ export function fillSteps(
   if (!deferred) return { before: [run(`${create} as\n${query}\n`)], inside: [] };
   return {
     before: [run(`${create} as ${selectFrom(query, 'limit 0')}`)],
+    inside: [run(`insert into ${name} ${selectFrom(query)}`)],
+  };
+}
+
+/** As a deferred fill, for a query that no other statement may run: even `limit 0` uses a stream up. */
+export function streamFillSteps(
+  create: string,
+  name: string,
+  query: string,
+  columns: readonly Column[],
+): { before: Step[]; inside: Step[] } {
+  const blanks = columns.map((column) => `null::${column.type} as ${quoteName(column.name)}`);
+  return {
+    before: [run(`${create} as select ${blanks.join(', ')} limit 0`)],
     inside: [run(`insert into ${name} ${selectFrom(query)}`)],
   };
 }

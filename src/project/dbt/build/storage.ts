@@ -25,6 +25,7 @@ export function storageOf(config: Config, { kind }: Build, name: WrittenName): S
     transient: isTable && !iceberg && (config.flag('transient') ?? kind !== 'dynamic_table'),
     clusterBy: isTable ? config.texts('cluster_by').flatMap(keyParts) : [],
     copyGrants: config.flag('copy_grants') ?? false,
+    changeTracking: config.flag('change_tracking'),
     grants: grantsOf(config),
     iceberg,
   };

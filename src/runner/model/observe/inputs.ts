@@ -1,7 +1,5 @@
 import type { InputFacts, ParentFacts } from '../../../planning/input-changes.js';
 import type { Position } from '../../../changes/position.js';
-import type { CatalogEntry } from '../../../sql-text/catalog.js';
-import { ModelError } from '../../../base/errors.js';
 import { graphOf, modelsNamed } from '../../../manifest/graph.js';
 import type { Model } from '../../../manifest/manifest.js';
 import { qualified } from '../../../sql-text/quoting.js';
@@ -44,7 +42,6 @@ export async function gatherInputs(
       (relation) => found.inputs.find((it) => qualified(it.relation) === qualified(relation)) ?? [],
     );
     if (!entry) return [];
-    refuseStream(watched, entry);
     const stored = findPosition(model, watched, coverage, found);
     const isRenamed =
       watched.name.startsWith('source:') &&
@@ -54,15 +51,6 @@ export async function gatherInputs(
     return { index, watched, entry, parent, position: isRenamed ? undefined : stored };
   });
   return { facts, parents, renamed, built: await readBuilt(context, model, coverage) };
-}
-
-/** Staging a stream's rows uses them up, so a test that fails or a retry would lose them for good. */
-function refuseStream({ name }: WatchedInput, { kind, relation }: CatalogEntry): void {
-  if (kind !== 'stream') return;
-  throw new ModelError(
-    `${name.replace(':', ' ')} is the stream ${qualified(relation)}, whose changes would be lost if a batch were refused or tried again. ` +
-      'Read the table under it: Tidemark finds its changed rows by itself',
-  );
 }
 
 function findPosition(

@@ -24,6 +24,7 @@ import { type Observation, observeInputs } from '../observe/observe.js';
 import { planBatched } from './plan-batched.js';
 import { planPreface, PREFACE_TASKS } from './plan-preface.js';
 import { planUnbatched } from './plan-unbatched.js';
+import { asStreamReader, findStream, withStream } from './stream-reader.js';
 import type { Survey } from '../survey.js';
 import type { BuildContext } from '../context.js';
 
@@ -35,6 +36,19 @@ export const writtenIn = (receipts: readonly StoredReceipt[]): Interval[] =>
 
 /** What is left for this work to do on the model. It reads the warehouse and changes nothing. */
 export async function planBuild(
+  context: BuildContext,
+  found: Survey,
+  record: ModelRecord,
+  progress: ModelProgress,
+): Promise<ExplainedPlan> {
+  const stream = findStream(found.inputs);
+  if (!stream) return planWork(context, found, record, progress);
+  const model = asStreamReader(context.model, stream);
+  const planned = await planWork({ ...context, model }, found, record, progress);
+  return { ...planned, plan: withStream(planned.plan, stream) };
+}
+
+async function planWork(
   context: BuildContext,
   found: Survey,
   record: ModelRecord,

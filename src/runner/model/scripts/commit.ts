@@ -86,9 +86,10 @@ export function tidySteps({ ledger }: BuildContext, plan: BuildPlan, state: Mode
     (name) => plannedVersion(ledger, name) <= plan.version && !needed.includes(name),
   );
   return [
-    ...strays.map((name) => dropTableSql({ ...ledger.asides, name })),
-    ...pruneSql(ledger, state.version),
-  ].map(run);
+    ...strays.map((name) => run(dropTableSql({ ...ledger.asides, name }))),
+    // Many models can come to their turn at once, and Snowflake lets only so many wait for a lock.
+    ...pruneSql(ledger, state.version).map((sql) => ({ ...run(sql), mayFail: true })),
+  ];
 }
 
 /** The plan once `state` is committed and tidied after. */

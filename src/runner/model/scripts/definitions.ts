@@ -11,6 +11,7 @@ import {
   type ScriptInput,
   type PreparedScript,
 } from '../../records/build-plan.js';
+import { hasDynamicReader, isViewCurrent } from './dynamic-readers.js';
 import { renderQuery } from '../queries/query.js';
 import { prepareCommit } from './rowless-commits.js';
 import type { BuildContext } from '../context.js';
@@ -39,7 +40,12 @@ export async function prepareView(
   if (!plan.preHooks && model.code.preHooks.length > 0)
     return unfenced(at, [], { ...plan, tasks: [{ kind: 'before' }, ...plan.tasks] });
   const { sql } = await renderQuery(context, OPTIONS);
-  const define = [
+  // A hook may need a new view, as one does that adds a policy.
+  const hasHooks = model.code.preHooks.length + model.code.postHooks.length > 0;
+  const isCurrent =
+    (!hasHooks || hasDynamicReader(context)) &&
+    (await isViewCurrent(context, plan.existing.target, { query: sql, secure }));
+  const define = isCurrent ? [] : [
     ...makeRoomSql(model.relation, plan.existing.target, 'view'),
     createViewSql(model, secure, sql),
   ];

@@ -9,6 +9,7 @@ import { fitSql, overwriteSql, planRefill } from '../../../statements/ddl/refill
 import { cloneSql, dropTableSql, keepsGrants, publishSql } from '../../../statements/ddl/tables.js';
 import { run } from '../../../sql-text/script.js';
 import { accumulates } from '../../../manifest/traits.js';
+import { needsChangeTracking } from './dynamic-readers.js';
 import { type Commit, nextState, transaction } from './commit.js';
 import type { BuildPlan } from '../../records/build-plan.js';
 import type { BuildContext } from '../context.js';
@@ -94,10 +95,17 @@ export function publication(
 
   if (!storage) return finish([]);
   const copyGrants = intent.copiesGrants ?? storage.copyGrants;
-  if (!intent.refills)
-    return finish(
-      publishSql({ ...model, storage: { ...storage, copyGrants } }, aside, plan.existing.target),
-    );
+  if (!intent.refills) {
+    const { target } = plan.existing;
+    const changesFormat =
+      context.ports.warehouse.capabilities.tableFormats &&
+      target?.kind === 'table' &&
+      !target.variant &&
+      target.iceberg !== (storage.iceberg !== undefined);
+    const tracksChanges = !storage.iceberg && needsChangeTracking(context);
+    const published = { ...model, storage: { ...storage, copyGrants } };
+    return finish(publishSql(published, aside, target, { changesFormat, tracksChanges }));
+  }
   // The table that was to be kept has been dropped since.
   if (plan.existing.target?.kind !== 'table' || !columns)
     return cloneOf(storage, (second) => [cloneSql(storage, aside, second)]);

@@ -10,7 +10,7 @@ import {
   testSteps,
 } from '../../../statements/tests/test-steps.js';
 import { notNullSteps } from '../../../statements/ddl/contract.js';
-import { fillSteps, type Write } from '../../../statements/write/write.js';
+import { fillSteps, streamFillSteps, type Write } from '../../../statements/write/write.js';
 import { run } from '../../../sql-text/script.js';
 import { hasShadows, type ModelState, withUnpinned } from '../../../planning/model-state.js';
 import type { RenderOptions } from '../../../render/contract.js';
@@ -109,11 +109,16 @@ export async function prepareWrite(
 
   const deferred = pre.inside.length > 0;
   const staged = writes.flatMap(({ stages }) => stages);
-  const stages = staged.map(({ name, query }) =>
-    fillSteps(`create or replace temporary table ${name}`, name, query, deferred),
+  const { readsStream = false } = plan.existing;
+  const fill = async (create: string, name: string, query: string) =>
+    readsStream
+      ? streamFillSteps(create, name, query, await context.session.describe(query))
+      : fillSteps(create, name, query, deferred);
+  const stages = await Promise.all(
+    staged.map(({ name, query }) => fill(`create or replace temporary table ${name}`, name, query)),
   );
   const scratch = writes.flatMap((write) => write.scratch ?? []);
-  const fills = whole ? [fillSteps(whole.create, qualified(table), whole.query, deferred)] : stages;
+  const fills = whole ? [await fill(whole.create, qualified(table), whole.query)] : stages;
   const findings = [
     ...(batch.findings ?? []),
     ...(isLive && !plan.columns ? [identityFinding(model)] : []),
@@ -168,7 +173,7 @@ export async function prepareWrite(
   if (at.copy) {
     // Only the table's own rows are written again: journals, shadows and held groups are real ones.
     const again = [
-      run(temporaryCloneSql(table, at.copy)),
+      run(temporaryCloneSql(model.storage, table, at.copy)),
       ...stages.flatMap(({ before, inside }) => [...before, ...inside]),
       ...scratch.map(({ create }) => run(create)),
       ...writes.flatMap((write) => [...(write.before ?? []), ...write.steps]),
@@ -198,7 +203,8 @@ export async function prepareWrite(
       written: batch.written ?? [],
       aside: isLive ? undefined : table.name,
       tests: tests.map(({ sent }) => sent),
-      storesFailures: storing.length > 0,
+      // Writing a refused batch again, to a copy, would use the stream up.
+      storesFailures: storing.length > 0 && !readsStream,
     },
   };
 }

@@ -8,6 +8,7 @@ import {
 } from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Key } from 'aws-cdk-lib/aws-kms';
 import { type ITopic, Topic } from 'aws-cdk-lib/aws-sns';
 import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import { Construct } from 'constructs';
@@ -31,8 +32,8 @@ export class Alerts extends Construct {
   constructor(scope: Construct, id: string, settings: Settings) {
     super(scope, id);
     this.settings = settings;
-    const { topic, email } = settings.environment.alerts;
-    this.topic = topic === undefined ? this.ownTopic() : Topic.fromTopicArn(this, 'Topic', topic);
+    const { topic, email, key } = settings.environment.alerts;
+    this.topic = topic === undefined ? this.ownTopic(key) : Topic.fromTopicArn(this, 'Topic', topic);
     for (const address of new Set(email))
       this.topic.addSubscription(new EmailSubscription(address));
   }
@@ -52,9 +53,10 @@ export class Alerts extends Construct {
     this.alarms.push(alarm);
   }
 
-  /** Not encrypted: CloudWatch cannot publish through the AWS-managed key, and fails silently. */
-  private ownTopic(): Topic {
-    const topic = new Topic(this, 'Topic', { enforceSSL: true });
+  /** Encrypted only with a key of the user's: CloudWatch cannot publish through AWS's, and fails silently. */
+  private ownTopic(key: string | undefined): Topic {
+    const masterKey = key === undefined ? undefined : Key.fromKeyArn(this, 'Key', key);
+    const topic = new Topic(this, 'Topic', { enforceSSL: true, masterKey });
     // Any topic policy replaces the default one, which is what lets alarms publish.
     topic.addToResourcePolicy(
       new PolicyStatement({

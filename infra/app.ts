@@ -15,9 +15,10 @@ function addStacks(app: App, project: string): void {
   }
   for (const environment of environments) {
     const { settings } = readSettings(project, environment);
-    const { account, region, stack: stackName } = awsOf(settings);
+    const { account, region, stack: stackName, tags } = awsOf(settings);
     const stack = new Stack(app, deploymentName(settings), {
       stackName,
+      tags,
       env: { account, region },
       description: `Tidemark runner, environment ${environment}`,
     });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Fn } from 'aws-cdk-lib';
 import { Metric } from 'aws-cdk-lib/aws-cloudwatch';
 import { CfnRule, type IEventBus } from 'aws-cdk-lib/aws-events';
@@ -11,6 +12,7 @@ import { AWS_SERVICES } from '../src/runner/triggers/events/aws-services.js';
 import { type EventPattern, eventPatterns } from '../src/runner/triggers/events/index.js';
 import type { Alerts } from './alerts.js';
 import type { Handlers } from './handlers.js';
+import { objectQueue } from './object-queue.js';
 
 export interface EventRulesProps {
   readonly settings: Settings;
@@ -34,23 +36,31 @@ export class EventRules extends Construct {
     super(scope, id);
     const { settings, bus, machines, handlers, deadLetters, alerts } = props;
 
+    const hasObjects = settings.ingestion.some(({ kind }) => kind === 's3');
+    const objects = hasObjects ? objectQueue(this, handlers, deadLetters) : undefined;
+    const queued: CfnRule[] = [];
     const rule = (
       name: string,
       eventPattern: EventPattern,
       target: IFunction,
       eventBusName?: string,
     ) => {
+      const queue = isDeepStrictEqual(eventPattern.source, [AWS_SERVICES.s3.source]) ? objects : undefined;
       const created = new CfnRule(this, name, {
         eventBusName,
         eventPattern,
         targets: [
           {
             id: 'handler',
-            arn: target.functionArn,
+            arn: queue?.queueArn ?? target.functionArn,
             deadLetterConfig: { arn: deadLetters.queueArn },
           },
         ],
       });
+      if (queue) {
+        queued.push(created);
+        return created;
+      }
       new CfnPermission(this, `${name}Permission`, {
         action: 'lambda:InvokeFunction',
         functionName: target.functionArn,
@@ -79,15 +89,8 @@ export class EventRules extends Construct {
       rule('Closed', closed, handlers.sweeper),
     ];
 
-    // One statement for all, since a queue's policy takes only 20.
-    deadLetters.addToResourcePolicy(
-      new PolicyStatement({
-        principals: [new ServicePrincipal(EVENTS)],
-        actions: ['sqs:SendMessage'],
-        resources: [deadLetters.queueArn],
-        conditions: { ArnEquals: { 'aws:SourceArn': rules.map(({ attrArn }) => attrArn) } },
-      }),
-    );
+    admit(rules, deadLetters);
+    if (objects) admit(queued, objects);
 
     for (const each of rules) {
       // The Ref of a rule on a custom bus is `bus|name`, so the name is taken from the ARN.
@@ -117,4 +120,16 @@ export class EventRules extends Construct {
       heading: 'event-loop',
     });
   }
+}
+
+/** One statement for all, since a queue's policy takes only 20. */
+function admit(rules: readonly CfnRule[], queue: IQueue): void {
+  queue.addToResourcePolicy(
+    new PolicyStatement({
+      principals: [new ServicePrincipal(EVENTS)],
+      actions: ['sqs:SendMessage'],
+      resources: [queue.queueArn],
+      conditions: { ArnEquals: { 'aws:SourceArn': rules.map(({ attrArn }) => attrArn) } },
+    }),
+  );
 }

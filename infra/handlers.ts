@@ -22,6 +22,7 @@ export interface HandlersProps {
   readonly deadLetters: IQueue;
 }
 
+export const EVALUATOR_SECONDS = 60;
 const ITEM_ACTIONS = ['GetItem', 'PutItem', 'UpdateItem', 'DeleteItem', 'Query'];
 
 /** The four functions of the runner, and what each may do. */
@@ -32,6 +33,7 @@ export class Handlers extends Construct {
   readonly sweeper: LambdaFunction;
   /** One role with a lasting name: the Snowflake user that submits a query must poll and cancel it. */
   readonly warehouseRole: Role;
+  readonly evaluatorRole: Role;
 
   constructor(scope: Construct, id: string, props: HandlersProps) {
     super(scope, id);
@@ -76,8 +78,10 @@ export class Handlers extends Construct {
     });
     allow(role, ['events:PutEvents'], [bus.eventBusArn]);
     allow(role, ['sns:Publish'], [topic.topicArn]);
+    const { key } = settings.environment.alerts;
+    if (key !== undefined) allow(role, ['kms:GenerateDataKey', 'kms:Decrypt'], [key]);
     const secret = settings.environment.snowflake?.secret;
-    if (secret !== undefined) allowSecrets(role, [secret]);
+    if (secret !== undefined) allowSecrets(role, [secret], aws.secretKeys);
     if (aws.vpc) allowVpc(role);
 
     const variables = {
@@ -89,10 +93,11 @@ export class Handlers extends Construct {
     const shared = { code, aws, variables };
     const nearWarehouse = { ...shared, role, vpc: aws.vpc };
     this.warehouseRole = role;
+    this.evaluatorRole = evaluatorRole;
     this.evaluator = handlerFunction(this, 'Evaluator', {
       ...shared,
       role: evaluatorRole,
-      timeoutSeconds: 60,
+      timeoutSeconds: EVALUATOR_SECONDS,
       deadLetters,
     });
     this.conductor = handlerFunction(this, 'Conductor', {

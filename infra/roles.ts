@@ -22,7 +22,13 @@ export function acknowledgeRoleDependency(resource: Construct): void {
     own.addMetadata('cfn-lint', { config: { ignore_checks: ['W3005'] } });
 }
 
-export function allowSecrets(role: Role, ids: readonly string[]): void {
+export function allowSecrets(role: Role, ids: readonly string[], keys?: readonly string[]): void {
+  if (keys?.length) {
+    const conditions = { StringLike: { 'kms:ViaService': 'secretsmanager.*' } };
+    role.addToPrincipalPolicy(
+      new PolicyStatement({ actions: ['kms:Decrypt'], resources: [...keys], conditions }),
+    );
+  }
   const arnOf = (id: string) =>
     id.startsWith('arn:')
       ? id

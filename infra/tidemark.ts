@@ -20,6 +20,7 @@ import { DeadLetters } from './dead-letters.js';
 import { EventRules } from './event-rules.js';
 import { Handlers } from './handlers.js';
 import { Monitoring } from './monitoring.js';
+import { applyPlatformSettings } from './platform.js';
 import { projectCode } from './project-code.js';
 import { RunMachine } from './run-machine.js';
 import { Schedules } from './schedules.js';
@@ -101,6 +102,7 @@ export class Tidemark extends Construct {
         ? new WebhookEndpoint(this, 'Webhook', { name, rules, aws, code, bus, alerts }).url
         : undefined;
     new Monitoring(this, 'Monitoring', { settings, machine, alerts });
+    applyPlatformSettings(this, aws, bus);
 
     this.bus = bus;
     this.table = table;

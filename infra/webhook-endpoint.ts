@@ -44,6 +44,7 @@ export class WebhookEndpoint extends Construct {
     allowSecrets(
       role,
       rules.map(({ secret }) => secret),
+      aws.secretKeys,
     );
     const handler = handlerFunction(this, 'Webhook', {
       code,

@@ -36,6 +36,8 @@ export interface Environment {
   readonly alerts: {
     readonly email: readonly string[];
     readonly topic?: string | undefined;
+    /** The KMS key that encrypts the topic. */
+    readonly key?: string | undefined;
     /** Where the team can read the runbook that alarms link to. */
     readonly runbook?: string | undefined;
   };
@@ -64,6 +66,13 @@ export interface AwsSettings {
   readonly archiveDays?: number | undefined;
   readonly sweepEveryMs?: number | undefined;
   readonly logRetentionDays?: number | undefined;
+  readonly tags?: Readonly<Record<string, string>> | undefined;
+  /** The name or ARN of a managed policy that bounds every role. */
+  readonly permissionsBoundary?: string | undefined;
+  /** The KMS keys that encrypt the secrets. */
+  readonly secretKeys?: readonly string[] | undefined;
+  /** Other accounts that may put events on the bus. */
+  readonly senders?: readonly string[] | undefined;
   /** For the functions that reach Snowflake: PrivateLink, or a fixed address. */
   readonly vpc?:
     { readonly subnets: readonly string[]; readonly securityGroups: readonly string[] } | undefined;

@@ -68,6 +68,7 @@ test('what holds state keeps its logical id, since a new id would replace it', (
       "BusEA82B648",
       "BusArchiveD76499E2",
       "DeadLettersQueue631681B1",
+      "RulesObjects561C0C35",
       "AlertsTopicCF7C81C9",
       "RunsMachine87F96617",
       "RunsModels60273119",
@@ -120,16 +121,18 @@ test('every rule, schedule and asynchronous handler has the dead-letter queue', 
   const withDestination = all('Lambda::EventInvokeConfig')
     .filter(({ Properties }) => flatten(Properties.DestinationConfig).includes(queue))
     .map(({ Properties }) => flatten(Properties.FunctionName));
+  const objects = all('SQS::Queue')[1];
+  expect(flatten(objects?.Properties.RedrivePolicy.deadLetterTargetArn)).toBe(queue);
   expect(new Set(targets.map(({ Arn }) => flatten(Arn).replace('.Arn', '')))).toEqual(
-    new Set(withDestination),
+    new Set([...withDestination, `<${objects?.id}>`]),
   );
-  const policy = flatten(all('SQS::QueuePolicy'));
+  const policy = flatten(all('SQS::QueuePolicy')[0]);
   expect(rules.filter(({ id }) => !policy.includes(`<${id}.Arn>`))).toEqual([]);
 });
 
 test('roles reach only their own services, and nothing but the VPC has every resource', () => {
   expect(servicesOf('HandlersEvaluatorRole')).toEqual(['dynamodb', 'logs', 'sqs', 'states']);
-  expect(servicesOf('WebhookRole')).toEqual(['events', 'logs', 'secretsmanager']);
+  expect(servicesOf('WebhookRole')).toEqual(['events', 'kms', 'logs', 'secretsmanager']);
   expect(flatten(policyOf('WebhookRole'))).not.toContain('port/key');
   expect(flatten(policyOf('HandlersWarehouseRole'))).not.toContain('hooks/');
   const open = all('IAM::Policy')
@@ -139,6 +142,29 @@ test('roles reach only their own services, and nothing but the VPC has every res
     open.flatMap(({ Action }) => Action).filter((action) => !action.startsWith('ec2:')),
   ).toEqual([]);
   expect(all('IAM::Role').filter(({ Properties }) => Properties.ManagedPolicyArns)).toEqual([]);
+});
+
+test('tags, a boundary, keys and senders reach all that they should', () => {
+  for (const type of ['IAM::Role', 'Lambda::Function', 'DynamoDB::Table', 'SQS::Queue', 'SNS::Topic'])
+    for (const { Properties } of all(type))
+      expect(Properties.Tags, type).toContainEqual({ Key: 'team', Value: 'data' });
+  for (const { Properties } of all('IAM::Role'))
+    expect(flatten(Properties.PermissionsBoundary)).toMatch(/:policy\/platform\/workloads$/);
+  expect(all('SNS::Topic')[0]?.Properties.KmsMasterKeyId).toMatch(/of-alerts$/);
+  expect(flatten(policyOf('HandlersWarehouseRole'))).toMatch(/of-alerts.*of-secrets/);
+  expect(flatten(all('Events::EventBusPolicy'))).toContain(':iam::111122223333:root');
+  expect(all('Events::EventBusPolicy', staging)).toEqual([]);
+});
+
+test("S3's events, and no others, wait in a queue for two evaluators at most", () => {
+  const queue = `<${all('SQS::Queue')[1]?.id}.Arn>`;
+  const queued = all('Events::Rule').filter(({ Properties }) => flatten(Properties.Targets[0].Arn) === queue);
+  expect(queued.map(({ Properties }) => Properties.EventPattern.source)).toEqual([['aws.s3'], ['aws.s3']]);
+  for (const { id } of queued) expect(flatten(all('SQS::QueuePolicy')[1])).toContain(`<${id}.Arn>`);
+  expect(all('Lambda::EventSourceMapping')).toMatchObject([
+    { Properties: { BatchSize: 200, ScalingConfig: { MaximumConcurrency: 2 } } },
+  ]);
+  expect(all('SQS::Queue', staging)).toHaveLength(1);
 });
 
 test('the functions that reach Snowflake share the named role, and alone are in the VPC', () => {
@@ -219,7 +245,7 @@ test('each alarm can publish to the topic, and links to a heading of the runbook
     );
     expect(Properties.AlarmActions).toEqual([{ Ref: topic?.id }]);
   }
-  expect(topic?.Properties?.KmsMasterKeyId).toBeUndefined();
+  expect(all('SNS::Topic', staging)[0]?.Properties?.KmsMasterKeyId).toBeUndefined();
   expect(all('SNS::TopicPolicy').flatMap(statements)).toContainEqual(
     expect.objectContaining({
       Effect: 'Allow',

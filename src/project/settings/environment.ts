@@ -38,6 +38,15 @@ export function environmentOf(
       'add snowflake: { account, user, role, warehouse, database, schema }',
     );
   }
+  for (const key of ['topic', 'key'] as const) {
+    const region = own.alerts?.[key]?.split(':')[3];
+    if (!own.aws || region === undefined || region === own.aws.region) continue;
+    throw wrong(
+      [...path, 'alerts', key],
+      `is in ${region}, and an alarm can tell only a topic of its own region`,
+      `name one in ${own.aws.region}`,
+    );
+  }
   const fill = placeholders(document, { env: name });
   const filled = (text: string | undefined) => (text === undefined ? undefined : fill(text, path));
   const required = (
@@ -87,6 +96,10 @@ const awsOf = (aws: NonNullable<WrittenEnvironment['aws']>): AwsSettings => ({
   archiveDays: aws.archive_days,
   sweepEveryMs: durationMs(aws.sweep_every),
   logRetentionDays: aws.log_retention_days,
+  tags: aws.tags,
+  permissionsBoundary: aws.permissions_boundary,
+  secretKeys: aws.secret_keys === undefined ? undefined : listOf(aws.secret_keys),
+  senders: aws.senders?.map(String),
   vpc: aws.vpc && {
     subnets: listOf(aws.vpc.subnets),
     securityGroups: listOf(aws.vpc.security_groups),

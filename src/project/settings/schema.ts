@@ -161,14 +161,18 @@ const RETENTIONS = [
   1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 3653,
 ];
 
+const account = z.union(
+  [
+    matching(/^\d{12}$/, ACCOUNT),
+    z.int().check(z.gte(1e11, { error: ACCOUNT }), z.lt(1e12, { error: ACCOUNT })),
+  ],
+  { error: ACCOUNT },
+);
+const KEY = 'the ARN of a KMS key, and not of an alias';
+const kmsKey = () => matching(/^arn:aws[a-z-]*:kms:[a-z0-9-]+:\d{12}:key\/[\w-]+$/, KEY);
+
 const aws = section({
-  account: z.union(
-    [
-      matching(/^\d{12}$/, ACCOUNT),
-      z.int().check(z.gte(1e11, { error: ACCOUNT }), z.lt(1e12, { error: ACCOUNT })),
-    ],
-    { error: ACCOUNT },
-  ),
+  account,
   region: matching(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, 'a region, such as eu-west-1'),
   stack: optional(
     'The name of the stack. tidemark-PROJECT-ENVIRONMENT by default.',
@@ -185,6 +189,32 @@ const aws = section({
   log_retention_days: optional(
     '90 by default.',
     z.literal(RETENTIONS, { error: `one of ${RETENTIONS.join(', ')}` }),
+  ),
+  tags: optional(
+    'Tags for the stack and all that it holds.',
+    z.record(
+      matching(
+        /^(?![Aa][Ww][Ss]:)[\p{L}\p{N} _.:/=+@-]{1,128}$/u,
+        'a tag name of up to 128 letters, digits, spaces and _.:/=+@-, not starting with aws:',
+      ),
+      matching(
+        /^[\p{L}\p{N} _.:/=+@-]{1,256}$/u,
+        'text of up to 256 letters, digits, spaces and _.:/=+@-, with a number in quotes',
+      ),
+      { error: 'a mapping from tag names to their values' },
+    ),
+  ),
+  permissions_boundary: optional(
+    'A managed policy that bounds every role of the stack.',
+    matching(
+      /^(arn:aws[a-z-]*:iam::(\d{12}|aws):policy\/)?[\w+=,.@/-]+$/,
+      'the name or ARN of a managed policy',
+    ),
+  ),
+  secret_keys: optional('The KMS keys that encrypt the secrets.', oneOrMore(kmsKey(), KEY)),
+  senders: optional(
+    'Other accounts that may put events on the bus.',
+    z.array(account, { error: 'a list of accounts, each 12 digits in quotes' }),
   ),
   vpc: optional(
     'Where the functions that reach Snowflake run.',
@@ -251,6 +281,7 @@ const environment = section({
         'The address of your copy of the runbook, for alarms to link to.',
         matching(/^https?:\/\/[^\s#]{1,500}$/, 'an https:// address'),
       ),
+      key: optional('The KMS key that encrypts the topic.', kmsKey()),
       topic: optional(
         'An SNS topic of your own.',
         matching(

@@ -10,6 +10,10 @@ environments:
       account: '210987654321'
       region: eu-north-1
       log_retention_days: 30
+      tags: { team: data, cost-centre: '41' }
+      permissions_boundary: platform/workloads
+      secret_keys: arn:aws:kms:eu-north-1:210987654321:key/of-secrets
+      senders: ['111122223333']
       vpc: { subnets: [subnet-0a1b2c3d], security_groups: [sg-0a1b2c3d] }
     snowflake:
       {
@@ -20,7 +24,10 @@ environments:
         secret: port/key,
         private_key_path: u.p8,
       }
-    alerts: { email: ops@example.com, runbook: 'https://example.com/runbook' }
+    alerts:
+      email: ops@example.com
+      runbook: https://example.com/runbook
+      key: arn:aws:kms:eu-north-1:210987654321:key/of-alerts
     ingestion:
       - { kind: glue, job: load-ships, assets: ships }
       - { kind: s3, bucket: dock, key: '*/_DONE', assets: ships }

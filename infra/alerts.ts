@@ -33,7 +33,8 @@ export class Alerts extends Construct {
     super(scope, id);
     this.settings = settings;
     const { topic, email, key } = settings.environment.alerts;
-    this.topic = topic === undefined ? this.ownTopic(key) : Topic.fromTopicArn(this, 'Topic', topic);
+    this.topic =
+      topic === undefined ? this.ownTopic(key) : Topic.fromTopicArn(this, 'Topic', topic);
     for (const address of new Set(email))
       this.topic.addSubscription(new EmailSubscription(address));
   }

@@ -45,7 +45,9 @@ export class EventRules extends Construct {
       target: IFunction,
       eventBusName?: string,
     ) => {
-      const queue = isDeepStrictEqual(eventPattern.source, [AWS_SERVICES.s3.source]) ? objects : undefined;
+      const queue = isDeepStrictEqual(eventPattern.source, [AWS_SERVICES.s3.source])
+        ? objects
+        : undefined;
       const created = new CfnRule(this, name, {
         eventBusName,
         eventPattern,

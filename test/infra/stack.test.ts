@@ -145,7 +145,13 @@ test('roles reach only their own services, and nothing but the VPC has every res
 });
 
 test('tags, a boundary, keys and senders reach all that they should', () => {
-  for (const type of ['IAM::Role', 'Lambda::Function', 'DynamoDB::Table', 'SQS::Queue', 'SNS::Topic'])
+  for (const type of [
+    'IAM::Role',
+    'Lambda::Function',
+    'DynamoDB::Table',
+    'SQS::Queue',
+    'SNS::Topic',
+  ])
     for (const { Properties } of all(type))
       expect(Properties.Tags, type).toContainEqual({ Key: 'team', Value: 'data' });
   for (const { Properties } of all('IAM::Role'))
@@ -158,8 +164,13 @@ test('tags, a boundary, keys and senders reach all that they should', () => {
 
 test("S3's events, and no others, wait in a queue for two evaluators at most", () => {
   const queue = `<${all('SQS::Queue')[1]?.id}.Arn>`;
-  const queued = all('Events::Rule').filter(({ Properties }) => flatten(Properties.Targets[0].Arn) === queue);
-  expect(queued.map(({ Properties }) => Properties.EventPattern.source)).toEqual([['aws.s3'], ['aws.s3']]);
+  const queued = all('Events::Rule').filter(
+    ({ Properties }) => flatten(Properties.Targets[0].Arn) === queue,
+  );
+  expect(queued.map(({ Properties }) => Properties.EventPattern.source)).toEqual([
+    ['aws.s3'],
+    ['aws.s3'],
+  ]);
   for (const { id } of queued) expect(flatten(all('SQS::QueuePolicy')[1])).toContain(`<${id}.Arn>`);
   expect(all('Lambda::EventSourceMapping')).toMatchObject([
     { Properties: { BatchSize: 200, ScalingConfig: { MaximumConcurrency: 2 } } },

@@ -37,7 +37,18 @@ export function parseCreate(reader: Reader): Create | undefined {
   Object.assign(options, parseOptions(reader, modifiers));
   const query = !copy && reader.takes('AS') ? reader.until() : undefined;
   reader.expectEnd();
-  return { replace, ifMissing, modifiers, kind, name, columns, options, copy, query, ddl: reader.sql };
+  return {
+    replace,
+    ifMissing,
+    modifiers,
+    kind,
+    name,
+    columns,
+    options,
+    copy,
+    query,
+    ddl: reader.sql,
+  };
 }
 
 export function parseOptions(reader: Reader, modifiers: readonly string[]): Record<string, string> {

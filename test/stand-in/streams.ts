@@ -13,7 +13,9 @@ const usedOf = (stream: Relation) => qualified({ ...stream, name: `${stream.name
 /** What moves the offset of each stream that a statement reads. It must commit with that statement. */
 export const consumingSql = ({ account }: Running, sql: string): string[] =>
   (streams.get(account.engine) ?? [])
-    .filter(({ schema, name }) => new RegExp(`\\b${schema}"?\\."?${name}\\b`, 'i').test(sql.replace(/'(?:[^']|'')*'/g, '')))
+    .filter(({ schema, name }) =>
+      new RegExp(`\\b${schema}"?\\."?${name}\\b`, 'i').test(sql.replace(/'(?:[^']|'')*'/g, '')),
+    )
     .map((stream) => `INSERT INTO ${usedOf(stream)} SELECT * FROM ${qualified(stream)}`);
 
 /** A stream here gives the rows of its table that it has not given to a committed statement. */

@@ -8,7 +8,8 @@ const ROWS = ROWS_VARIABLE.slice(1);
 /** Snowflake runs a longer statement, but stores it cut short and cannot retry it. */
 const STATEMENT_BYTES_MAX = 1_000_000;
 /** A statement that starts otherwise, such as RETURN or BEGIN, could steer the block itself. */
-const PLAIN_SQL = /^(\(|SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|TRUNCATE|CREATE|ALTER|DROP|GRANT|SHOW)$/i;
+const PLAIN_SQL =
+  /^(\(|SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|TRUNCATE|CREATE|ALTER|DROP|GRANT|SHOW)$/i;
 /** It fails without CREATE SCHEMA even where the schema exists, so the statement after it decides. */
 const ENSURES_SCHEMA = /^create schema if not exists "(?:[^"]|"")+"\."(?:[^"]|"")+"$/;
 
@@ -116,7 +117,9 @@ function stepLines(step: Step, at: number): string[] {
     case 'commit':
       return ['COMMIT;'];
     case 'run':
-      return [step.mayFail || ENSURES_SCHEMA.test(step.sql) ? ifPossible(step.sql) : statement(step.sql)];
+      return [
+        step.mayFail || ENSURES_SCHEMA.test(step.sql) ? ifPossible(step.sql) : statement(step.sql),
+      ];
     case 'receipt':
       return [statement(step.sql)];
     case 'write':

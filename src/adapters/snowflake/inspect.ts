@@ -19,7 +19,10 @@ const FIELDS = (
   'table_catalog table_schema table_name table_type is_dynamic is_transient is_iceberg row_count ' +
   'created_ms column_name data_type character_maximum_length numeric_precision numeric_scale collation_name'
 ).split(' ');
-const VARIANTS = { 'MATERIALIZED VIEW': 'materialized view', 'EXTERNAL TABLE': 'external table' } as const;
+const VARIANTS = {
+  'MATERIALIZED VIEW': 'materialized view',
+  'EXTERNAL TABLE': 'external table',
+} as const;
 const ORDER = 'ORDER BY table_catalog, table_schema, table_name, ordinal_position';
 
 /** Sends one statement: a query, or a block if something is watched. */
@@ -165,7 +168,11 @@ function entriesOf(rows: Rows, tokens?: ReadonlyMap<string, string | undefined>)
     const [columnName, family = '', length, precision = '38', scale = '0', collation] = column;
     if (columnName === undefined) continue;
     const size = family === 'NUMBER' ? `(${precision},${scale})` : length ? `(${length})` : '';
-    entry.columns.push({ name: columnName, type: catalogType(family + size), ...(collation && { collation }) });
+    entry.columns.push({
+      name: columnName,
+      type: catalogType(family + size),
+      ...(collation && { collation }),
+    });
   }
   return [...entries.values()];
 }

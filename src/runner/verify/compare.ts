@@ -80,7 +80,8 @@ export async function compare(
 async function subjectOf({ session, ledger, model, render }: Reader): Promise<ComparedModel> {
   const inputs = model.traits.inputs.flatMap((input) => relationsFor(render.manifest, input));
   const entries = await session.inspect([ledger.target, ledger.fence], [], inputs);
-  if (findStream(entries)) throw new Unverifiable('it reads a stream, whose rows are read only once');
+  if (findStream(entries))
+    throw new Unverifiable('it reads a stream, whose rows are read only once');
   const [target, fence] = [ledger.target, ledger.fence].map((wanted) =>
     entries.find(({ relation }) => qualified(relation) === qualified(wanted)),
   );

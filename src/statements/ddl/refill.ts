@@ -55,7 +55,8 @@ export function planRefill(
 }
 
 /** A type without its length or precision, which ALTER COLUMN can raise. */
-const unsized = ({ type }: Column): string => type.replace(/^(VARCHAR|NUMBER)\(\d+(.*)\)$/, '$1$2').replace(/^(ARRAY|OBJECT)\(.*/s, '$1');
+const unsized = ({ type }: Column): string =>
+  type.replace(/^(VARCHAR|NUMBER)\(\d+(.*)\)$/, '$1$2').replace(/^(ARRAY|OBJECT)\(.*/s, '$1');
 
 function checkRefillable(storage: Storage, table: CatalogEntry, columns: readonly Column[]): void {
   const name = qualified(table.relation);

@@ -75,14 +75,21 @@ export function reconcile(
   );
   const rounded = retyped.filter(({ has, wants }) => rounds(has, wants));
   const additions = mode === 'ignore' ? [] : added;
-  const kept = table.map((column) => ({ ...column, type: widenings.get(column.name) ?? column.type }));
+  const kept = table.map((column) => ({
+    ...column,
+    type: widenings.get(column.name) ?? column.type,
+  }));
   return {
     written: mode === 'ignore' ? table : model,
     alterations: [
       ...kept
         .filter(({ name }) => widenings.has(name))
-        .map((column) => `alter column ${quoteName(column.name)} set data type ${declared(column)}`),
-      ...additions.map((column) => `add column if not exists ${quoteName(column.name)} ${declared(column)}`),
+        .map(
+          (column) => `alter column ${quoteName(column.name)} set data type ${declared(column)}`,
+        ),
+      ...additions.map(
+        (column) => `add column if not exists ${quoteName(column.name)} ${declared(column)}`,
+      ),
     ],
     table: [...kept, ...additions],
     surplus: syncs ? gone.map(({ name }) => name) : [],

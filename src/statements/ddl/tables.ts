@@ -73,7 +73,8 @@ export const temporaryCloneSql = ({ iceberg }: Storage, from: Relation, to: Rela
 export const keepsGrants = (
   { storage, build }: Model,
   existing: CatalogEntry | undefined,
-): boolean => existing?.kind === 'table' && !existing.variant && (storage.copyGrants || build.kind !== 'table');
+): boolean =>
+  existing?.kind === 'table' && !existing.variant && (storage.copyGrants || build.kind !== 'table');
 
 /** Puts a finished replacement in the table's place. Repeating any of it does no harm. */
 export function publishSql(

@@ -51,7 +51,8 @@ test("a stream's rows are written once, and are kept through a failed test", asy
   const { sent, tidemark, write } = projectAt(standIn, 'streamed', {
     'models/sources.yml': 'sources: [{ name: raw, tables: [{ name: news }] }]',
     'models/fresh.sql': reader("unique_key='id', history='mirror'"),
-    'tests/light.sql': "{{ config(store_failures=true) }} select * from {{ ref('fresh') }} where kilos > 25",
+    'tests/light.sql':
+      "{{ config(store_failures=true) }} select * from {{ ref('fresh') }} where kilos > 25",
   });
   const ids = async () => (await standIn.sql('select id from streamed.fresh order by 1')).join();
   await sent('run');
@@ -63,7 +64,8 @@ test("a stream's rows are written once, and are kept through a failed test", asy
   await sent('run');
   expect([await ids(), await standIn.sql('select * from raw.news')]).toEqual(['1,2,3', []]);
 
-  const batched = "incremental_strategy='microbatch', event_time='landed_at', begin='2026-05-01', batch_size='day'";
+  const batched =
+    "incremental_strategy='microbatch', event_time='landed_at', begin='2026-05-01', batch_size='day'";
   write('models/fresh.sql', reader(batched));
   expect((await tidemark('run')).stdout).toContain('can be read only once');
 });

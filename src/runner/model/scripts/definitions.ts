@@ -45,10 +45,12 @@ export async function prepareView(
   const isCurrent =
     (!hasHooks || hasDynamicReader(context)) &&
     (await isViewCurrent(context, plan.existing.target, { query: sql, secure }));
-  const define = isCurrent ? [] : [
-    ...makeRoomSql(model.relation, plan.existing.target, 'view'),
-    createViewSql(model, secure, sql),
-  ];
+  const define = isCurrent
+    ? []
+    : [
+        ...makeRoomSql(model.relation, plan.existing.target, 'view'),
+        createViewSql(model, secure, sql),
+      ];
   return prepareClosing(context, at, [...(plan.preHooks ?? []), ...define].map(run));
 }
 

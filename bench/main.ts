@@ -12,6 +12,7 @@ import { changedKeys } from './works/changed-keys.js';
 import { changedRows } from './works/changed-rows.js';
 import { compile } from './works/compile.js';
 import { cost } from './works/cost.js';
+import { diff } from './works/diff.js';
 import { idle } from './works/idle.js';
 import { imports } from './works/imports.js';
 import { largeBackfill } from './works/large-backfill.js';
@@ -34,6 +35,7 @@ const WORKS: Readonly<Record<string, Work>> = {
   'late-rows': lateRows,
   'changed-rows': changedRows,
   'changed-keys': changedKeys,
+  diff,
 };
 
 function refuse(message: string): never {

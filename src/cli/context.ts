@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { explain, InputError } from '../base/errors.js';
 import type { Manifest } from '../manifest/manifest.js';
@@ -29,6 +29,7 @@ export interface GlobalOptions {
   readonly now?: string;
   readonly schema?: string;
   readonly defer?: string;
+  readonly clone?: boolean;
   readonly threads?: string;
 }
 
@@ -51,6 +52,10 @@ export interface Context {
   readonly flags: readonly string[];
   /** The environment that unbuilt parents are read from. */
   readonly deferTo: string | undefined;
+  /** The selected models start from clones of that environment's tables. */
+  readonly clones: boolean;
+  /** What `--schema` says. */
+  readonly branch: string | undefined;
   settings(): Settings;
   /**
    * Another environment, or with `undefined` this one without `--schema`. A folder has one holder,
@@ -62,6 +67,8 @@ export interface Context {
   warehouse(): Promise<Warehouse>;
   /** What the environment's runs have stored. */
   store(): Promise<Store>;
+  /** Deletes what the runs under `--schema` have stored. */
+  forgetBranch(): Promise<void>;
   home(manifest: Manifest): Promise<Home>;
   interrupt(): Promise<void>;
   close(): Promise<void>;
@@ -133,6 +140,9 @@ export function createContext(options: GlobalOptions, report = warn): Context {
   /** It may still be opening, and must let go of its file before the folder is released. */
   const closeEmbedded = async () => (await open.embedded?.catch(() => undefined))?.close();
 
+  const statePath = ({ state }: LocalFolder) =>
+    options.schema === undefined ? state : `${state}-${options.schema.toLowerCase()}`;
+
   const store = once(async (): Promise<Store> => {
     if (settings().environment.aws)
       return (await import('./homes/deployed.js')).deployedStore(settings());
@@ -140,8 +150,7 @@ export function createContext(options: GlobalOptions, report = warn): Context {
       import('../local/state-server.js'),
       folder(),
     ]);
-    const own = options.schema === undefined ? '' : `-${options.schema.toLowerCase()}`;
-    const server = await startStateServer(held.state + own);
+    const server = await startStateServer(statePath(held));
     open.state = server;
     return server.store;
   });
@@ -180,6 +189,11 @@ export function createContext(options: GlobalOptions, report = warn): Context {
       ...(defer === undefined ? [] : ['--defer', defer]),
     ],
     deferTo: defer,
+    clones: options.clone ?? false,
+    branch: schema,
+    async forgetBranch() {
+      if (schema !== undefined) rmSync(statePath(await folder()), { recursive: true, force: true });
+    },
     elsewhere,
     json: options.json ?? false,
     clock,

@@ -2,8 +2,8 @@ import { InputError } from '../base/errors.js';
 import { FORMATS } from '../base/formats.js';
 import { isRecord } from '../base/is-record.js';
 import { parseYaml } from '../project/files/yaml-file.js';
-import { type ExecutionInput, parseRequest, selectFor } from '../runner/index.js';
-import { isUncompiled } from '../manifest/manifest.js';
+import { type ExecutionInput, noteBranchTables, parseRequest, selectFor } from '../runner/index.js';
+import { isUncompiled, type Manifest, type Model } from '../manifest/manifest.js';
 import { checkKept, withoutRows } from './change/empty.js';
 import { withDeferral } from './change/prepare.js';
 import { say } from './output/print.js';
@@ -67,6 +67,11 @@ export interface StartOptions extends SelectionOptions {
   readonly strict?: boolean;
   /** Build each model with no rows. */
   readonly empty?: boolean;
+  /** Says what the run does about edits, once its models are known. */
+  readonly application?: (
+    manifest: Manifest,
+    models: readonly Model[],
+  ) => Promise<ExecutionInput['apply']>;
 }
 
 export async function startRun(
@@ -81,13 +86,20 @@ export async function startRun(
   if (runTests && !hasModels && tests.length > 0 && !given.skipTests)
     return runTests(tests.map(selectorFor));
   if (!run) return reportRuns(context, []);
-  const { input, manifest, selected } = run;
-  if (input.fullRefresh && !options.yes && !(await confirmFullRefresh(manifest, selected.models))) {
+  const { manifest, selected } = run;
+  const apply = await options.application?.(manifest, selected.models);
+  const input = apply ? { ...run.input, apply } : run.input;
+  const rebuilt = selected.models.filter(
+    ({ name }) => input.fullRefresh === true || apply?.rebuild.includes(name),
+  );
+  if (rebuilt.length > 0 && !options.yes && !(await confirmFullRefresh(manifest, rebuilt))) {
     reportRuns(context, []);
     return 1;
   }
   // DuckDB opens its file on another thread meanwhile. If that fails, the run's first session says so.
   if (!manifest.environment.snowflake) context.warehouse().catch(() => undefined);
+  if (context.branch !== undefined)
+    await noteBranchTables(await context.warehouse(), manifest, selected.models);
   const emptied = options.empty ? await withoutRows(context, manifest, selected.models) : undefined;
   const home = await context.home(emptied?.manifest ?? manifest);
   const runs = await home.start(input);

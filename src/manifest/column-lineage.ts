@@ -7,7 +7,7 @@ export const STAR = '*';
 export interface Computation {
   /** Changes when an edit of the model, or of a view above it, may change the result. */
   readonly hash: string;
-  /** By stored model: the exact columns that it reads. A `STAR` passes columns on, or in `rows` reads them all. */
+  /** By stored model or view: the exact columns that it reads. A `STAR` passes columns on, or in `rows` reads them all. */
   readonly reads?: Readonly<Record<string, readonly string[]>> | undefined;
 }
 

@@ -46,7 +46,7 @@ test('plan --changed tells edits from layout, and says which tables keep old row
     'models/rides.sql': BIKES['models/rides.sql'].replace('100', '60'),
     'models/added.sql': 'select 1 as one',
   });
-  const below = ['station_days downstream rebuild'];
+  const below = ['station_days downstream'];
   expect(await changes()).toEqual([
     'added new',
     'rides modified rebuild',
@@ -57,9 +57,9 @@ test('plan --changed tells edits from layout, and says which tables keep old row
   expect(await changes()).toEqual(['rides earlier rebuild', ...below, 'leaderboard downstream']);
   expect((await project.text(status, { select: ['rides'] })).stdout).toContain('other SQL built');
   expect((await project.text(plan, { changed: true })).stdout).toContain(
-    'tidemark run --select rides station_days --full-refresh',
+    '--apply rebuilds, from only what the inputs hold now: rides.',
   );
-  await project.run({ select: 'rides station_days', fullRefresh: true });
+  await project.run({ select: 'rides', fullRefresh: true });
   expect(await changes()).toEqual([]);
 });
 

@@ -30,7 +30,9 @@ test(
   },
 );
 
-const commands = [...PAGES].flatMap(([page, text]) =>
+// The commands of that page tell one story, which shipping.test.ts plays.
+const pages = [...PAGES].filter(([page]) => page !== 'docs/shipping.md');
+const commands = pages.flatMap(([page, text]) =>
   shellLines(text)
     .filter((line) => /^(npx )?tidemark /.test(line))
     .map((line) => [page, line]),

@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import { LEDGER_SCHEMA } from '../../statements/ledger/ledger.js';
-import type { Settings } from '../../manifest/settings.js';
-import { readSettings } from '../../project/settings/index.js';
+import type { Environment, Settings } from '../../manifest/settings.js';
+import { deployedEnvironments, readSettings } from '../../project/settings/index.js';
 
 /** The settings under `--schema`. Nothing triggers its pipelines, so a run builds only what it selects. */
 export function inOwnSchema(
@@ -24,6 +24,12 @@ export function inOwnSchema(
       hint: 'leave it out, or name a schema of your own',
     });
   }
+  const owner = findDeployedOwner(directory, environment, schema);
+  if (owner !== undefined) {
+    throw new InputError(`--schema is "${schema}", which is the schema of "${owner}"`, {
+      hint: 'name a schema of your own',
+    });
+  }
   if (schema.toUpperCase() === LEDGER_SCHEMA) {
     throw new InputError(`--schema is "${schema}", which holds the receipts of every model`, {
       hint: 'name a schema of your own, that you can drop afterwards',
@@ -37,4 +43,18 @@ export function inOwnSchema(
     deadlineMs: undefined,
   }));
   return { ...settings, pipelines };
+}
+
+function findDeployedOwner(
+  directory: string,
+  here: Environment,
+  schema: string,
+): string | undefined {
+  if (!here.snowflake) return undefined;
+  const place = ({ snowflake, database }: Environment, own: string) =>
+    JSON.stringify([snowflake?.account, database, own]).toLowerCase();
+  return deployedEnvironments(directory).find((name) => {
+    const there = readSettings(directory, name).settings.environment;
+    return place(there, there.schema) === place(here, schema);
+  });
 }

@@ -4,7 +4,7 @@ import { type ExecutionInput, withSession } from '../../runner/index.js';
 import type { Context } from '../context.js';
 import { counted, say } from '../output/print.js';
 import { chooseNodes, type SelectionOptions } from '../selection.js';
-import { checkDeferrable, deferredTo } from './relocate.js';
+import { checkDeferrable, clonedFrom, deferredTo } from './relocate.js';
 
 /** The models that a command's `--select` and `--exclude` choose. */
 export async function chosenModels(
@@ -16,14 +16,20 @@ export async function chosenModels(
   return nodes.flatMap(({ model }) => model ?? []);
 }
 
-/** The project as `--defer` has the selected models see it. */
+/** The project as `--defer` and `--clone` have the selected models see it. */
 export async function withDeferral(
   context: Context,
   manifest: Manifest,
   selected: readonly Model[],
   pipeline?: string,
 ): Promise<Manifest> {
-  if (context.deferTo === undefined) return manifest;
+  const { deferTo, clones } = context;
+  if (deferTo === undefined && clones) {
+    throw new InputError('--clone needs to be told whose tables to clone', {
+      hint: 'write --schema NAME --defer ENV --clone',
+    });
+  }
+  if (deferTo === undefined) return manifest;
   if (pipeline !== undefined) {
     throw new InputError(
       "--defer would use up a pipeline's updates on another environment's rows",
@@ -32,16 +38,16 @@ export async function withDeferral(
       },
     );
   }
-  const other = await context.elsewhere(context.deferTo, async (there) => {
+  const other = await context.elsewhere(deferTo, async (there) => {
     checkDeferrable(manifest, there.settings());
     return (await there.compile()).manifest;
   });
-  const result = await withSession(
-    await context.warehouse(),
-    { tag: { kind: 'plan' } },
-    (session) => deferredTo(other, manifest, selected, session),
-  );
-  if (result.deferred.length > 0)
-    say(`Reading ${counted(result.deferred.length, 'model')} from "${context.deferTo}".`);
-  return result.manifest;
+  return withSession(await context.warehouse(), { tag: { kind: 'plan' } }, async (session) => {
+    const { manifest: reading, deferred } = await deferredTo(other, manifest, selected, session);
+    if (deferred.length > 0) say(`Reading ${counted(deferred.length, 'model')} from "${deferTo}".`);
+    if (!clones) return reading;
+    const { manifest: cloning, cloned } = await clonedFrom(other, reading, selected, session);
+    say(`Starting from ${counted(cloned.length, 'clone')} of the tables of "${deferTo}".`);
+    return cloning;
+  });
 }

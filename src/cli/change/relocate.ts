@@ -5,9 +5,11 @@ import type { Manifest, Model } from '../../manifest/manifest.js';
 import type { Settings } from '../../manifest/settings.js';
 import { foldName, qualified } from '../../sql-text/quoting.js';
 import { writtenExactly } from '../../render/names.js';
-import type { Session } from '../../runner/index.js';
+import { findEntries, type Session } from '../../runner/index.js';
 
 type Place = Pick<Model, 'relation'> & Pick<Model['code'], 'written'>;
+
+const CLONED_KINDS = ['table', 'incremental', 'snapshot'];
 
 /** The project with some models in other places. It is another version, so no run can span both. */
 function relocated(manifest: Manifest, places: ReadonlyMap<string, Place>): Manifest {
@@ -41,15 +43,20 @@ export function apartFrom(usual: Manifest, manifest: Manifest): Manifest {
   return relocated(manifest, new Map(places));
 }
 
-export function checkDeferrable(
-  { environment: here }: Settings,
-  { environment: there }: Settings,
-): void {
-  if (here.aws) {
+export function checkDeferrable(here: Settings, there: Settings): void {
+  if (here.environment.aws) {
     throw new InputError('--defer cannot change what a deployed environment reads', {
       hint: 'use an environment with no aws settings, which runs the working tree',
     });
   }
+  checkReadable(here, there, '--defer');
+}
+
+export function checkReadable(
+  { environment: here }: Settings,
+  { environment: there }: Settings,
+  flag: '--defer' | '--against',
+): void {
   const isReachable = here.snowflake
     ? here.snowflake.account.toLowerCase() === there.snowflake?.account.toLowerCase()
     : here.name === there.name;
@@ -58,8 +65,8 @@ export function checkDeferrable(
     `"${here.name}" cannot read the tables of "${there.name}": they are in another warehouse`,
     {
       hint: here.snowflake
-        ? 'defer to an environment in the same Snowflake account'
-        : `write --schema NAME --defer ${here.name}, or use an --env in the same Snowflake account`,
+        ? `give ${flag} an environment in the same Snowflake account`
+        : `write --schema NAME ${flag} ${here.name}, or use an --env in the same Snowflake account`,
     },
   );
 }
@@ -91,13 +98,10 @@ export async function deferredTo(
   const read = modelsNamed(graph, withAncestors(graph, [...own, ...tested])).filter(
     ({ name, build }) => !own.has(name) && build.kind !== 'ephemeral',
   );
-  const built = new Set<string>();
-  for (const database of new Set(read.map(({ relation }) => relation.database))) {
-    const relations = read
-      .map(({ relation }) => relation)
-      .filter((relation) => relation.database === database);
-    for (const { relation } of await session.inspect(relations)) built.add(qualified(relation));
-  }
+  const built = await findEntries(
+    session,
+    read.map(({ relation }) => relation),
+  );
   const unbuilt = read
     .filter(({ relation }) => !built.has(qualified(relation)))
     .map(({ name }) => name);
@@ -111,4 +115,32 @@ export async function deferredTo(
     manifest: { ...relocated(manifest, places), pipelines: [] },
     deferred: [...places.keys()],
   };
+}
+
+/** Each selected model that stores rows starts from its table in `other`, if it has one there. */
+export async function clonedFrom(
+  other: Manifest,
+  manifest: Manifest,
+  selected: readonly Model[],
+  session: Session,
+): Promise<{ manifest: Manifest; cloned: string[] }> {
+  const stored = selected.filter(({ build }) => CLONED_KINDS.includes(build.kind));
+  const twins = modelsNamed(
+    graphOf(other),
+    stored.map(({ name }) => name),
+  );
+  const entries = await findEntries(
+    session,
+    twins.map(({ relation }) => relation),
+  );
+  const origins = new Map(
+    twins
+      .filter(({ relation }) => entries.get(qualified(relation))?.kind === 'table')
+      .map(({ name, relation }) => [name, relation]),
+  );
+  const models = manifest.models.map((model) =>
+    origins.has(model.name) ? { ...model, origin: origins.get(model.name) } : model,
+  );
+  const version = hash(JSON.stringify([manifest.version, [...origins]]));
+  return { manifest: { ...manifest, models, version }, cloned: [...origins.keys()] };
 }

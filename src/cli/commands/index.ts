@@ -27,6 +27,7 @@ const DEFER: Flag = [
   '--defer <env>',
   'read unbuilt parents from this environment, and compare state:modified with it',
 ];
+const CLONE: Flag = ['--clone', "start from clones of the --defer environment's tables and state"];
 const SKIP_TESTS: Flag = ['--skip-tests', 'publish without running tests'];
 
 const ALLOW_REMOVAL: Flag = [
@@ -48,6 +49,7 @@ export const RUN_FLAGS: readonly Flag[] = [
   STRICT,
   WAREHOUSE,
   DEFER,
+  CLONE,
   THREADS,
   FAIL_FAST,
   ['-y, --yes', 'do not ask before a full refresh of a deployed environment'],
@@ -155,6 +157,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       ['--start <instant>', 'the first instant to restate'],
       ['--end <instant>', 'where to stop; a date alone includes that day'],
       ['--auto-apply', 'run the plan'],
+      ['--apply', 'run it, and fill or rebuild the tables whose stored rows an edit changes'],
     ],
     load: () => import('./plan/index.js'),
   },
@@ -187,8 +190,38 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'retry [run]',
     summary: 'redo what failed or was skipped, by default in the last run that failed',
-    flags: [DEFER],
+    flags: [DEFER, CLONE],
     load: () => import('./retry.js'),
+  },
+  {
+    usage: 'undo [run]',
+    summary: 'list the undo points, or take tables back to before a run',
+    flags: [
+      ['-s, --select <selector...>', 'take these models back to their last point'],
+      ALLOW_REMOVAL,
+    ],
+    load: () => import('./undo/index.js'),
+  },
+  {
+    usage: 'diff',
+    summary: "show how a branch's data differs from an environment's",
+    flags: [
+      ['--against <env>', 'the environment to compare with', true],
+      SELECT,
+      EXCLUDE,
+      ['--format <format>', 'text, markdown or json'],
+      ['--no-samples', 'show counts, and no values'],
+    ],
+    load: () => import('./diff/index.js'),
+  },
+  {
+    usage: 'drop',
+    summary: "drop the branch of --schema, or deleted models' tables",
+    flags: [
+      ['--orphans', 'list the tables of deleted models, and drop them when confirmed'],
+      ['-y, --yes', 'do not ask'],
+    ],
+    load: () => import('./drop/index.js'),
   },
   {
     usage: 'cancel <run>',

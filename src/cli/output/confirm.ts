@@ -14,11 +14,10 @@ export interface Terminal {
 export async function confirmFullRefresh(
   { environment }: Pick<Manifest, 'environment'>,
   models: readonly Model[],
-  terminal?: Terminal,
+  terminal = ownTerminal(),
 ): Promise<boolean> {
   if (!environment.aws) return true;
-  const { input, output } = terminal ?? { input: process.stdin, output: process.stderr };
-  if (!input.isTTY || !output.isTTY) {
+  if (!isInteractive(terminal)) {
     throw new InputError(
       `a full refresh of "${environment.name}" asks first, and there is no terminal to ask on`,
       {
@@ -32,10 +31,26 @@ export async function confirmFullRefresh(
     .join(', ');
   const more =
     models.length > NAMES_SHOWN_MAX ? ` and ${models.length - NAMES_SHOWN_MAX} more` : '';
-  output.write(
-    `${printable(`This rebuilds ${counted(models.length, 'model')} in "${environment.name}" from nothing: ${names}${more}.`)}\n`,
-  );
-  output.write('Rows that their sources no longer hold will be lost.\n');
+  const warning = [
+    `This rebuilds ${counted(models.length, 'model')} in "${environment.name}" from nothing: ${names}${more}.`,
+    'Rows that their sources no longer hold will be lost.',
+  ];
+  return askOnTerminal(warning, terminal);
+}
+
+const ownTerminal = (): Terminal => ({ input: process.stdin, output: process.stderr });
+
+const isInteractive = ({ input, output }: Terminal): boolean =>
+  input.isTTY === true && output.isTTY === true;
+
+/** Only "yes" agrees, and with no terminal nothing does. */
+export async function askOnTerminal(
+  warning: readonly string[],
+  terminal = ownTerminal(),
+): Promise<boolean> {
+  if (!isInteractive(terminal)) return false;
+  const { input, output } = terminal;
+  for (const line of warning) output.write(`${printable(line)}\n`);
   const lines = createInterface({ input, output });
   const answer = await new Promise<string>((resolve) => {
     // Ctrl-C and Ctrl-D both close it.

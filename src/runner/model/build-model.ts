@@ -12,6 +12,7 @@ import type { StepStatus } from '../records/records.js';
 import { describeWarnedTests } from '../records/test-results.js';
 import { drive, type Driven } from './drive.js';
 import { withTestResults } from './test-outcomes.js';
+import { noteBuiltTable } from './note-built-table.js';
 import type { Checkpoint } from './settle.js';
 import { isUnchanged, signatureOf, skipsUnchanged } from './unchanged.js';
 import { openSessionFor, createBuildContext } from './context.js';
@@ -115,6 +116,8 @@ export async function buildModel(
     const isPassedBy =
       isUndo && succeeded && isUnwrittenSince(record.state, driven.state ?? NO_STATE);
     const builds = context.request.kind !== 'settle' && !isPassedBy;
+    const outcome = isUndo ? 'undone' : 'built';
+    if (builds) await noteBuiltTable(ports, model, succeeded ? outcome : 'failed');
     const released = await store.record(
       key,
       lease,

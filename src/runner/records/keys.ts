@@ -3,6 +3,7 @@ import { hash } from '../../base/hash.js';
 import { type Relation, qualified } from '../../sql-text/quoting.js';
 import type { AssetState, PipelineState } from '../../triggers/conditions.js';
 import { upgradeRecord, upgradeProgress } from './format-1.js';
+import { builtTableKey } from './built-tables.js';
 import type { Key } from './key.js';
 import type { GateRecord } from './test-results.js';
 import type { ModelRecord, Run, ModelProgress, RunPointer } from './records.js';
@@ -47,6 +48,7 @@ export const keys = {
     store: 'gate',
     schema: gateRecord,
   }),
+  builtTable: builtTableKey,
   run: (id: string): Key<Run> => ({
     partition: `run#${id}`,
     sort: 'run',

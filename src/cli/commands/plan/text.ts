@@ -8,7 +8,10 @@ const hasWork = ({ ranges, reasons }: ModelForecast): boolean => ranges.length +
 const batchesText = (count: number | null): string[] =>
   count === null || count === 0 ? [] : [counted(count, 'batch', 'batches')];
 
-export function planLines({ kind, models, warnings }: Forecast): string[] {
+export function planLines(
+  { kind, models, warnings }: Forecast,
+  edits: readonly string[],
+): string[] {
   const batches = models.reduce((sum, model) => sum + (model.batches ?? 0), 0);
   const failing = models.filter(({ error }) => error !== null).length;
   const totals = [
@@ -16,6 +19,7 @@ export function planLines({ kind, models, warnings }: Forecast): string[] {
     ...batchesText(batches),
   ];
   const lines = [
+    ...edits,
     ...warnings.map((text) => `warning: ${text}`),
     `A ${kind} would build ${totals.join(', with ')}${failing > 0 ? `, and ${failing} would fail` : ''}. Nothing was changed.`,
   ];

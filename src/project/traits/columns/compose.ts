@@ -24,8 +24,13 @@ export const readStored = (table: string, column: string): Computation =>
     ? { hash: '', reads: { [table.slice('model:'.length)]: [column] } }
     : { hash: '' };
 
+const through = (view: string, column: string, { hash, reads }: Computation): Computation => ({
+  hash,
+  reads: { ...reads, ...readStored(view, column).reads },
+});
+
 /** What a view gives under this name, or under all names. */
-export function readView({ columns }: ColumnLineage, name: string): Computation[] {
+function readView({ columns }: ColumnLineage, name: string): Computation[] {
   if (name === STAR)
     return Object.entries(columns).map(([each, column]) => combine(each, [column]));
   const [named, star] = [Object.hasOwn(columns, name) ? columns[name] : undefined, columns[STAR]];
@@ -43,7 +48,9 @@ export function composeLineage(
   const compute = (traced: Traced): Computation => {
     const values = traced.sources.flatMap(([table, column]) => {
       const view = findView(table);
-      return view ? readView(view, column) : readStored(table, column);
+      return view
+        ? readView(view, column).map((it) => through(table, column, it))
+        : readStored(table, column);
     });
     // A subquery may read a view that the rows do not.
     const tables = traced.parameters.filter(
@@ -61,12 +68,14 @@ export function composeLineage(
   };
   for (const column of query.columns) {
     const { name, except, sources, shape, parameters } = column;
-    const view = except && sources.length === 1 ? findView(sources[0]?.[0] ?? '') : undefined;
+    const table = sources[0]?.[0] ?? '';
+    const view = except && sources.length === 1 ? findView(table) : undefined;
     // A union of stars matches columns by position, and an expression with no alias has no known name.
     if (name === null || (except && sources.length !== 1)) deciding.push(compute(column));
     if (name !== null && !view) add(name, compute(column));
     for (const [each, computation] of Object.entries(view?.columns ?? {}))
-      if (!except?.includes(each)) add(each, combine([shape, parameters], [computation]));
+      if (!except?.includes(each))
+        add(each, combine([shape, parameters], [through(table, each, computation)]));
   }
   return { rows: combine(settings, deciding), columns: Object.fromEntries(columns) };
 }

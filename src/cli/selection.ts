@@ -93,7 +93,11 @@ export async function resolveSelection(
   );
   const input = {
     ...given,
-    select: models.map(selectorFor),
+    // Any other test comes with its model.
+    select: [
+      ...models,
+      ...tests.filter(({ test }) => !models.some(({ name }) => name === test?.owner)),
+    ].map(selectorFor),
     exclude: [...excluded, ...leftOut.map((type) => `resource_type:${type}`)],
   };
   return { input: models.length > 0 ? input : undefined, tests };

@@ -5,7 +5,8 @@ import { COMPARING_METHODS } from '../../manifest/selection/methods.js';
 import type { Selection } from '../../manifest/selectors.js';
 import type { Context, Vars } from '../context.js';
 import { counted, say } from '../output/print.js';
-import { changesFor, modifiedIn } from './changes.js';
+import { changesIn, modifiedIn } from './changes.js';
+import { findOtherChanges } from './other-changes.js';
 
 export const isComparing = ({ method }: Criterion): boolean => COMPARING_METHODS.includes(method);
 
@@ -17,25 +18,49 @@ export async function createComparison(
   vars: Vars | undefined,
 ): Promise<Selection['compare']> {
   if (!criteria.some(({ method }) => method === 'state')) return undefined;
-  const { environment, changes } = await changesFor(context, vars);
-  const modified = modifiedIn(changes);
-  say(
-    `${counted(modified.size, 'model differs', 'models differ')} from what "${environment}" last built.`,
+  const { environment, changes, reconfigured, tests } = await context.elsewhere(
+    context.deferTo,
+    async (other) => {
+      const { manifest: theirs } = await other.compile(
+        context.deferTo === undefined ? vars : undefined,
+      );
+      const store = await other.store();
+      return {
+        environment: theirs.environment.name,
+        changes: await changesIn(store, theirs),
+        ...(await findOtherChanges(store, theirs)),
+      };
+    },
   );
-  const fresh = new Set(changes.filter(({ change }) => change === 'new').map(({ name }) => name));
-  const modelsWhere = (is: (name: string) => boolean) =>
-    manifest.models.filter(({ name }) => is(name)).map(({ name }) => `model:${name}`);
+  const models = new Set([...modifiedIn(changes), ...reconfigured]);
+  const others =
+    tests.size > 0 ? ` ${counted(tests.size, 'test is', 'tests are')} new or edited.` : '';
+  say(
+    `${counted(models.size, 'model differs', 'models differ')} from what "${environment}" last built.${others}`,
+  );
+  const modified = new Set([
+    ...[...models].map((name) => `model:${name}`),
+    ...[...tests.keys()].map((name) => `test:${name}`),
+  ]);
+  const fresh = new Set([
+    ...changes.flatMap(({ name, change }) => (change === 'new' ? `model:${name}` : [])),
+    ...[...tests].flatMap(([name, change]) => (change === 'new' ? `test:${name}` : [])),
+  ]);
+  const all = [
+    ...manifest.models.map(({ name }) => `model:${name}`),
+    ...manifest.tests.map(({ name }) => `test:${name}`),
+  ];
   return ({ method, value }) => {
     if (method !== 'state') return undefined;
     switch (value) {
       case 'modified':
-        return modelsWhere((name) => modified.has(name));
+        return all.filter((key) => modified.has(key));
       case 'unmodified':
-        return modelsWhere((name) => !modified.has(name));
+        return all.filter((key) => !modified.has(key));
       case 'new':
-        return modelsWhere((name) => fresh.has(name));
+        return all.filter((key) => fresh.has(key));
       case 'old':
-        return modelsWhere((name) => !fresh.has(name));
+        return all.filter((key) => !fresh.has(key));
       default:
         throw new InputError(`state:${value} cannot be told from what an environment has built`, {
           hint: 'use state:modified, unmodified, new or old, or give --state DIR',

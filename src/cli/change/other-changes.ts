@@ -1,9 +1,9 @@
 import { InputError } from '../../base/errors.js';
 import { hashSettings, hashTest } from '../../manifest/definitions.js';
 import type { Manifest, Model } from '../../manifest/manifest.js';
-import { keys, type ModelRecord, type Store } from '../../runner/index.js';
+import { findOrphans, keys, type ModelRecord, type Store } from '../../runner/index.js';
 import { readEach, storedModels } from '../homes/stored-facts.js';
-import { warn } from '../output/print.js';
+import { say, warn } from '../output/print.js';
 
 /** The tests that the environment has never run, or has run only as they were before an edit. */
 async function findChangedTests(
@@ -54,6 +54,8 @@ export async function findOtherChanges(store: Store, manifest: Manifest) {
     record: (await store.readLeased(keys.model(model.relation))).value ?? {},
   }));
   for (const { model, record } of stored) checkContractChanges(model, record);
+  const removed = (await findOrphans(store, manifest)).map(({ model }) => model);
+  if (removed.length > 0) say(`Removed or renamed, and no longer built: ${removed.join(', ')}.`);
   const isReconfigured = ({ model, record: { builtAs } }: (typeof stored)[number]) =>
     builtAs !== undefined && builtAs.settings !== hashSettings(manifest, model);
   return {

@@ -1,5 +1,10 @@
 import { describeDuration, describeRanges } from '../../time/time-text.js';
-import { describeFollowed, type LogEntry, type ModelProgress } from '../../runner/index.js';
+import {
+  describeFollowed,
+  isModelNode,
+  type LogEntry,
+  type ModelProgress,
+} from '../../runner/index.js';
 import { counted, printable, say, showStatus, warn } from './print.js';
 import { describePace, type RunPace, withBatch } from './pace.js';
 
@@ -80,7 +85,7 @@ export function progressPrinter(): (entry: LogEntry) => void {
       case 'model-finished': {
         const { progress } = entry;
         const run = runs.get(entry.runId);
-        if (run && !isHook(progress)) run.done += 1;
+        if (run && isModelNode(progress.model)) run.done += 1;
         run?.active.delete(progress.model);
         line(`  ${MARKS[progress.status]} ${describeProgress(progress)}`);
         const followed = describeFollowed(progress.followed);
@@ -103,8 +108,6 @@ export function progressPrinter(): (entry: LogEntry) => void {
   };
 }
 
-const isHook = ({ model }: ModelProgress): boolean => model.startsWith('on-run-');
-
 function describeProgress(progress: ModelProgress): string {
   const { model, status, rows, written, failures, durationMs, blockedBy = [], reasons } = progress;
   if (status === 'skipped')
@@ -115,7 +118,10 @@ function describeProgress(progress: ModelProgress): string {
     ...(failed === '' ? [] : [failed]),
     ...(written.length > 0 ? [wrote] : []),
     ...(rows > 0 || written.length > 0 ? [counted(rows, 'row')] : []),
-    ...(status === 'succeeded' && reasons.length === 0 && !isHook(progress) ? ['nothing due'] : []),
+    ...(status === 'succeeded' && reasons.length === 0 && isModelNode(model)
+      ? ['nothing due']
+      : []),
+    ...(progress.tests?.length ? [counted(progress.tests.length, 'test')] : []),
     describeDuration(durationMs),
   ];
   return `${model}: ${parts.join(', ')}`;

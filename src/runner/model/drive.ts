@@ -13,6 +13,7 @@ import {
   type Action,
 } from '../records/build-plan.js';
 import { planBuild, writtenIn } from './plan/plan-build.js';
+import { planTests } from './plan/plan-tests.js';
 import { prepare } from './scripts/prepare.js';
 import { afterFailure, giveUp, scriptInput, settle, type Checkpoint } from './settle.js';
 import { batchesToShare } from './scripts/shared-transaction.js';
@@ -146,7 +147,7 @@ async function replan(
     state: found.state,
     progress: {
       ...known,
-      job: { ...plan, tasks },
+      job: planTests(context, { ...plan, tasks }, known, known.passedTests ?? record.passedTests),
       reasons: progress.reasons.length > 0 ? progress.reasons : reasons,
     },
   };

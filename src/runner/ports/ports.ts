@@ -1,3 +1,4 @@
+import type { QueryResult } from '../../sql-text/catalog.js';
 import type { Interval } from '../../time/intervals.js';
 import type { Manifest } from '../../manifest/manifest.js';
 import type { BusEvent } from '../triggers/events/index.js';
@@ -21,6 +22,15 @@ export interface Ports {
   /** Unique, of letters and digits, and sorting after the ids made before it. */
   readonly newId: () => string;
   readonly pace: Pace;
+  /** For a warehouse that has no Python of its own. It gives the rows of the job's output. */
+  readonly runPython?: ((job: PythonJob) => Promise<QueryResult>) | undefined;
+}
+
+/** A module whose `main(session)` reads `tables` and writes `output`. */
+export interface PythonJob {
+  readonly code: string;
+  readonly output: string;
+  readonly tables: readonly (QueryResult & { readonly name: string })[];
 }
 
 export interface Bus {

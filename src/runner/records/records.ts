@@ -9,6 +9,7 @@ import type { Followed } from './followed.js';
 import { type Relation } from '../../sql-text/quoting.js';
 import type { PendingQuery, BuildPlan } from './build-plan.js';
 import type { RunRequest } from './run-request.js';
+import type { BuiltAs, PassedTests, TestResult } from './test-results.js';
 import type { Check } from './check-progress.js';
 
 /** Shorter than the 90 days after which Step Functions lets an execution name be used again. */
@@ -109,6 +110,10 @@ export interface ModelProgress {
   /** The version of its table that a comparison found to equal a rebuild. */
   readonly verifiedVersion?: number | undefined;
   readonly followed?: Followed | undefined;
+  readonly tests?: readonly TestResult[] | undefined;
+  readonly passedTests?: PassedTests | undefined;
+  /** For a run's own hooks: the first that has not run, and the first after the script in flight. */
+  readonly hooks?: { readonly from: number; readonly next?: number | undefined } | undefined;
   /** As they stood when it finished. */
   readonly doubts?: readonly DoubtReport[] | undefined;
 }
@@ -118,6 +123,12 @@ export interface ModelRecord {
   readonly state?: ModelState | undefined;
   /** No batch has written a row yet, so an empty table has not been emptied by anyone. */
   readonly rowless?: boolean | undefined;
+  readonly passedTests?: PassedTests | undefined;
+  /** The tests that warned when they last ran. */
+  readonly warnedTests?: readonly TestResult[] | undefined;
+  /** By name, the hash of each of its tests as that last ran. */
+  readonly testsRun?: Readonly<Record<string, string>> | undefined;
+  readonly builtAs?: BuiltAs | undefined;
   /** The last build that succeeded. */
   readonly built?:
     | {

@@ -7,6 +7,7 @@ import { keys } from '../records/keys.js';
 import { parseRequest, type RunRequest } from '../records/run-request.js';
 import { END_HOOKS, newNodeStates, START_HOOKS } from '../records/node-states.js';
 import { stampsOf } from './redeploy.js';
+import { checksFreshness, selectGates } from '../records/test-selection.js';
 import { selectFor } from './selection.js';
 import { update } from '../ports/store.js';
 import { asItsPipelineMeans } from './selection.js';
@@ -58,14 +59,18 @@ export async function beginRun(
   const { models, roots, warnings } = selectFor(manifest, request);
   const names = models.map(({ name }) => name).filter((name) => !retried?.succeeded.has(name));
   const hooks =
-    request.dryRun || request.kind === 'verify' || request.kind === 'accept'
+    request.dryRun ||
+    request.kind === 'verify' ||
+    request.kind === 'accept' ||
+    checksFreshness(manifest, request)
       ? []
       : [
           ...(hasRunHooks(manifest, 'start') ? [START_HOOKS] : []),
           ...(hasRunHooks(manifest, 'end') ? [END_HOOKS] : []),
         ];
+  const gates = selectGates(manifest, request, names);
   const isLost = typeof lost === 'object';
-  const board = newNodeStates(manifest, new Set([...names, ...hooks]));
+  const board = newNodeStates(manifest, new Set([...names, ...hooks, ...gates]));
   const run: Run = {
     id,
     workId: retried?.original.workId ?? id,

@@ -1,4 +1,6 @@
 import { explain, InputError } from '../../base/errors.js';
+import { gatesOf } from '../../manifest/gates.js';
+import { runGate } from '../gates/run-gate.js';
 import { graphOf } from '../../manifest/graph.js';
 import { buildModel } from '../model/build-model.js';
 import { previewModel } from '../model/preview.js';
@@ -26,7 +28,10 @@ export async function stepNode(
   const step = (): Promise<StepStatus> => {
     if (model && run.request.kind === 'verify') return verifyModel(ports, run, model, file);
     if (file.progress.status !== 'running') return Promise.resolve(stepStatusOf(file.progress));
-    if (!model) return runHooks(ports, run, file);
+    if (!model) {
+      const gate = gatesOf(ports.manifest).find(({ name }) => name === node);
+      return gate ? runGate(ports, run, gate, file) : runHooks(ports, run, file);
+    }
     if (run.request.kind === 'repair' && !run.request.dryRun)
       return repairModel(ports, run, model, file);
     return run.request.dryRun

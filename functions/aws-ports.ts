@@ -11,6 +11,7 @@ import { DEPLOYED_PACE, VARIABLES } from '../src/runner/ports/deployment.js';
 import type { LogEntry, Ports } from '../src/runner/ports/ports.js';
 import { newId, systemClock } from '../src/runner/ports/clock.js';
 import { remainingMs } from './middleware.js';
+import { createReaders } from './readers.js';
 import type { WebhookPorts } from './webhook.js';
 
 function variable(name: string): string {
@@ -93,6 +94,9 @@ export const awsPorts = (): Ports & WebhookPorts => ({
     emit(values, pipeline) {
       embeddedMetrics(manifest()).emit(values, pipeline);
     },
+  },
+  get readers() {
+    return createReaders(manifest(), readSecret);
   },
   readSecret,
   log: (entry) => {

@@ -82,6 +82,12 @@ export class Handlers extends Construct {
     if (key !== undefined) allow(role, ['kms:GenerateDataKey', 'kms:Decrypt'], [key]);
     const secret = settings.environment.snowflake?.secret;
     if (secret !== undefined) allowSecrets(role, [secret], aws.secretKeys);
+    const lineageSecret = settings.environment.openLineage?.secret;
+    if (lineageSecret !== undefined) allowSecrets(role, [lineageSecret], aws.secretKeys);
+    if (aws.artifacts) {
+      const { bucket, prefix } = aws.artifacts;
+      allow(role, ['s3:PutObject'], [`arn:${Stack.of(this).partition}:s3:::${bucket}/${prefix}*`]);
+    }
     if (aws.vpc) allowVpc(role);
 
     const variables = {

@@ -31,7 +31,9 @@ const withoutOtherClouds = {
   name: 'without-other-clouds',
   setup(bundler) {
     const filter = /^(@azure\/|google-auth-library$|@aws-sdk\/client-s3$|open$)/;
-    bundler.onResolve({ filter }, ({ path }) => ({ path, namespace: 'unused' }));
+    bundler.onResolve({ filter }, ({ path, importer }) =>
+      basename(importer) === 's3.ts' ? undefined : { path, namespace: 'unused' },
+    );
     bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({
       contents: 'module.exports = {};',
     }));

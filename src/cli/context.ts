@@ -31,6 +31,9 @@ export interface GlobalOptions {
   readonly defer?: string;
   readonly clone?: boolean;
   readonly threads?: string;
+  readonly state?: string;
+  /** `--defer` with no environment. */
+  readonly deferToState?: boolean;
 }
 
 export type Vars = Readonly<Record<string, unknown>>;
@@ -56,6 +59,8 @@ export interface Context {
   readonly clones: boolean;
   /** What `--schema` says. */
   readonly branch: string | undefined;
+  /** The folder of `--state`, and whether unbuilt parents are read from where its manifest has them. */
+  readonly state?: { readonly folder: string; readonly defers: boolean } | undefined;
   settings(): Settings;
   /**
    * Another environment, or with `undefined` this one without `--schema`. A folder has one holder,
@@ -160,12 +165,13 @@ export function createContext(options: GlobalOptions, report = warn): Context {
     if (manifest.environment.aws)
       return (await import('./homes/deployed.js')).openDeployedHome({ manifest, log });
     const [{ localHome }, opened] = await Promise.all([import('../local/home.js'), store()]);
+    const readers = (await import('./homes/readers.js')).createLocalReaders(directory, manifest);
     // An event that starts nothing must not have to open the warehouse.
     const lazy: Warehouse = {
       capabilities: manifest.environment.snowflake ? SNOWFLAKE_CAPABILITIES : EMBEDDED_CAPABILITIES,
       open: async (session) => (await warehouse()).open(session),
     };
-    return localHome({ manifest, store: opened, warehouse: lazy, clock, log });
+    return localHome({ manifest, store: opened, warehouse: lazy, clock, log, readers });
   }
 
   const elsewhere: Context['elsewhere'] = async (env, use) => {
@@ -187,6 +193,7 @@ export function createContext(options: GlobalOptions, report = warn): Context {
       ...(env === 'local' ? [] : ['--env', env]),
       ...(schema === undefined ? [] : ['--schema', schema]),
       ...(defer === undefined ? [] : ['--defer', defer]),
+      ...(options.deferToState ? ['--defer', '--state', options.state ?? ''] : []),
     ],
     deferTo: defer,
     clones: options.clone ?? false,
@@ -194,6 +201,10 @@ export function createContext(options: GlobalOptions, report = warn): Context {
     async forgetBranch() {
       if (schema !== undefined) rmSync(statePath(await folder()), { recursive: true, force: true });
     },
+    state:
+      options.state === undefined
+        ? undefined
+        : { folder: options.state, defers: options.deferToState ?? false },
     elsewhere,
     json: options.json ?? false,
     clock,

@@ -3,7 +3,8 @@ import { didYouMean, InputError } from '../base/errors.js';
 import type { GlobalOptions } from './context.js';
 
 /** The options of a command line, with those that only dbt has. */
-export interface Spelt extends GlobalOptions {
+export interface Spelt extends Omit<GlobalOptions, 'defer'> {
+  readonly defer?: string | true;
   readonly target?: string;
   readonly projectDir?: string;
   readonly profilesDir?: string;
@@ -29,7 +30,7 @@ export function addDbtFlags(program: Program): void {
 }
 
 /** The options as commands read them. */
-export async function translateDbtFlags(given: Spelt): Promise<Spelt> {
+export async function translateDbtFlags(given: Spelt): Promise<Spelt & GlobalOptions> {
   const { target, projectDir, profilesDir, models, selector } = given;
   const project = given.project ?? projectDir;
   const select = given.select ?? models;
@@ -43,10 +44,19 @@ export async function translateDbtFlags(given: Spelt): Promise<Spelt> {
       hint: 'give one of them',
     });
   }
+  const state = given.state ?? process.env.DBT_STATE;
+  if (given.defer === true && state === undefined) {
+    throw new InputError('--defer does not say where to read from', {
+      hint: 'name an environment after it, or add --state DIR',
+    });
+  }
   if (profilesDir !== undefined) process.env.DBT_PROFILES_DIR = profilesDir;
   return {
     ...given,
     project,
+    state,
+    defer: given.defer === true ? undefined : given.defer,
+    deferToState: given.defer === true,
     env: target === undefined ? given.env : await findEnvironment(project ?? '.', target),
     select: selector === undefined ? select : [`selector:${selector}`],
   };

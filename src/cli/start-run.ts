@@ -4,13 +4,14 @@ import { isRecord } from '../base/is-record.js';
 import { parseYaml } from '../project/files/yaml-file.js';
 import { type ExecutionInput, noteBranchTables, parseRequest, selectFor } from '../runner/index.js';
 import { isUncompiled, type Manifest, type Model } from '../manifest/manifest.js';
-import { checkKept, withoutRows } from './change/empty.js';
+import { checkKept, withoutRows } from './commands/run-empty.js';
 import { withDeferral } from './change/prepare.js';
 import { say } from './output/print.js';
 import { resolveSelection, type SelectionOptions, selectorFor } from './selection.js';
 import { confirmFullRefresh } from './output/confirm.js';
 import type { Context, Vars } from './context.js';
 import { hasSuspects } from './output/doubts.js';
+import { sayIgnored } from './output/ignored.js';
 import { reportRuns } from './output/runs.js';
 
 export function parseVars(context: Context, text: string | undefined): Vars | undefined {
@@ -33,7 +34,8 @@ export function parseVars(context: Context, text: string | undefined): Vars | un
  */
 async function prepareRun(context: Context, given: ExecutionInput, options: SelectionOptions) {
   parseRequest({ format: FORMATS.payload, ...given });
-  const { manifest: own, faults } = await context.compile(given.vars);
+  const { manifest: own, faults, ignored } = await context.compile(given.vars);
+  sayIgnored(ignored);
   const { input, tests } = await resolveSelection(context, own, given, options);
   if (!input) return { tests };
   const request = parseRequest({ format: FORMATS.payload, ...input });

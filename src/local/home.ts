@@ -11,7 +11,10 @@ import { newId } from '../runner/ports/clock.js';
 import { runWithSnowpark } from './snowpark.js';
 import { localSystem, type Parts } from './system.js';
 
-export type LocalHomeParts = Pick<Parts, 'manifest' | 'store' | 'warehouse' | 'clock' | 'log'>;
+export type LocalHomeParts = Pick<
+  Parts,
+  'manifest' | 'store' | 'warehouse' | 'clock' | 'log' | 'readers'
+>;
 
 /** The caller holds the folder, so any run that is still marked as running was cut off. */
 export function localHome({ store, log, ...given }: LocalHomeParts): Home {

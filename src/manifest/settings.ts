@@ -33,6 +33,14 @@ export interface Environment {
   readonly snowflake?: SnowflakeSettings | undefined;
   /** Absent when the runner is this machine. */
   readonly aws?: AwsSettings | undefined;
+  /** Where runs post their OpenLineage events. `secret` holds a bearer token. */
+  readonly openLineage?:
+    | {
+        readonly url: string;
+        readonly namespace?: string | undefined;
+        readonly secret?: string | undefined;
+      }
+    | undefined;
   readonly alerts: {
     readonly email: readonly string[];
     readonly topic?: string | undefined;
@@ -63,6 +71,8 @@ export interface AwsSettings {
   readonly region: string;
   /** The stack that holds the construct, when it is not named after the environment. */
   readonly stack?: string | undefined;
+  /** Where runs write dbt's artifacts. The prefix is empty, or ends in a slash. */
+  readonly artifacts?: { readonly bucket: string; readonly prefix: string } | undefined;
   readonly archiveDays?: number | undefined;
   readonly sweepEveryMs?: number | undefined;
   readonly logRetentionDays?: number | undefined;

@@ -126,12 +126,7 @@ test('what has no effect is listed, and what is misspelt is a warning', async ()
     'columns',
     'owls',
   ]);
-  expect(ignored).toEqual(
-    expect.arrayContaining([
-      'models/birds/owls.sql:1: unique_key',
-      'models/birds/owls.sql:1: persist_docs',
-    ]),
-  );
+  expect(ignored).toEqual(expect.arrayContaining(['models/birds/owls.sql:1: unique_key']));
 });
 
 test('settings under a name that is no package get a warning', async () => {

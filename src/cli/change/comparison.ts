@@ -7,16 +7,19 @@ import type { Context, Vars } from '../context.js';
 import { counted, say } from '../output/print.js';
 import { changesIn, modifiedIn } from './changes.js';
 import { findOtherChanges } from './other-changes.js';
+import { compareWithState } from './earlier-state.js';
 
 export const isComparing = ({ method }: Criterion): boolean => COMPARING_METHODS.includes(method);
 
-/** Answers `state:` from what an environment last built. */
+/** Answers `state:` from `--state`, or else from what an environment last built. */
 export async function createComparison(
   context: Context,
   manifest: Manifest,
   criteria: readonly Criterion[],
   vars: Vars | undefined,
 ): Promise<Selection['compare']> {
+  if (context.state && criteria.some(isComparing))
+    return compareWithState(context, manifest, context.state.folder);
   if (!criteria.some(({ method }) => method === 'state')) return undefined;
   const { environment, changes, reconfigured, tests } = await context.elsewhere(
     context.deferTo,

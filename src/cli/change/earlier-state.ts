@@ -3,12 +3,15 @@ import { createManifestFile } from '../../artifacts/manifest-file.js';
 import { compareManifests, findFresher, findResults, listNodes } from '../../artifacts/state.js';
 import { InputError } from '../../base/errors.js';
 import { once } from '../../base/once.js';
-import type { Manifest } from '../../manifest/manifest.js';
+import { withSession } from '../../runner/index.js';
+import type { Manifest, Model } from '../../manifest/manifest.js';
 import type { Criterion } from '../../manifest/selection/criteria.js';
 import { idOfModel, idsByKey } from '../../render/dbt/nodes/ids.js';
 import { relationNamedBy, writtenExactly } from '../../render/names.js';
 import { createInvocation, findTargetFolder, readArtifact } from '../artifact-files.js';
 import type { Context } from '../context.js';
+import { counted, say } from '../output/print.js';
+import { checkDeferrable, deferredTo } from './relocate.js';
 
 const STATUSES = ['success', 'error', 'skipped', 'pass', 'warn', 'fail'];
 
@@ -36,7 +39,7 @@ export function compareWithState(context: Context, manifest: Manifest, folder: s
 }
 
 /** The models that the earlier manifest has, in the places where it has them. */
-export function locateInState(manifest: Manifest, folder: string): Manifest {
+function locateInState(manifest: Manifest, folder: string): Manifest {
   const nodes = listNodes(readArtifact(folder, 'manifest.json'));
   const models = manifest.models.flatMap((model) => {
     const name = nodes.get(idOfModel(model))?.relation_name;
@@ -46,4 +49,22 @@ export function locateInState(manifest: Manifest, folder: string): Manifest {
       : [];
   });
   return { ...manifest, models, environment: { ...manifest.environment, name: folder } };
+}
+
+/** The project as `--defer --state` has the selected models see it. */
+export async function deferredToState(
+  context: Context,
+  own: Manifest,
+  selected: readonly Model[],
+  folder: string,
+): Promise<Manifest> {
+  checkDeferrable(own, own);
+  const { manifest, deferred } = await withSession(
+    await context.warehouse(),
+    { tag: { kind: 'plan' } },
+    (session) => deferredTo(locateInState(own, folder), own, selected, session),
+  );
+  if (deferred.length > 0)
+    say(`Reading ${counted(deferred.length, 'model')} from where ${folder} has them.`);
+  return manifest;
 }

@@ -3,6 +3,7 @@ import type { Manifest, Model } from '../../manifest/manifest.js';
 import { type ExecutionInput, withSession } from '../../runner/index.js';
 import type { Context } from '../context.js';
 import { counted, say } from '../output/print.js';
+import { deferredToState } from './earlier-state.js';
 import { chooseNodes, type SelectionOptions } from '../selection.js';
 import { checkDeferrable, clonedFrom, deferredTo } from './relocate.js';
 
@@ -29,6 +30,8 @@ export async function withDeferral(
       hint: 'write --schema NAME --defer ENV --clone',
     });
   }
+  if (context.state?.defers && pipeline === undefined)
+    return deferredToState(context, manifest, selected, context.state.folder);
   if (deferTo === undefined) return manifest;
   if (pipeline !== undefined) {
     throw new InputError(

@@ -24,8 +24,8 @@ export interface CommandSpec {
 
 const WAREHOUSE: Flag = ['--warehouse <name>', 'the Snowflake warehouse to use'];
 const DEFER: Flag = [
-  '--defer <env>',
-  'read unbuilt parents from this environment, and compare state:modified with it',
+  '--defer [env]',
+  'read unbuilt parents from this environment, or from where --state has them, and compare state:modified with it',
 ];
 const CLONE: Flag = ['--clone', "start from clones of the --defer environment's tables and state"];
 const SKIP_TESTS: Flag = ['--skip-tests', 'publish without running tests'];
@@ -113,6 +113,18 @@ export const COMMANDS: readonly CommandSpec[] = [
     summary: 'call a macro, with the warehouse at hand',
     flags: [['--args <yaml>', "the macro's arguments, by name"], VARS],
     load: () => import('./run-operation.js'),
+  },
+  {
+    usage: 'parse',
+    summary: "write dbt's manifest.json, without the warehouse",
+    flags: [VARS],
+    load: async () => ({ default: (await import('./docs.js')).parse }),
+  },
+  {
+    usage: 'docs <generate>',
+    summary: "write dbt's manifest.json and catalog.json",
+    flags: [VARS, ['--no-compile', 'leave the rendered SQL out']],
+    load: async () => ({ default: (await import('./docs.js')).docs }),
   },
   {
     usage: 'deps',

@@ -18,7 +18,10 @@ export default (async (context, [named]) => {
   const { request } = run;
   const { manifest } = await context.compile(request.vars);
   // A deployed stack selects among its own models, which these need not match.
-  const models = context.deferTo === undefined ? [] : selectFor(manifest, request).models;
+  const models =
+    context.deferTo === undefined && !context.state?.defers
+      ? []
+      : selectFor(manifest, request).models;
   const home = await context.home(await withDeferral(context, manifest, models, request.pipeline));
   return reportRuns(context, await home.start({ retry: run.id }));
 }) satisfies Command;

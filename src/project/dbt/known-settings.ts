@@ -3,7 +3,7 @@ const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/
 /** Settings that Tidemark acts on. docs/models.md describes each. */
 export const ACTED_ON = words(`
   enabled materialized database schema alias quoting tags meta pre_hook post_hook sql_header
-  query_tag snowflake_warehouse transient cluster_by copy_grants grants secure
+  persist_docs query_tag snowflake_warehouse transient cluster_by copy_grants grants secure
   table_format file_format external_volume base_location_root base_location_subpath
   incremental_strategy unique_key on_schema_change full_refresh incremental_predicates predicates
   on_predicate_miss merge_update_columns merge_exclude_columns version_column on_duplicate_key
@@ -19,7 +19,7 @@ export const ACTED_ON = words(`
 
 /** Settings that dbt has, on Snowflake or elsewhere, and that change no rows here. */
 const PASSED_OVER = words(`
-  persist_docs docs static_analysis description
+  docs static_analysis description
   concurrent_batches tmp_relation_type automatic_clustering copy_tags change_tracking
   snowflake_initialization_warehouse immutable_where overwrite_columns catalog catalog_name
   storage_serialization_policy data_retention_time_in_days max_data_extension_time_in_days

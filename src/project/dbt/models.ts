@@ -111,6 +111,8 @@ async function readDraft(
     const hooks = (key: string) =>
       settings.each(key).flatMap(({ value, at }) => hooksIn(value, at, home.name));
     const header = settings.text('sql_header');
+    // The run reads it from `config`.
+    settings.mapping('persist_docs');
     const isTolerance = (tolerance: number) => tolerance >= 0 && tolerance < 1;
     return {
       name: uniqueName,

@@ -83,6 +83,7 @@ export function environmentOf(
       compareMaxRows: own.compare_max_rows ?? top.compare_max_rows ?? COMPARE_MAX_ROWS,
       undoDays: own.undo_days ?? top.undo_days ?? UNDO_DAYS,
       queryTag: filled(own.query_tag ?? profile?.queryTag ?? top.query_tag),
+      openLineage: own.openlineage,
       aws: own.aws && awsOf(own.aws),
       alerts: { ...own.alerts, email: listOf(own.alerts?.email) },
     },
@@ -93,6 +94,7 @@ const awsOf = (aws: NonNullable<WrittenEnvironment['aws']>): AwsSettings => ({
   account: String(aws.account),
   region: aws.region,
   stack: aws.stack,
+  artifacts: aws.artifacts === undefined ? undefined : parseS3Folder(aws.artifacts),
   archiveDays: aws.archive_days,
   sweepEveryMs: durationMs(aws.sweep_every),
   logRetentionDays: aws.log_retention_days,
@@ -105,3 +107,8 @@ const awsOf = (aws: NonNullable<WrittenEnvironment['aws']>): AwsSettings => ({
     securityGroups: listOf(aws.vpc.security_groups),
   },
 });
+
+function parseS3Folder(address: string): AwsSettings['artifacts'] {
+  const [bucket = '', ...folders] = address.slice('s3://'.length).split('/').filter(Boolean);
+  return { bucket, prefix: folders.map((folder) => `${folder}/`).join('') };
+}

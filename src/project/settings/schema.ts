@@ -178,6 +178,13 @@ const aws = section({
     'The name of the stack. tidemark-PROJECT-ENVIRONMENT by default.',
     matching(/^[A-Za-z][A-Za-z0-9-]{0,127}$/, 'a stack name of letters, digits and "-"'),
   ),
+  artifacts: optional(
+    "A folder in a bucket of yours, where each run writes dbt's artifacts.",
+    matching(
+      /^s3:\/\/[a-z0-9][a-z0-9.-]{2,62}(\/[\w./=-]*)?$/,
+      'an address such as s3://bucket/folder',
+    ),
+  ),
   archive_days: optional(
     'How long events are archived. 14 by default; 0 for no archive.',
     wholeNumber(0, 3653),
@@ -269,6 +276,17 @@ const environment = section({
   target: optional(
     "What templates see as target.name. The environment's name by default.",
     text('a name'),
+  ),
+  openlineage: optional(
+    'Where runs post their OpenLineage events.',
+    section({
+      url: matching(
+        /^https?:\/\/[^\s/@]+(\/\S*)?$/,
+        'an address with no password, such as https://host/api/v1/lineage',
+      ),
+      namespace: optional('Of its jobs. PROJECT-ENVIRONMENT by default.', text('a name')),
+      secret: optional('When deployed, it holds the bearer token.', secret),
+    }),
   ),
   alerts: optional(
     'Who hears of failures.',

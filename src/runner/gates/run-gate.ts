@@ -67,8 +67,9 @@ function freshnessNode(ports: Ports, run: Run, source: Source): ScriptNode {
         ? { progress, steps: await freshnessSteps(render, source, source.freshness) }
         : { progress: await finishGate(ports, run, progress) },
     settle(progress, outcome) {
-      const { status, message } = judgeFreshness(source, outcome, ports.clock.nowMs());
-      const judged = { ...progress, reasons: [message] };
+      const freshness = judgeFreshness(source, outcome, ports.clock.nowMs());
+      const { status, message } = freshness;
+      const judged = { ...progress, freshness, reasons: [message] };
       if (status === 'warn') return { ...judged, warnings: [...judged.warnings, message] };
       return status === 'pass' ? judged : withFailure(judged, { message });
     },

@@ -13,6 +13,7 @@ import { describeWarnedTests } from '../records/test-results.js';
 import { drive, type Driven } from './drive.js';
 import { withTestResults } from './test-outcomes.js';
 import { noteBuiltTable } from './note-built-table.js';
+import { persistDocs } from './persist-docs.js';
 import type { Checkpoint } from './settle.js';
 import { isUnchanged, signatureOf, skipsUnchanged } from './unchanged.js';
 import { openSessionFor, createBuildContext } from './context.js';
@@ -81,6 +82,8 @@ export async function buildModel(
     const driven = await drive(context, record, start, (progress) => file.save(warned(progress)));
     if (driven.status === 'finished')
       for (const text of describeWarnedTests(driven.progress.tests)) context.warnings.add(text);
+    if (driven.status === 'finished' && driven.progress.failures.length === 0)
+      await persistDocs(context);
     const progress = warned(driven.progress);
     const next = withTestResults(ports.manifest, model, recordAfter(record, driven), progress);
     if (driven.status !== 'finished') {

@@ -4,6 +4,7 @@ import type { Manifest } from '../../manifest/manifest.js';
 import type { BusEvent } from '../triggers/events/index.js';
 import type { Metrics } from './metrics.js';
 import type { ModelProgress, Run } from '../records/records.js';
+import type { Readers } from './readers.js';
 import type { Store } from './store.js';
 import type { Clock } from './clock.js';
 import type { Warehouse } from './warehouse.js';
@@ -17,6 +18,7 @@ export interface Ports {
   readonly warehouse: Warehouse;
   readonly notifier: Notifier;
   readonly metrics: Metrics;
+  readonly readers?: Readers | undefined;
   readonly log: (entry: LogEntry) => void;
   readonly clock: Clock;
   /** Unique, of letters and digits, and sorting after the ids made before it. */

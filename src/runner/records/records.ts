@@ -1,3 +1,4 @@
+import type { FreshnessResult } from '../../artifacts/sources-file.js';
 import type { Build } from '../../manifest/build.js';
 import { DAY_MS } from '../../time/calendar.js';
 import type { Interval } from '../../time/intervals.js';
@@ -77,6 +78,8 @@ export interface Failure {
 /** One model's part in one run. */
 export interface ModelProgress {
   readonly model: string;
+  /** What a check of a source found. */
+  readonly freshness?: FreshnessResult | undefined;
   /** Its run's `order`, which differs once the run has been lost and made again. */
   readonly runOrder?: string | undefined;
   readonly status: 'running' | 'succeeded' | 'unchanged' | 'failed' | 'skipped';

@@ -11,11 +11,12 @@ import { describeCutOff, hasBroken, hasDrifted, needsAlarm } from './failure-ala
 import { listProgress, pruneHistory } from './history.js';
 import { describeFailure, runSummary } from './summary.js';
 import { countSuspects } from './suspects.js';
+import { sendLineage, writeArtifacts } from './tell-readers.js';
 
 /** Each sweep sends a refused report again, so by default for about an hour. */
 const TRIES_MAX = 12;
 const RESEND_AFTER_MS = 50_000;
-const REPORTS = ['message', 'event'];
+const REPORTS = ['message', 'event', 'artifact', 'lineage'];
 
 /**
  * Frees what an ended run holds, and reports it. No chore waits for another to succeed. Each is safe
@@ -123,5 +124,7 @@ function choresOf(
           failed: failed.slice(0, 100).map(({ model }) => model),
         }),
       ]),
+    artifact: () => writeArtifacts(ports, run),
+    lineage: () => sendLineage(ports, run),
   };
 }

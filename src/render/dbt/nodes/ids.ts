@@ -22,7 +22,7 @@ export const idOfSource = ({ code, name }: Source) => `source.${code.package}.${
 export const idOfMacro = (macro: MacroCode) => `macro.${macro.package}.${macro.name}`;
 export const idOfConsumer = ({ type, fqn, name }: Consumer) => `${type}.${fqn[0] ?? ''}.${name}`;
 
-export const isUnitTest = (test: Test): boolean => String(test.code.body.style) === 'unit';
+export const isUnitTest = (test: Test): boolean => test.code.body.style === 'unit';
 
 /** A generic test's `test_metadata`. */
 export function describeCall(manifest: Manifest, { test, target, arguments: given }: GenericTest) {

@@ -91,6 +91,15 @@ export const modelProgress = schemaOf<ModelProgress>()(() =>
     verifiedVersion: maybeNumber,
     followed: z.optional(followed),
     tests: z.optional(testResults),
+    freshness: z.optional(
+      z.object({
+        name: text,
+        status: z.enum(['pass', 'warn', 'error', 'runtime error']),
+        loadedAt: z.nullable(text),
+        ageMs: z.nullable(z.number()),
+        message: text,
+      }),
+    ),
     passedTests: z.optional(passedTests),
     hooks: z.optional(z.object({ from: number, next: maybeNumber })),
     doubts: z.optional(z.array(doubtReport)),

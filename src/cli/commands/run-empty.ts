@@ -5,7 +5,7 @@ import { PENDING_TRAITS } from '../../project/traits/pending.js';
 import { renderModel } from '../../render/index.js';
 import { readOnly, type Session, withSession } from '../../runner/index.js';
 import { qualified } from '../../sql-text/quoting.js';
-import { newestBatch } from '../commands/compile/render-files.js';
+import { newestBatch } from './compile/render-files.js';
 import { createRenderContext } from '../render-context.js';
 import type { Context } from '../context.js';
 import { counted, say } from '../output/print.js';

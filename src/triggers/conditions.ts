@@ -1,4 +1,5 @@
 import { assetsIn } from './assets.js';
+import type { FailedTries } from './retries.js';
 import { type ChangeLog, type Seen, versionSeen } from '../time/change-log.js';
 import { nextTickMs } from '../time/cron.js';
 import type { Condition, Pipeline } from '../manifest/settings.js';
@@ -31,6 +32,7 @@ export interface PipelineState {
   readonly lastRun?: { readonly id: string; readonly status: string } | undefined;
   /** Its last run ended through no fault of its own, and is to be made up for. */
   readonly owed?: boolean | undefined;
+  readonly failedTries?: FailedTries | undefined;
 }
 
 export interface Claim {
@@ -49,6 +51,7 @@ export type Blocker =
     }
   | { readonly kind: 'tried'; readonly runId: string | undefined }
   | { readonly kind: 'too-soon'; readonly untilMs: number }
+  | { readonly kind: 'retry'; readonly runId: string; readonly dueMs: number }
   | { readonly kind: 'cron'; readonly dueMs: number }
   | { readonly kind: 'manual' };
 
@@ -62,13 +65,15 @@ export interface TriggerFacts {
 
 /** Every reason that the pipeline cannot start now. The evaluator obeys this list and `why` prints it. */
 export function blockers(pipeline: Pipeline, facts: TriggerFacts): Blocker[] {
-  const { paused, claim, owed } = facts.state;
+  const { paused, claim, owed, failedTries } = facts.state;
+  const retry = failedTries?.next;
   const held: Blocker[] = [];
   if (paused) held.push({ kind: 'paused' });
   if (claim) held.push({ kind: 'running', runId: claim.runId });
   const ways = [
     ...(pipeline.when === undefined ? [] : [updateBlockers(pipeline, pipeline.when, facts)]),
     ...(pipeline.cron === undefined ? [] : [cronBlockers(pipeline, pipeline.cron, facts)]),
+    ...(retry === undefined ? [] : [retryBlockers(retry, facts)]),
   ];
   if (owed === true || ways.some((way) => way.length === 0)) return held;
   return ways.length === 0 ? [...held, { kind: 'manual' }] : [...held, ...ways.flat()];
@@ -127,6 +132,11 @@ export function unmet(condition: Condition, isFresh: (asset: string) => boolean)
     : [...new Set(parts.flat())];
 }
 
+const retryBlockers = (
+  { runId, dueMs }: NonNullable<FailedTries['next']>,
+  { nowMs }: TriggerFacts,
+): Blocker[] => (nowMs < dueMs ? [{ kind: 'retry', runId, dueMs }] : []);
+
 function cronBlockers({ timezone }: Pipeline, cron: string, facts: TriggerFacts): Blocker[] {
   const { lastStartMs } = facts.state;
   const dueMs = lastStartMs === undefined ? facts.nowMs : nextTickMs(cron, timezone, lastStartMs);
@@ -148,6 +158,8 @@ export function describeBlocker(blocker: Blocker, nowMs: number): string {
       return `has no update newer than its unsuccessful run ${blocker.runId ?? ''}`.trimEnd();
     case 'too-soon':
       return `waits ${describeDuration(blocker.untilMs - nowMs)} more for its min_interval`;
+    case 'retry':
+      return `retries run ${blocker.runId} in ${describeDuration(blocker.dueMs - nowMs)}`;
     case 'cron':
       if (blocker.dueMs === Infinity) return 'has a cron that never comes again';
       return blocker.dueMs <= nowMs

@@ -1,14 +1,13 @@
 import { assetsIn, modelOfAsset } from './assets.js';
 import { didYouMean, InputError, type Place } from '../base/errors.js';
 import { graphOf } from '../manifest/graph.js';
-import type { Manifest } from '../manifest/manifest.js';
+import type { Manifest, Model, Test } from '../manifest/manifest.js';
 import { selectModels } from '../manifest/selectors.js';
+import { selectTests } from '../manifest/test-selectors.js';
 import type { Pipeline } from '../manifest/settings.js';
 
-type Project = Pick<Manifest, 'models' | 'sources' | 'pipelines'>;
-
 /** Where a pipeline's setting is written. */
-export type PipelinePlaces = (name: string, key: 'select' | 'when') => Place;
+export type PipelinePlaces = (name: string, key: 'select' | 'when' | 'vars') => Place;
 
 const IN_FILE: PipelinePlaces = () => ({ file: 'tidemark.yml' });
 
@@ -23,8 +22,29 @@ export function pipelineNamed({ pipelines }: Pick<Manifest, 'pipelines'>, name: 
   });
 }
 
+/** The tests of a pipeline that has `tests_only`. */
+export const selectPipelineTests = (project: Manifest, { select, exclude }: Pipeline): Test[] =>
+  selectTests(project, { select, exclude });
+
+/** The models that a run of the pipeline works on, each after its parents. */
+export function selectPipelineModels(project: Manifest, pipeline: Pipeline): readonly Model[] {
+  if (!pipeline.testsOnly) return selectModels(project, pipeline);
+  const tests = selectPipelineTests(project, pipeline);
+  const stray = tests.find(({ owner }) => owner === undefined);
+  if (stray) {
+    throw new InputError(`the test ${stray.name} reads only what no model reads`, {
+      hint: 'exclude it, and run it with tidemark test',
+    });
+  }
+  const owners = new Set(tests.map(({ owner }) => owner));
+  if (owners.size > 0) return project.models.filter(({ name }) => owners.has(name));
+  throw new InputError('it has tests_only, and selects no test', {
+    hint: 'select models that have tests',
+  });
+}
+
 /** Refuses pipelines that select nothing, wait on an unknown model, or would trigger each other for ever. */
-export function checkPipelines(project: Project, placeOf: PipelinePlaces): void {
+export function checkPipelines(project: Manifest, placeOf: PipelinePlaces): void {
   const built = new Map(
     project.pipelines.map((pipeline) => [pipeline.name, builtBy(project, pipeline, placeOf)]),
   );
@@ -51,10 +71,10 @@ export function checkPipelines(project: Project, placeOf: PipelinePlaces): void 
   for (const { name } of project.pipelines) visit(name, []);
 }
 
-const builtByEach = new WeakMap<Project, ReadonlyMap<Pipeline, ReadonlySet<string>>>();
+const builtByEach = new WeakMap<Manifest, ReadonlyMap<Pipeline, ReadonlySet<string>>>();
 
 /** The pipelines whose runs build the model. */
-export function pipelinesBuilding(project: Project, model: string): Pipeline[] {
+export function pipelinesBuilding(project: Manifest, model: string): Pipeline[] {
   const built =
     builtByEach.get(project) ??
     new Map(project.pipelines.map((pipeline) => [pipeline, builtBy(project, pipeline)]));
@@ -62,9 +82,9 @@ export function pipelinesBuilding(project: Project, model: string): Pipeline[] {
   return project.pipelines.filter((pipeline) => built.get(pipeline)?.has(model));
 }
 
-function builtBy(project: Project, pipeline: Pipeline, placeOf = IN_FILE): Set<string> {
+function builtBy(project: Manifest, pipeline: Pipeline, placeOf = IN_FILE): Set<string> {
   try {
-    const models = selectModels(project, pipeline);
+    const models = selectPipelineModels(project, pipeline);
     return new Set((pipeline.verify ?? pipeline.freshness) ? [] : models.map(({ name }) => name));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -75,7 +95,7 @@ function builtBy(project: Project, pipeline: Pipeline, placeOf = IN_FILE): Set<s
   }
 }
 
-function awaitedModels(project: Project, pipeline: Pipeline, placeOf: PipelinePlaces): string[] {
+function awaitedModels(project: Manifest, pipeline: Pipeline, placeOf: PipelinePlaces): string[] {
   const { models } = graphOf(project);
   const awaited = assetsIn(pipeline.when).flatMap((asset) => modelOfAsset(asset) ?? []);
   const unbuilt = awaited.find(

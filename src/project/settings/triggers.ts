@@ -1,5 +1,6 @@
 import { assetsIn, canonicalAsset } from '../../triggers/assets.js';
 import type { Condition, IngestionRule, Pipeline } from '../../manifest/settings.js';
+import { readAlerts } from './alerts.js';
 import type { Fill } from './placeholders.js';
 import type { WrittenCondition, WrittenPipeline, WrittenRule } from './schema.js';
 import type { Path, SettingsDocument } from './settings-file.js';
@@ -7,6 +8,16 @@ import { durationMs, listOf } from './values.js';
 
 /** A pipeline's place in each of its assets must fit one DynamoDB item. */
 export const PIPELINE_ASSETS_MAX = 250;
+
+const RETRY_DELAY_MS = 5 * 60_000;
+
+/** Settings of a pipeline that cannot stand together. */
+const AT_ODDS = [
+  ['verify', 'tests_only'],
+  ['verify', 'full_refresh'],
+  ['verify', 'retries'],
+  ['tests_only', 'full_refresh'],
+] as const;
 
 /** Where the value that counts in this environment is written. */
 export function pipelinePath(
@@ -52,7 +63,13 @@ export function pipelinesOf(
         'split the pipeline, and let one part feed the next',
       );
     }
-    const { verify } = written;
+    const [one, other] = AT_ODDS.find((keys) => keys.every((key) => written[key])) ?? [];
+    if (one && other) {
+      const hint = 'leave one out, or make two pipelines';
+      throw document.wrong(pathOf(other), `cannot go with ${one}`, hint);
+    }
+    const { verify, retries, alerts, warehouse } = written;
+    const delayMs = durationMs(written.retry_delay ?? undefined) ?? RETRY_DELAY_MS;
     return {
       name,
       select: words(written.select),
@@ -66,6 +83,12 @@ export function pipelinesOf(
       skipUnchanged: written.skip_unchanged ?? false,
       freshness: written.freshness,
       verify: verify === true ? {} : verify ? { lastMs: durationMs(verify.last) } : undefined,
+      testsOnly: written.tests_only,
+      fullRefresh: written.full_refresh,
+      vars: written.vars ?? undefined,
+      warehouse: warehouse ? fill(warehouse, pathOf('warehouse')) : undefined,
+      retries: retries ? { count: retries, delayMs } : undefined,
+      alerts: alerts ? readAlerts(document, alerts, pathOf('alerts')) : undefined,
     };
   });
 }

@@ -11,7 +11,7 @@ import {
 import { storedParents } from '../../../planning/doubts.js';
 import { findPendingTime } from '../../../planning/pending.js';
 import { missingRanges } from '../../../planning/batch-ranges.js';
-import { dueTime } from '../../../runner/index.js';
+import { dueTime, type ModelRecord } from '../../../runner/index.js';
 import type { Facts } from '../../homes/stored-facts.js';
 
 /** Worst first: where several apply, or share a cell of a bar, the first is shown. */
@@ -44,6 +44,10 @@ export function plannedSlices(
   );
 }
 
+/** Those of its last run, then the batches that failed before and have not been written since. */
+export const listFailures = ({ last }: ModelRecord = {}) =>
+  last ? [...last.failures.map((each) => ({ ...each, runId: last.runId })), ...(last.earlier ?? [])] : [];
+
 /** All of a sliced model's time, oldest first. A batch that has run and not yet closed counts as done. */
 export function segmentsOf(facts: Facts, model: BatchedModel): Segment[] {
   const { slicing: batching } = model.build;
@@ -53,7 +57,7 @@ export function segmentsOf(facts: Facts, model: BatchedModel): Segment[] {
   const whole = (ranges: readonly Interval[]) => widenTo(batching.unit, ranges);
   const open = intersect(whole(done), whole([{ startMs: facts.nowMs, endMs: facts.nowMs + 1 }]));
   const running = progress?.job && isWriting(facts, model) ? dueTime(progress.job) : [];
-  const earlier = (value?.last?.failures ?? []).flatMap(({ range }) => range ?? []);
+  const earlier = listFailures(value).flatMap(({ range }) => range ?? []);
   const ranges: Record<Health, readonly Interval[]> = {
     failed: whole([
       ...subtract(earlier, union(running, progress?.written ?? [])),

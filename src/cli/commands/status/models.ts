@@ -7,7 +7,7 @@ import type { History } from '../../../manifest/traits.js';
 import { isBatchedModel } from '../../../planning/batches.js';
 import { findNewerParents, findPendingTime } from '../../../planning/pending.js';
 import { describeWarnedTests, type IsoRange, isoRange } from '../../../runner/index.js';
-import { cellsOf, type Health, isWriting, type Segment, segmentsOf, worstOf } from './coverage.js';
+import { cellsOf, type Health, isWriting, listFailures, type Segment, segmentsOf, worstOf } from './coverage.js';
 import type { Facts } from '../../homes/stored-facts.js';
 
 const BAR_CELLS = 30;
@@ -40,7 +40,7 @@ export interface ModelStatus {
     readonly at: string;
     readonly status: 'succeeded' | 'failed';
   } | null;
-  readonly errors: readonly { readonly message: string; readonly batch: IsoRange | null }[];
+  readonly errors: readonly { readonly message: string; readonly batch: IsoRange | null; readonly run: string }[];
   /** Its tests that warned when they last ran. */
   readonly warnings: readonly string[];
   readonly lock: {
@@ -85,7 +85,7 @@ export function modelStatus(facts: Facts, model: Model): ModelStatus {
     reportDoubt(facts.manifest, model, doubt),
   );
   const writing = isWriting(facts, model);
-  const failures = (writing ? progress : last)?.failures ?? [];
+  const failures = writing ? (progress?.failures ?? []).map((each) => ({ ...each, runId: holder?.owner ?? '' })) : listFailures(value);
   const health =
     worstOf([
       ...segments.map((segment) => segment.health),
@@ -115,8 +115,9 @@ export function modelStatus(facts: Facts, model: Model): ModelStatus {
           status: last.failures.length > 0 ? 'failed' : 'succeeded',
         }
       : null,
-    errors: failures.map(({ message, range }) => ({
+    errors: failures.map(({ message, range, runId }) => ({
       message,
+      run: runId,
       batch: range ? isoRange(range) : null,
     })),
     warnings: describeWarnedTests(value?.warnedTests),

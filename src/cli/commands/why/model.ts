@@ -64,7 +64,7 @@ export async function explainModel(inquiry: Inquiry, name: string, depth: number
 
 function noteTrouble(
   inquiry: Inquiry,
-  { name, lock, errors, lastRun }: ModelStatus,
+  { name, lock, errors }: ModelStatus,
   note: Note,
 ): void {
   if (lock?.lapsed)
@@ -73,7 +73,7 @@ function noteTrouble(
       fixBy(inquiry, 'recover', ['tick']),
     );
   else if (lock) note(`is locked by run ${lock.run}`, fixForOpenRun(inquiry, lock.run));
-  const runId = lock?.lapsed === false ? lock.run : (lastRun?.id ?? '');
+  const runId = errors[0]?.run ?? '';
   const isRetryable = inquiry.runs.some(({ id, status }) => id === runId && status !== 'running');
   const redo = fixBy(
     inquiry,
@@ -84,8 +84,8 @@ function noteTrouble(
   const texts = errors
     .slice(0, ERRORS_SHOWN_MAX)
     .map(
-      ({ message, batch }) =>
-        `failed in run ${runId}${batch ? `, batch ${shortRange(batch)}` : ''}: ${message.slice(0, 800)}`,
+      ({ message, batch, run }) =>
+        `failed in run ${run}${batch ? `, batch ${shortRange(batch)}` : ''}: ${message.slice(0, 800)}`,
     );
   if (errors.length > texts.length)
     texts.push(`failed in ${counted(errors.length - texts.length, 'more batch', 'more batches')}`);

@@ -79,6 +79,8 @@ function fixFor(inquiry: Inquiry, { name }: Pipeline, blocker: Blocker): Fix | u
       return fixForOpenRun(inquiry, blocker.runId);
     case 'tried':
       return undefined;
+    case 'retry':
+      return fixBy(inquiry, 'optional', ['retry', blocker.runId], 'to retry without waiting');
     case 'manual':
       return fixBy(inquiry, 'run', start);
     case 'cron':

@@ -8,11 +8,13 @@ import { dynamoStore } from '../src/adapters/aws/dynamodb.js';
 import type { Manifest } from '../src/manifest/manifest.js';
 import { once } from '../src/base/once.js';
 import { DEPLOYED_PACE, VARIABLES } from '../src/runner/ports/deployment.js';
-import type { LogEntry, Ports } from '../src/runner/ports/ports.js';
+import type { LogEntry, Notifier, Ports } from '../src/runner/ports/ports.js';
 import { newId, systemClock } from '../src/runner/ports/clock.js';
 import { remainingMs } from './middleware.js';
 import { createReaders } from './readers.js';
 import type { WebhookPorts } from './webhook.js';
+import { listPipelineTopics } from '../src/runner/alerts/routes.js';
+import { messageOf } from '../src/base/errors.js';
 
 function variable(name: string): string {
   const value = process.env[name];
@@ -43,10 +45,24 @@ const workflow = once(async () => {
   return stepFunctionsWorkflow({ stateMachineArn: variable(VARIABLES.stateMachine) });
 });
 
-const notifier = once(async () => {
+const notifiers = new Map<string, Notifier>();
+
+/** The environment's topic comes first, so that no fault of a pipeline's own keeps it from hearing. */
+const notify: Notifier['send'] = async (message) => {
   const { snsNotifier } = await import('../src/adapters/aws/sns.js');
-  return snsNotifier({ topicArn: variable(VARIABLES.topic) });
-});
+  const stackArn = variable(VARIABLES.stateMachine);
+  const own = listPipelineTopics(manifest(), message.pipelines ?? [], stackArn);
+  for (const topicArn of [variable(VARIABLES.topic), ...own]) {
+    const notifier = notifiers.get(topicArn) ?? snsNotifier({ topicArn });
+    notifiers.set(topicArn, notifier);
+    // A topic that is gone must not keep a run from being cleaned up after.
+    await notifier.send(message).catch((error: unknown) => {
+      if (!own.includes(topicArn)) throw error;
+      const text = `${topicArn} was not told: ${messageOf(error)}`;
+      writeLogLine({ event: 'notice', level: 'error', text });
+    });
+  }
+};
 
 const warehouse = once(async () => {
   const { snowflakeWarehouse } = await import('../src/adapters/snowflake/index.js');
@@ -89,7 +105,7 @@ export const awsPorts = (): Ports & WebhookPorts => ({
     capabilities: SNOWFLAKE_CAPABILITIES,
     open: async (options) => (await warehouse()).open(options),
   },
-  notifier: { send: async (message) => (await notifier()).send(message) },
+  notifier: { send: notify },
   metrics: {
     emit(values, pipeline) {
       embeddedMetrics(manifest()).emit(values, pipeline);

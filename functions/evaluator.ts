@@ -1,9 +1,10 @@
 import type { SQSEvent } from 'aws-lambda';
 import { isRecord } from '../src/base/is-record.js';
 import { receiveUpdates } from '../src/runner/triggers/evaluate.js';
-import { updatesIn } from '../src/runner/triggers/events/index.js';
+import { findFailedLoads, updatesIn } from '../src/runner/triggers/events/index.js';
 import type { Ports } from '../src/runner/ports/ports.js';
 import { lambdaHandler } from './middleware.js';
+import { alertFailedLoads } from '../src/runner/alerts/failed-loads.js';
 
 /** S3's events come in batches, through a queue. */
 const eventsIn = (event: unknown): unknown[] =>
@@ -13,9 +14,14 @@ const eventsIn = (event: unknown): unknown[] =>
 
 /** A malformed event is thrown too, which is how it reaches the dead letters and their alarm. */
 export const createHandler = (ports: Ports) =>
-  lambdaHandler(ports, 'evaluator', async (event: unknown) =>
-    receiveUpdates(
+  lambdaHandler(ports, 'evaluator', async (event: unknown) => {
+    const events = eventsIn(event);
+    await receiveUpdates(
       ports,
-      eventsIn(event).flatMap((each) => updatesIn(ports.manifest, each)),
-    ),
-  );
+      events.flatMap((each) => updatesIn(ports.manifest, each)),
+    );
+    await alertFailedLoads(
+      ports,
+      events.flatMap((each) => findFailedLoads(ports.manifest, each)),
+    );
+  });

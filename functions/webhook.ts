@@ -3,7 +3,7 @@ import middy from '@middy/core';
 import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 } from 'aws-lambda';
 import { explain } from '../src/base/errors.js';
 import type { Settings } from '../src/manifest/settings.js';
-import { assetUpdatedEvent } from '../src/runner/triggers/events/index.js';
+import { assetUpdatedEvent, findFailedLoads } from '../src/runner/triggers/events/index.js';
 import {
   isAuthentic,
   proofIn,
@@ -70,8 +70,14 @@ export function createHandler(ports: WebhookPorts) {
     const body = jsonIn(request);
     if (body === undefined) return reply(400, 'the body is not JSON, or is over 16 MiB unzipped');
     const updates = proven.flatMap((rule) => webhookUpdates(rule, body, pipelines));
+    const failures = findFailedLoads({ ingestion: proven, pipelines }, body).map((load) => ({
+      ...load,
+      status: 'failed',
+    }));
     await ports.bus.publish(
-      updates.map((update) => assetUpdatedEvent({ ...update, source: `tidemark.${kind}` })),
+      [...updates, ...failures].map((update) =>
+        assetUpdatedEvent({ ...update, source: `tidemark.${kind}` }),
+      ),
     );
     return reply(200, `assets updated: ${updates.length}`);
   });

@@ -19,6 +19,7 @@ export interface HandlersProps {
   readonly table: ITable;
   readonly bus: IEventBus;
   readonly topic: ITopic;
+  readonly pipelineTopics: readonly ITopic[];
   readonly deadLetters: IQueue;
 }
 
@@ -58,6 +59,13 @@ export class Handlers extends Construct {
         [table.tableArn],
       );
       allow(each, ['states:StartExecution'], [machineArn]);
+      allow(
+        each,
+        ['sns:Publish'],
+        [topic, ...props.pipelineTopics].map(({ topicArn }) => topicArn),
+      );
+      const { key } = settings.environment.alerts;
+      if (key !== undefined) allow(each, ['kms:GenerateDataKey', 'kms:Decrypt'], [key]);
     }
     allow(
       role,
@@ -77,9 +85,6 @@ export class Handlers extends Construct {
         'Executions are named at run time. The wildcard covers only those of these two machines.',
     });
     allow(role, ['events:PutEvents'], [bus.eventBusArn]);
-    allow(role, ['sns:Publish'], [topic.topicArn]);
-    const { key } = settings.environment.alerts;
-    if (key !== undefined) allow(role, ['kms:GenerateDataKey', 'kms:Decrypt'], [key]);
     const secret = settings.environment.snowflake?.secret;
     if (secret !== undefined) allowSecrets(role, [secret], aws.secretKeys);
     const lineageSecret = settings.environment.openLineage?.secret;

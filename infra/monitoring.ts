@@ -49,12 +49,14 @@ export class Monitoring extends Construct {
     });
     for (const { name, deadlineMs, verify } of settings.pipelines) {
       alerts.alarm(this, `Failed-${name}`, {
+        pipeline: name,
         metric: failed(name),
         says: `A model of pipeline ${name} failed.`,
         heading: 'failed-model',
       });
       if (deadlineMs !== undefined) {
         alerts.alarm(this, `Deadline-${name}`, {
+          pipeline: name,
           metric: metric('DeadlineMissed', 'Maximum', name).with(everySweep),
           // A period that no sweep fell in says nothing either way.
           treatMissingData: TreatMissingData.IGNORE,
@@ -64,6 +66,7 @@ export class Monitoring extends Construct {
       }
       if (verify) {
         alerts.alarm(this, `Drift-${name}`, {
+          pipeline: name,
           metric: metric('ModelsDrifted', 'Sum', name),
           says: `Pipeline ${name} found a table that differs from its recomputation.`,
           heading: 'drift',

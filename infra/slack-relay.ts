@@ -24,7 +24,7 @@ export class SlackRelay extends Construct {
     if (alerts.slackTopics.length === 0) return;
     const role = serviceRole(this, 'Role', 'lambda');
     const pipelines = settings.pipelines.map(({ name }) => name);
-    allowSecrets(role, listSlackSecrets(settings, pipelines));
+    allowSecrets(role, listSlackSecrets(settings, pipelines), settings.environment.aws?.secretKeys);
     const relay = handlerFunction(this, 'Slack', {
       code,
       aws,

@@ -24,6 +24,7 @@ import { applyPlatformSettings } from './platform.js';
 import { projectCode } from './project-code.js';
 import { RunMachine } from './run-machine.js';
 import { Schedules } from './schedules.js';
+import { SlackRelay } from './slack-relay.js';
 import { stateTable } from './state-table.js';
 import { WebhookEndpoint } from './webhook-endpoint.js';
 
@@ -80,6 +81,7 @@ export class Tidemark extends Construct {
       table,
       bus,
       topic: alerts.topic,
+      pipelineTopics: [...alerts.pipelineTopics.values()].flat(),
       deadLetters,
     });
     const { machine, modelMachine } = new RunMachine(this, 'Runs', { settings, handlers, alerts });
@@ -101,6 +103,7 @@ export class Tidemark extends Construct {
       rules.length > 0
         ? new WebhookEndpoint(this, 'Webhook', { name, rules, aws, code, bus, alerts }).url
         : undefined;
+    new SlackRelay(this, 'Slack', { settings, aws, code, alerts, deadLetters });
     new Monitoring(this, 'Monitoring', { settings, machine, alerts });
     applyPlatformSettings(this, aws, bus);
 

@@ -116,7 +116,7 @@ const parts = {
         ...options,
       });
     const bundles = await Promise.all([
-      bundle(['conductor', 'worker', 'sweeper', 'webhook']),
+      bundle(['conductor', 'worker', 'sweeper', 'webhook', 'slack']),
       // Every event starts it, and it starts faster on chunks of its own. It never opens a session.
       bundle(['evaluator'], { chunkNames: 'evaluator-[hash]', external: ['snowflake-sdk'] }),
     ]);

@@ -194,6 +194,7 @@ export function createContext(options: GlobalOptions, report = warn): Context {
       ...(schema === undefined ? [] : ['--schema', schema]),
       ...(defer === undefined ? [] : ['--defer', defer]),
       ...(options.deferToState ? ['--defer', '--state', options.state ?? ''] : []),
+      ...(options.now === undefined ? [] : ['--now', options.now]),
     ],
     deferTo: defer,
     clones: options.clone ?? false,

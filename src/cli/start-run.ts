@@ -14,13 +14,8 @@ import { hasSuspects } from './output/doubts.js';
 import { sayIgnored } from './output/ignored.js';
 import { reportRuns } from './output/runs.js';
 
-export function parseVars(context: Context, text: string | undefined): Vars | undefined {
+export function parseVars(text: string | undefined): Vars | undefined {
   if (text === undefined) return undefined;
-  if (context.settings().environment.aws) {
-    throw new InputError('--vars cannot change a deployed environment', {
-      hint: 'set vars in tidemark.yml, and deploy',
-    });
-  }
   const { value } = parseYaml(text, '--vars');
   if (isRecord(value)) return value;
   throw new InputError(`--vars is ${JSON.stringify(text)}, which is not a mapping`, {
@@ -34,7 +29,9 @@ export function parseVars(context: Context, text: string | undefined): Vars | un
  */
 async function prepareRun(context: Context, given: ExecutionInput, options: SelectionOptions) {
   parseRequest({ format: FORMATS.payload, ...given });
-  const { manifest: own, faults, ignored } = await context.compile(given.vars);
+  // A stack applies vars to the models that were deployed without them.
+  const vars = context.settings().environment.aws ? undefined : given.vars;
+  const { manifest: own, faults, ignored } = await context.compile(vars);
   sayIgnored(ignored);
   const { input, tests } = await resolveSelection(context, own, given, options);
   if (!input) return { tests };

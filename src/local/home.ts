@@ -9,6 +9,7 @@ import { keys } from '../runner/records/keys.js';
 import type { RunSummary } from '../runner/runs/summary.js';
 import { newId } from '../runner/ports/clock.js';
 import { runWithSnowpark } from './snowpark.js';
+import { localNotifier } from './notifier.js';
 import { localSystem, type Parts } from './system.js';
 
 export type LocalHomeParts = Pick<
@@ -27,8 +28,7 @@ export function localHome({ store, log, ...given }: LocalHomeParts): Home {
     newId,
     runPython: runWithSnowpark,
     pace: { workMs: stepMs, pollMs: stepMs },
-    // The command's own output and exit code are what tells its user.
-    notifier: { send: () => Promise.resolve() },
+    notifier: localNotifier({ manifest: given.manifest, log }),
     metrics: { emit: () => undefined },
     log(entry: LogEntry) {
       if (entry.event === 'run-finished') finished.set(entry.run.id, entry.run);

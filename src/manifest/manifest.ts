@@ -15,6 +15,8 @@ export interface Manifest extends Settings {
   readonly sources: readonly Source[];
   readonly tests: readonly Test[];
   readonly code: ProjectCode;
+  /** Vars that were read for settings or names, so that only a compile can change them. */
+  readonly settingVars?: readonly string[] | undefined;
   /** Where this machine has the rows of large seeds. */
   readonly seedFolder?: string | undefined;
   readonly consumers?: readonly Consumer[] | undefined;

@@ -41,14 +41,19 @@ export interface Environment {
         readonly secret?: string | undefined;
       }
     | undefined;
-  readonly alerts: {
-    readonly email: readonly string[];
-    readonly topic?: string | undefined;
+  readonly alerts: AlertTargets & {
     /** The KMS key that encrypts the topic. */
     readonly key?: string | undefined;
     /** Where the team can read the runbook that alarms link to. */
     readonly runbook?: string | undefined;
   };
+}
+
+export interface AlertTargets {
+  readonly email: readonly string[];
+  readonly topic?: string | undefined;
+  /** Secrets that each hold the address of a Slack webhook. */
+  readonly slack?: readonly string[] | undefined;
 }
 
 /** Says where credentials are, and never holds one: this travels in the manifest. */
@@ -107,6 +112,15 @@ export interface Pipeline {
   readonly freshness?: boolean | undefined;
   /** Its runs compare the models with a recomputation, over this much recent time, and build nothing. */
   readonly verify?: { readonly lastMs?: number | undefined } | undefined;
+  /** Its runs test the tables as they stand, and build nothing. */
+  readonly testsOnly?: boolean | undefined;
+  readonly fullRefresh?: boolean | undefined;
+  readonly vars?: Readonly<Record<string, unknown>> | undefined;
+  readonly warehouse?: string | undefined;
+  /** How often a failed run is tried again, and how long after. */
+  readonly retries?: { readonly count: number; readonly delayMs: number } | undefined;
+  /** Who hears of it, besides those who hear of the environment. */
+  readonly alerts?: AlertTargets | undefined;
 }
 
 export type IngestionRule = { readonly assets: readonly string[] } & (

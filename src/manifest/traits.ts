@@ -16,6 +16,8 @@ export interface Traits {
   readonly definition: string;
   /** `definition` without the values of the vars that filter, join, group or key its rows. */
   readonly definitionWithoutVars: string;
+  /** The names of those vars, if there are any. */
+  readonly perRunVars?: readonly string[] | undefined;
   /** Absent for a seed, and for a model that builds nothing. */
   readonly lineage?: ColumnLineage | undefined;
   /** The views and ephemeral models that it reads through. */

@@ -18,7 +18,13 @@ export type Goal =
     }
   | { readonly kind: 'full-refresh' }
   /** `isRoot` is false for a model that only lies below those that were named. */
-  | { readonly kind: 'backfill'; readonly ranges: readonly Interval[]; readonly isRoot: boolean }
+  | {
+      readonly kind: 'backfill';
+      readonly ranges: readonly Interval[];
+      readonly isRoot: boolean;
+      /** In place of `ranges`: a condition for the rows to redo. */
+      readonly where?: string | undefined;
+    }
   | ({ readonly kind: 'repair' } & Repair)
   /** Back to the point that one of `runs` made, or else after its parents. */
   | { readonly kind: 'undo'; readonly runs: readonly string[]; readonly isRoot: boolean }

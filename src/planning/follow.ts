@@ -56,6 +56,8 @@ export interface FollowPlan {
   readonly reads: readonly InputRead[];
   readonly ranges: readonly Owed[];
   readonly everywhere?: Effect | undefined;
+  /** The rows that a person named by a condition, stored or wanted. */
+  readonly matching?: (Effect & { readonly where: string }) | undefined;
   /** A person asked for the table to equal its rebuild there, whatever was held before. */
   readonly isAsked: boolean;
   /** Changes that cannot be traced may be followed by comparing the whole table. */
@@ -70,8 +72,8 @@ export const withoutReach = (plan: FollowPlan): FollowPlan => ({
   reads: plan.reads.map((read) => ({ ...read, isReachSound: false })),
 });
 
-export const hasWork = ({ reads, ranges, everywhere }: FollowPlan): boolean =>
-  reads.length > 0 || ranges.length > 0 || everywhere !== undefined;
+export const hasWork = ({ reads, ranges, everywhere, matching }: FollowPlan): boolean =>
+  reads.length > 0 || ranges.length > 0 || (everywhere ?? matching) !== undefined;
 
 /** Turns changes into scopes to write, and what cannot be followed into doubts. */
 export function planFollowing(

@@ -34,6 +34,7 @@ import { withUnitTests } from './files/fixtures.js';
 import { readTests } from './dbt/tests.js';
 import { readTextFile } from '../data-files/text-file.js';
 import { withTraits } from './traits/index.js';
+import { checkPipelineVars } from './link/pipeline-vars.js';
 
 export interface CompileRequest {
   readonly directory: string;
@@ -59,9 +60,14 @@ export async function compileProject(request: CompileRequest): Promise<Compiled>
   const faults = new Faults((error) => withDepsHint(error, project));
   try {
     project = await openProject(request, faults);
-    const manifest = await manifestOf(project, Object.keys(request.vars ?? {}));
+    const perRun = [request, ...request.settings.pipelines].flatMap(({ vars }) =>
+      Object.keys(vars ?? {}),
+    );
+    const manifest = await manifestOf(project, perRun);
     if (faults.all[0] && !request.allowsFaults) throw faults.all[0].error;
-    checkPipelines(manifest, pipelinePlaces(request.directory, manifest.environment.name));
+    const placeOf = pipelinePlaces(request.directory, manifest.environment.name);
+    checkPipelines(manifest, placeOf);
+    await checkPipelineVars(manifest, placeOf);
     const { warnings, ignored } = project.notes;
     return { manifest, warnings: [...warnings], ignored: [...ignored], faults: faults.all };
   } catch (error) {
@@ -175,6 +181,7 @@ async function manifestOf(project: Project, givenVars: readonly string[]): Promi
     consumers,
     code: { ...code, documentation },
     selectors: readSelectors(project),
+    settingVars: [...project.settingVars],
     version: hash(built),
   };
 }

@@ -24,6 +24,8 @@ export class Project {
   readonly settingsRead = new Set<string>();
   /** Materializations that its macro files define. */
   readonly materializations = new Set<string>();
+  /** Vars that were read for settings or names. */
+  readonly settingVars = new Set<string>();
   readonly answers: Answers;
 
   constructor(
@@ -51,8 +53,17 @@ export class Project {
     return { manifest, runId: 'compile', nowMs: this.nowMs, fullRefresh: false, say };
   }
 
+  /** For rendering a setting or a name. */
+  settingContext(manifest: Manifest, at: Place): RenderContext {
+    const replaceVar = <T>(name: string, value: T): T => {
+      this.settingVars.add(name);
+      return value;
+    };
+    return { ...this.context(manifest, at), replaceVar };
+  }
+
   scope(subject: Subject): RenderScope {
-    const context = this.context(this.manifest, { file: subject.file });
+    const context = this.settingContext(this.manifest, { file: subject.file });
     const options = { incremental: false };
     return { context, subject, options, reading: new Reading(), unlinked: true };
   }

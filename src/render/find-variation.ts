@@ -48,7 +48,9 @@ export async function findVariation(
     models.set(model.name, { name: model.name, part, vars: read });
   }
   const owners = new Set(selected.map(({ name }) => name));
-  for (const test of manifest.tests.filter(({ owner = '' }) => owners.has(owner)))
+  for (const test of manifest.tests.filter(
+    ({ owner = '', scope }) => owners.has(owner) && scope !== 'unit',
+  ))
     await compare(pair, `the test ${test.name}`, (each) => renderTestOffline(each, test));
   return { vars, models: [...models.values()] };
 }

@@ -58,6 +58,7 @@ export {
   assetUpdatedEvent,
   type BusEvent,
   type EventPattern,
+  findFailedLoads,
   matchesPattern,
   updatesIn,
 } from './triggers/events/index.js';

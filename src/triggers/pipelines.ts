@@ -29,17 +29,9 @@ export const selectPipelineTests = (project: Manifest, { select, exclude }: Pipe
 /** The models that a run of the pipeline works on, each after its parents. */
 export function selectPipelineModels(project: Manifest, pipeline: Pipeline): readonly Model[] {
   if (!pipeline.testsOnly) return selectModels(project, pipeline);
-  const tests = selectPipelineTests(project, pipeline);
-  const stray = tests.find(({ owner }) => owner === undefined);
-  if (stray) {
-    throw new InputError(`the test ${stray.name} reads only what no model reads`, {
-      hint: 'exclude it, and run it with tidemark test',
-    });
-  }
-  const owners = new Set(tests.map(({ owner }) => owner));
-  if (owners.size > 0) return project.models.filter(({ name }) => owners.has(name));
+  if (selectPipelineTests(project, pipeline).length > 0) return [];
   throw new InputError('it has tests_only, and selects no test', {
-    hint: 'select models that have tests',
+    hint: 'select models or sources that have tests',
   });
 }
 

@@ -1,5 +1,5 @@
 // One story, in order, on stacks that `cdk deploy` made.
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { AIRBYTE_TOKEN } from './deployment.js';
@@ -271,6 +271,27 @@ test('emit follows the run that it starts, and exits with 1 when that fails', as
       },
     ],
   });
+});
+
+test("the report's console JSON starts the run that it describes, with that run's vars", async () => {
+  await cloud.snowflake.sql('delete from raw.calls where try_to_number(tons) is null');
+  await loadCall(9, 1, 'heavy');
+  const [failed] = (await tidemark('run --select port_calls+ --vars {"scale":0}', 1)).runs;
+  const { file, models } = await tidemark('report --state-only');
+  expect(models).toContainEqual(expect.objectContaining({ name: 'port_calls', health: 'failed' }));
+  const page = readFileSync(file, 'utf8').replaceAll('&#34;', '"');
+  const offer = /data-model="port_calls" data-id[^]*?<code>(tidemark .*?)<[^]*?<code>(\{.*?\})</;
+  const [, command, input] = offer.exec(page) ?? [];
+  expect(command).toBe(`tidemark retry ${failed.id} --env prod`);
+
+  await loadCall(9, 1, '3');
+  await prod.start('from-the-report', JSON.parse(input));
+  expect(await prod.closed('from-the-report')).toMatchObject({ status: 'SUCCEEDED' });
+  expect(await tons()).toMatch(/^north,0( south,0)?$/);
+  expect((await tidemark('runs --limit 2')).runs).toMatchObject([
+    { id: 'from-the-report', retryOf: failed.id },
+    { id: failed.id, followedBy: 'from-the-report' },
+  ]);
 });
 
 test('the CLI says when the working tree is not what is deployed', async () => {

@@ -20,7 +20,7 @@ afterAll(() => {
   rmSync(alone, { recursive: true });
 });
 
-const HANDLERS = ['evaluator', 'conductor', 'worker', 'sweeper', 'webhook'];
+const HANDLERS = ['evaluator', 'conductor', 'worker', 'sweeper', 'webhook', 'slack'];
 const outputOf = (entry: string) =>
   Object.keys(outputs).find((file) => outputs[file]?.entryPoint?.includes(entry)) ?? '';
 

@@ -10,6 +10,7 @@ import { embeddedMetrics } from '../../src/adapters/aws/cloudwatch.js';
 import { readSettings } from '../../src/project/settings/index.js';
 import { deploymentName } from '../../src/runner/ports/deployment.js';
 import { METRICS, NO_PIPELINE } from '../../src/runner/ports/metrics.js';
+import { projectFolder } from '../support/folders.js';
 import { buildPackage } from './built-package.js';
 import { flatten, type Resource, resourcesOf, type Template } from './template.js';
 
@@ -130,8 +131,41 @@ test('every rule, schedule and asynchronous handler has the dead-letter queue', 
   expect(rules.filter(({ id }) => !policy.includes(`<${id}.Arn>`))).toEqual([]);
 });
 
+test("a pipeline's alarms reach its own topic too, and only the relay reads Slack's addresses", () => {
+  const folder = projectFolder({
+    'models/a.sql': 'select 1 as n',
+    'tidemark.yml': `pipelines:
+  own: { select: a, deadline: 1h, alerts: { email: quay@example.com, slack: chat/quay } }
+  plain: { select: a }
+environments:
+  prod:
+    aws: { account: '${env.account}', region: ${env.region} }
+    snowflake: { account: a, user: U, database: D, schema: S }
+    alerts: { slack: chat/ops }`,
+  });
+  const app = new App({ outdir: join(folder, 'cdk.out') });
+  Validations.of(app).addPlugins(new AwsSolutionsChecks(app));
+  const stack = new Stack(app, 'prod', { env });
+  new library.Tidemark(stack, 'Default', { project: folder, environment: 'prod' });
+  const own = (type: string) => all(type, app.synth().getStackByName('prod').template);
+  const actionsOf = (id: string) =>
+    own('CloudWatch::Alarm').find((alarm) => alarm.id.includes(id)).Properties.AlarmActions;
+  expect(['Deadlineown', 'Failedplain'].map((id) => actionsOf(id).length)).toEqual([2, 1]);
+  const protocols = own('SNS::Subscription').map(({ Properties }) => Properties.Protocol);
+  expect(protocols.sort()).toEqual(['email', 'lambda', 'lambda']);
+  const readers = own('IAM::Policy').filter((policy) => flatten(policy).includes('chat/'));
+  expect(readers.map(({ id }) => id)).toEqual([expect.stringContaining('SlackRole')]);
+});
+
 test('roles reach only their own services, and nothing but the VPC has every resource', () => {
-  expect(servicesOf('HandlersEvaluatorRole')).toEqual(['dynamodb', 'logs', 'sqs', 'states']);
+  expect(servicesOf('HandlersEvaluatorRole')).toEqual([
+    'dynamodb',
+    'kms',
+    'logs',
+    'sns',
+    'sqs',
+    'states',
+  ]);
   expect(servicesOf('WebhookRole')).toEqual(['events', 'kms', 'logs', 'secretsmanager']);
   expect(flatten(policyOf('WebhookRole'))).not.toContain('port/key');
   expect(flatten(policyOf('HandlersWarehouseRole'))).not.toContain('hooks/');

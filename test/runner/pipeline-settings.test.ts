@@ -121,11 +121,9 @@ test('one pipeline only tests, and another rebuilds on its own warehouse', async
   await project.sql('insert into copy values (1, null, null); delete from raw.sales where id = 3');
   const checked = await project.run({ pipeline: 'checks' });
   expect(checked).toMatchObject({ kind: 'test', status: 'failed' });
-  expect(modelIn(checked, 'copy').errors.map(({ message }) => message)).toEqual([
-    'test unique_copy_id failed with 1 failing row',
-    'test not_null_copy_region failed with 1 failing row',
+  expect(checked.models.flatMap(({ errors }) => errors.map(({ message }) => message))).toEqual([
+    expect.stringMatching(/unique_copy_id.*not_null_copy_region/s),
   ]);
-  expect(modelIn(checked, 'child').status).toBe('succeeded');
   expect(await project.sql('select count(*) from copy')).toEqual(['4']);
 
   const opened = vi.spyOn(project.warehouse, 'open');

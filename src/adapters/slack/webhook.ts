@@ -32,7 +32,9 @@ export async function postToSlack(
   const response = await fetch(address.trim(), {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
-    body: JSON.stringify({ text: `*${escaped(subject)}*\n\`\`\`${escaped(shortened(text))}\`\`\`` }),
+    body: JSON.stringify({
+      text: `*${escaped(subject)}*\n\`\`\`${escaped(shortened(text))}\`\`\``,
+    }),
     redirect: 'manual',
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => undefined);

@@ -7,6 +7,7 @@ import {
   ASSET_UPDATED,
   assetUpdatedEvent,
   type BusEvent,
+  findFailedLoads,
   newId,
   parseRange,
   updatesIn,
@@ -87,7 +88,8 @@ function checked(settings: Settings, event: unknown): BusEvent[] {
       hint: didYouMean(asset, awaited, otherwise),
     });
   }
-  if (updates.length === 0)
+  const failures = findFailedLoads(settings, event).map((load) => ({ ...load, status: 'failed' }));
+  if (updates.length + failures.length === 0)
     say(
       type === ASSET_UPDATED
         ? `${asset}: a load that did not succeed is ignored`
@@ -96,5 +98,5 @@ function checked(settings: Settings, event: unknown): BusEvent[] {
   // Only AWS may publish as its services, and a webhook's body is no event, so their loads go as our own.
   return type === ASSET_UPDATED
     ? [event as BusEvent]
-    : updates.map((update) => assetUpdatedEvent(update));
+    : [...updates, ...failures].map((update) => assetUpdatedEvent(update));
 }

@@ -142,12 +142,13 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     usage: 'backfill',
-    summary: 'redo a range of event time, and what depends on it',
+    summary: 'redo a range of event time or the rows that meet a condition, and what depends on it',
     flags: [
       [SELECT[0], SELECT[1], true],
       EXCLUDE,
-      ['--start <instant>', 'the first instant to redo', true],
-      ['--end <instant>', 'the first instant to leave alone', true],
+      ['--start <instant>', 'the first instant to redo'],
+      ['--end <instant>', 'the first instant to leave alone'],
+      ['--where <condition>', "or the rows to redo, as SQL on the model's columns"],
       ['--no-downstream', 'leave the children stale until their next run'],
       VARS,
       SKIP_TESTS,
@@ -198,6 +199,16 @@ export const COMMANDS: readonly CommandSpec[] = [
       ['--state-only', 'leave the warehouse asleep, and lateness out'],
     ],
     load: () => import('./report/index.js'),
+  },
+  {
+    usage: 'runs [run]',
+    summary: 'list past runs, newest first, or show what one did to each model',
+    flags: [
+      ['--pipeline <name>', "only this pipeline's runs"],
+      ['--failed', 'only runs that failed'],
+      ['--limit <count>', 'how many to list (default: 20)'],
+    ],
+    load: () => import('./runs/index.js'),
   },
   {
     usage: 'retry [run]',

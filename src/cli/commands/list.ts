@@ -38,7 +38,7 @@ export default (async (context, _args, options) => {
       hint: `use one of ${[...FORMATS.keys()].join(', ')}`,
     });
   }
-  const vars = parseVars(context, options.vars);
+  const vars = parseVars(options.vars);
   const { manifest } = await context.compile(vars);
   const nodes = await chooseNodes(context, manifest, options, vars);
   if (nodes.length === 0) warn('the selection matches nothing');

@@ -16,7 +16,9 @@ export default (async (context, [named]) => {
     return reportRuns(context, []);
   }
   const { request } = run;
-  const { manifest } = await context.compile(request.vars);
+  const { manifest } = await context.compile(
+    context.settings().environment.aws ? undefined : request.vars,
+  );
   // A deployed stack selects among its own models, which these need not match.
   const models =
     context.deferTo === undefined && !context.state?.defers

@@ -15,7 +15,7 @@ export default (async (context, [name = ''], options) => {
       hint: "write it as '{name: value}'",
     });
   }
-  const { manifest } = await context.compile(parseVars(context, options.vars));
+  const { manifest } = await context.compile(parseVars(options.vars));
   const macro = findOperation(manifest, name);
   const returned = await withSession(
     await context.warehouse(),

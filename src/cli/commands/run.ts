@@ -39,7 +39,7 @@ export function runInput(context: Context, options: RunOptions): ExecutionInput 
     allowRemoval: options.allowRemoval,
     failFast: options.failFast,
     warehouse,
-    vars: parseVars(context, options.vars),
+    vars: parseVars(options.vars),
   };
 }
 

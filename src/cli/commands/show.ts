@@ -27,7 +27,7 @@ export default (async (context, _args, options) => {
   }
   if (!/^(-1|\d{1,9})$/.test(limit))
     throw new InputError(`--limit is "${limit}"`, { hint: 'give a number of rows, or -1 for all' });
-  const vars = parseVars(context, options.vars);
+  const vars = parseVars(options.vars);
   const { manifest: own } = await context.compile(vars);
   const nodes = select
     ? await chooseNodes(context, own, { ...options, indirectSelection: 'empty' }, vars)

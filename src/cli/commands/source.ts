@@ -14,7 +14,7 @@ export default (async (context, [action], options) => {
     throw new InputError(`"source ${action ?? ''}" is not a command`, {
       hint: 'did you mean "source freshness"?',
     });
-  const vars = parseVars(context, options.vars);
+  const vars = parseVars(options.vars);
   const { manifest } = await context.compile(vars);
   const sources = selectFreshSources(manifest, await chooseNodes(context, manifest, options, vars));
   const results: FreshnessResult[] = [];

@@ -23,7 +23,7 @@ interface Options extends SelectionOptions {
 }
 
 export default (async (context, _args, options) => {
-  const vars = parseVars(context, options.vars);
+  const vars = parseVars(options.vars);
   const { manifest: own, faults } = await context.compile(vars);
   const nodes = await chooseNodes(context, own, options, vars);
   const tests = nodes.flatMap(({ test }) => test ?? []);

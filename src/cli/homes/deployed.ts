@@ -13,6 +13,7 @@ import { isoInstant } from '../../time/time-text.js';
 import {
   assetUpdatedEvent,
   awsOf,
+  findFailedLoads,
   type Home,
   keys,
   newId,
@@ -94,7 +95,8 @@ export async function openDeployedHome({
             time: atMs && isoInstant(atMs),
           });
         }
-        await bus.publish(updates.map(assetUpdatedEvent));
+        const failures = events.filter((event) => findFailedLoads(manifest, event).length > 0);
+        await bus.publish([...updates.map(assetUpdatedEvent), ...failures]);
       });
     },
     ask: (chore) => perform(mayStart(chore), () => invoke('Sweeper', chore)),

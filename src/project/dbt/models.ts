@@ -87,6 +87,9 @@ async function readDraft(
   const declared = project.declaredSettings(calls, draft.text);
   const config = configWith(declared);
   if (config.flag('enabled') === false) {
+    // A var may be what switches it off, and a run has nothing of it to render.
+    if (declared.some((it) => it.name === 'enabled') && !/enabled\W+false/i.test(draft.text))
+      for (const each of first?.reading.vars ?? []) project.settingVars.add(each);
     for (const setting of [...inYaml, ...declared]) setting.used = true;
     return undefined;
   }

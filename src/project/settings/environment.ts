@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { HOUR_MS } from '../../time/calendar.js';
 import type { AwsSettings, Environment } from '../../manifest/settings.js';
+import { readAlerts } from './alerts.js';
 import { readDbtProfile } from './dbt-profile.js';
 import { placeholders } from './placeholders.js';
 import type { WrittenEnvironment } from './schema.js';
@@ -85,7 +86,10 @@ export function environmentOf(
       queryTag: filled(own.query_tag ?? profile?.queryTag ?? top.query_tag),
       openLineage: own.openlineage,
       aws: own.aws && awsOf(own.aws),
-      alerts: { ...own.alerts, email: listOf(own.alerts?.email) },
+      alerts: {
+        ...readAlerts(document, own.alerts ?? {}, [...path, 'alerts']),
+        runbook: own.alerts?.runbook,
+      },
     },
   };
 }

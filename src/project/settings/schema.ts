@@ -49,6 +49,25 @@ const SELECTORS = 'selectors, such as +orders or tag:nightly';
 const selectors = () => oneOrMore(text(SELECTORS), SELECTORS);
 const SPAN = 'a duration with its unit, such as 15m, 12h or 7d';
 
+const EMAIL = 'an email address';
+const alertTargets = {
+  email: optional(
+    'Addresses to subscribe.',
+    oneOrMore(matching(/^[^\s@]+@[^\s@]+\.[^\s@]+$/, EMAIL), EMAIL),
+  ),
+  topic: optional(
+    'An SNS topic of your own.',
+    matching(/^arn:aws[a-z-]*:sns:[a-z0-9-]+:\d{12}:[\w-]+$/, 'the ARN of a standard SNS topic'),
+  ),
+  slack: optional(
+    "The name of a Secrets Manager secret that holds a Slack webhook's address, or a list of them.",
+    z.unknown(),
+  ),
+};
+
+const vars = () =>
+  z.nullable(z.record(z.string(), z.unknown(), { error: 'a mapping from names to values' }));
+
 const pipeline = section({
   select: optional('The models that a run builds.', selectors()),
   exclude: optional('Models to leave out.', selectors()),
@@ -69,6 +88,19 @@ const pipeline = section({
   verify: optional(
     'Compare the models with a recomputation, and build nothing.',
     z.union([flag(), section({ last: duration(SPAN) })], { error: 'true, or { last: 7d }' }),
+  ),
+  tests_only: optional('Run the selected tests, and build nothing.', flag()),
+  full_refresh: optional('Rebuild incremental models from nothing in each run.', flag()),
+  vars: optional("What var() sees in its runs, over the environment's vars.", vars()),
+  warehouse: optional('The Snowflake warehouse of its runs.', z.nullable(text('a warehouse name'))),
+  retries: optional('How often a failed run is retried before it alerts.', wholeNumber(0, 20)),
+  retry_delay: optional(
+    'How long after a failure its retry starts. 5m by default.',
+    z.nullable(duration(SPAN, (ms) => ms >= 0 && ms <= 7 * DAY_MS)),
+  ),
+  alerts: optional(
+    "Who hears of its failures, besides the environment's alerts.",
+    z.nullable(section(alertTargets)),
   ),
 });
 
@@ -112,10 +144,7 @@ const shared = {
     'Goes into the JSON query tag of every statement.',
     text('a tag of up to 500 characters', (tag) => tag.length <= 500),
   ),
-  vars: optional(
-    'What var() sees.',
-    z.nullable(z.record(z.string(), z.unknown(), { error: 'a mapping from names to values' })),
-  ),
+  vars: optional('What var() sees.', vars()),
   env: optional(
     'What env_var() sees. Never a secret: it is deployed with the code.',
     z.nullable(
@@ -257,7 +286,6 @@ const snowflake = section({
   ),
 });
 
-const EMAIL = 'an email address';
 const environment = section({
   aws: optional('Where the stack is deployed. Without it, models run from this machine.', aws),
   snowflake: optional('The warehouse. Without it or a profile, the embedded one.', snowflake),
@@ -291,22 +319,12 @@ const environment = section({
   alerts: optional(
     'Who hears of failures.',
     section({
-      email: optional(
-        'Addresses to subscribe.',
-        oneOrMore(matching(/^[^\s@]+@[^\s@]+\.[^\s@]+$/, EMAIL), EMAIL),
-      ),
+      ...alertTargets,
       runbook: optional(
         'The address of your copy of the runbook, for alarms to link to.',
         matching(/^https?:\/\/[^\s#]{1,500}$/, 'an https:// address'),
       ),
       key: optional('The KMS key that encrypts the topic.', kmsKey()),
-      topic: optional(
-        'An SNS topic of your own.',
-        matching(
-          /^arn:aws[a-z-]*:sns:[a-z0-9-]+:\d{12}:[\w-]+$/,
-          'the ARN of a standard SNS topic',
-        ),
-      ),
     }),
   ),
   ...shared,

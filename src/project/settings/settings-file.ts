@@ -58,7 +58,9 @@ export function readSettingsFile(directory: string): SettingsDocument {
     const given = valueAt(value, path);
     if (isKey) throw wrong(path, 'is not a usable name', `write ${message}`);
     if (given !== undefined) {
-      throw wrong(path, `cannot be ${JSON.stringify(given).slice(0, 200)}`, `write ${message}`);
+      // A webhook's address may have been pasted in the wrong place, and errors end up in logs.
+      const shown = JSON.stringify(given).replace(/(hooks\.slack\.com\/)[^"]*/g, '$1…');
+      throw wrong(path, `cannot be ${shown.slice(0, 200)}`, `write ${message}`);
     }
     const siblings = childrenOf(valueAt(value, path.slice(0, -1))).map(([key]) => String(key));
     const misspelt = nearest(String(path.at(-1)), siblings);

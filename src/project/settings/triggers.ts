@@ -17,6 +17,8 @@ const AT_ODDS = [
   ['verify', 'full_refresh'],
   ['verify', 'retries'],
   ['tests_only', 'full_refresh'],
+  ['freshness', 'tests_only'],
+  ['freshness', 'full_refresh'],
 ] as const;
 
 /** Where the value that counts in this environment is written. */
@@ -64,7 +66,7 @@ export function pipelinesOf(
       );
     }
     const [one, other] = AT_ODDS.find((keys) => keys.every((key) => written[key])) ?? [];
-    if (one && other) {
+    if (other) {
       const hint = 'leave one out, or make two pipelines';
       throw document.wrong(pathOf(other), `cannot go with ${one}`, hint);
     }

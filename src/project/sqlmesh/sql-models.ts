@@ -41,7 +41,7 @@ function headerExpander(
     if (!nodes.some(({ text }) => text.includes('@'))) return textOf(nodes);
     const subject = subjectOfOperation(file, manifest.code.package, file);
     const scope = {
-      context: project.context(manifest, { file }),
+      context: project.settingContext(manifest, { file }),
       subject,
       options: { incremental: false },
       reading: new Reading(),

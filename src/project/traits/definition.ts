@@ -24,7 +24,7 @@ export function hashDefinitions(
   first: Render,
   later: Render | undefined,
   { decidingVars, stampVars, areStampsGiven }: VarRoles,
-): Pick<Traits, 'definition' | 'definitionWithoutVars' | 'stamps'> {
+): Pick<Traits, 'definition' | 'definitionWithoutVars' | 'perRunVars' | 'stamps'> {
   const renders = later ? [first, later] : [first];
   const { build } = model;
   const settings = [
@@ -51,6 +51,7 @@ export function hashDefinitions(
   return {
     definition,
     definitionWithoutVars: vars.length > 0 ? hashWithout(vars) : definition,
+    ...(vars.length > 0 && { perRunVars: [...new Set(vars)] }),
     ...(stampVars.length > 0 && {
       stamps: { definition: hashWithout(stampVars), areGiven: areStampsGiven },
     }),

@@ -27,7 +27,10 @@ export function variable(scope: RenderScope, render: (text: string) => Value): V
     const fix = `pass --vars '{${name}: …}', set it under "vars:", or give var() a default`;
     return fail(`the var "${name}" is not set`, didYouMean(name, Object.keys(vars), fix));
   });
-  const has = hostFunction('has_var', ['var_name'], (name) => Object.hasOwn(vars, toText(name)));
+  const has = hostFunction('has_var', ['var_name'], (name) => {
+    readVar(scope, toText(name), undefined);
+    return Object.hasOwn(vars, toText(name));
+  });
   return hostObject('var', { has_var: has }, { call: (args, kwargs) => get.call(args, kwargs) });
 }
 

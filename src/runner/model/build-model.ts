@@ -17,6 +17,8 @@ import { persistDocs } from './persist-docs.js';
 import type { Checkpoint } from './settle.js';
 import { isUnchanged, signatureOf, skipsUnchanged } from './unchanged.js';
 import { openSessionFor, createBuildContext } from './context.js';
+import { carryFailures } from '../records/failed-batches.js';
+import { namedRanges } from '../../planning/build-request.js';
 
 /** Longer than a worker can live, and renewed by each one. */
 export const LEASE_MS = 15 * 60_000;
@@ -101,6 +103,9 @@ export async function buildModel(
     const last = {
       ...stamp,
       failures: progress.failures,
+      // A run that names no range does all that is due.
+      earlier:
+        succeeded && !namedRanges(context.request) ? undefined : carryFailures(record, progress),
       signature: succeeded ? signature : undefined,
     };
     const built = succeeded

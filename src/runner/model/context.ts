@@ -45,7 +45,12 @@ function findGoal(
   if (kind !== 'backfill') return { kind: 'run', ranges: range && [range], fill };
   // A table that may lose no row takes a parent's backfill as it takes any other change.
   const isRedone = range && (isRoot || !model.traits.history.keepsEveryRow);
-  return { kind, isRoot, ranges: isRedone ? [range] : [] };
+  return {
+    kind,
+    isRoot,
+    ranges: isRedone ? [range] : [],
+    where: isRoot ? request.where : undefined,
+  };
 }
 
 export function createBuildContext(

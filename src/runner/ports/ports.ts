@@ -58,7 +58,12 @@ export interface Workflow {
 
 /** Tells the people on call. */
 export interface Notifier {
-  send(message: { readonly subject: string; readonly text: string }): Promise<void>;
+  send(message: {
+    readonly subject: string;
+    readonly text: string;
+    /** Those that it is about, whose own alerts hear it too. */
+    readonly pipelines?: readonly string[] | undefined;
+  }): Promise<void>;
 }
 
 export interface Pace {

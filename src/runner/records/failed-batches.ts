@@ -1,14 +1,8 @@
-import { type Interval, subtract } from '../../time/intervals.js';
-import type { Failure, ModelProgress, ModelRecord } from './records.js';
+import { subtract } from '../../time/intervals.js';
+import type { EarlierFailure, ModelProgress, ModelRecord } from './records.js';
 
 /** With the last run's own, they must fit the model's item. */
 const FAILURES_MAX = 100;
-
-/** A batch that failed in a run before the model's last. */
-export interface EarlierFailure extends Failure {
-  readonly runId: string;
-  readonly range: Interval;
-}
 
 /** The batches that had failed before this run, and that it neither wrote nor failed in again. */
 export function carryFailures(

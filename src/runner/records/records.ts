@@ -12,6 +12,7 @@ import type { PendingQuery, BuildPlan } from './build-plan.js';
 import type { RunRequest } from './run-request.js';
 import type { BuiltAs, PassedTests, TestResult } from './test-results.js';
 import type { Check } from './check-progress.js';
+import type { Variation } from '../../manifest/variation.js';
 
 /** Shorter than the 90 days after which Step Functions lets an execution name be used again. */
 export const RUN_RETENTION_MS = 60 * DAY_MS;
@@ -24,6 +25,9 @@ export interface Run {
   readonly workId: string;
   readonly request: RunRequest;
   readonly manifestVersion: string;
+  readonly variation?: Variation | undefined;
+  /** How many of its pipeline's tries had failed when it took its turn. */
+  readonly earlierTries?: number | undefined;
   readonly status: RunStatus;
   /** Why it did not succeed. */
   readonly cause?: string | undefined;
@@ -73,6 +77,11 @@ export interface Failure {
   readonly range?: Interval | undefined;
   readonly message: string;
   readonly queryId?: string | undefined;
+}
+
+export interface EarlierFailure extends Failure {
+  readonly runId: string;
+  readonly range: Interval;
 }
 
 /** One model's part in one run. */
@@ -148,6 +157,8 @@ export interface ModelRecord {
         readonly runId: string;
         readonly atMs: number;
         readonly failures: readonly Failure[];
+        /** Batches that failed in runs before it, and that none has written since. */
+        readonly earlier?: readonly EarlierFailure[] | undefined;
         readonly signature?: string | undefined;
       }
     | undefined;

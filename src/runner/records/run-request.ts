@@ -5,15 +5,18 @@ import { isRecord } from '../../base/is-record.js';
 import type { Model } from '../../manifest/manifest.js';
 import { type Application, isApplication } from './application.js';
 import { parseInstant } from '../../time/time-text.js';
+import { findConditionFault } from '../../sql-text/condition.js';
 
 /** What a run was asked to do. */
 export interface RunRequest {
-  readonly kind: 'run' | 'backfill' | 'verify' | 'repair' | 'accept' | 'undo';
+  readonly kind: 'run' | 'backfill' | 'verify' | 'repair' | 'accept' | 'test' | 'undo';
   readonly pipeline?: string | undefined;
   readonly select: readonly string[];
   readonly exclude: readonly string[];
   /** The range to backfill or compare, or the only batches of a run. */
   readonly range?: Interval | undefined;
+  /** In place of a range: a condition for the rows to backfill. */
+  readonly where?: string | undefined;
   readonly fullRefresh: boolean;
   readonly skipTests: boolean;
   /** Passes the removal guard. */
@@ -27,7 +30,7 @@ export interface RunRequest {
   /** The runs whose undo points it goes back to. */
   readonly undo?: readonly string[] | undefined;
   readonly apply?: Application | undefined;
-  /** What `--vars` said, so that a retry on the same machine compiles the same models. */
+  /** What `--vars` or the console said. A pipeline's own are not among them. */
   readonly vars?: Readonly<Record<string, unknown>> | undefined;
 }
 
@@ -38,6 +41,7 @@ export interface ExecutionInput {
   readonly exclude?: string | readonly string[] | undefined;
   readonly start?: string | undefined;
   readonly end?: string | undefined;
+  readonly where?: string | undefined;
   readonly eventTimeStart?: string | undefined;
   readonly eventTimeEnd?: string | undefined;
   readonly fullRefresh?: boolean | undefined;
@@ -64,7 +68,7 @@ export const INPUT_BYTES_MAX = 96 * 1024;
 
 // The console's own example input has a Comment.
 const KEYS =
-  'select exclude start end eventTimeStart eventTimeEnd fullRefresh skipTests failFast downstream dryRun warehouse pipeline retry verify repair accept undo apply allowRemoval format vars Comment'.split(
+  'select exclude start end where eventTimeStart eventTimeEnd fullRefresh skipTests failFast downstream dryRun warehouse pipeline retry verify repair accept undo apply allowRemoval format vars Comment'.split(
     ' ',
   );
 const EXAMPLES =
@@ -112,8 +116,10 @@ export function parseRequest(input: unknown): RunRequest {
     undo === undefined
       ? (['accept', 'repair', 'verify'] as const).find((kind) => flag(kind))
       : 'undo';
+  const where = text('where');
   const request: RunRequest = {
-    kind: compares ?? (backfill ? 'backfill' : 'run'),
+    kind: compares ?? (backfill || where !== undefined ? 'backfill' : 'run'),
+    where,
     pipeline: text('pipeline'),
     select: undo !== undefined && input.select === undefined ? ['*'] : list('select'),
     exclude: list('exclude'),
@@ -129,15 +135,12 @@ export function parseRequest(input: unknown): RunRequest {
     retryOf: text('retry'),
     undo: undo === undefined ? undefined : [undo].flat(),
     apply: field('apply', isApplication, 'run tidemark plan --apply, which writes it'),
-    vars: field(
-      'vars',
-      (value): value is Record<string, unknown> => isRecord(value) && input.format !== undefined,
-      'set vars in tidemark.yml, and deploy',
-    ),
+    vars: field('vars', isRecord, 'give an object, such as {"region": "eu"}'),
   };
   checkCombination(request, backfill !== undefined && batches !== undefined);
   if (undo !== undefined && request.range)
     throw new InputError('an undo takes whole tables back', { hint: 'leave the range out' });
+  checkWhere(request);
   const isPlain = request.select.length > 0 && !request.fullRefresh && !batches;
   if (compares !== undefined && (!isPlain || request.dryRun)) {
     throw new InputError(`${compares} needs select, and takes no fullRefresh, dryRun or batches`, {
@@ -179,6 +182,20 @@ function checkCombination(
       { hint: EXAMPLES },
     );
   }
+}
+
+function checkWhere({ where, kind, select, range, fullRefresh }: RunRequest): void {
+  if (where === undefined) return;
+  if (kind !== 'backfill' || select.length === 0 || range || fullRefresh) {
+    throw new InputError('where goes with select, and with no range, fullRefresh or comparison', {
+      hint: 'to narrow it by time, say so in the condition',
+    });
+  }
+  const fault = findConditionFault(where);
+  if (fault === undefined) return;
+  throw new InputError(`the condition ${shown(where)} ${fault}`, {
+    hint: "write one condition on the model's columns, such as region = 'eu'",
+  });
 }
 
 /** Both ends or neither. `names` are what the user called them. */

@@ -3,7 +3,7 @@ import type { Manifest, Test } from '../../manifest/manifest.js';
 import { parseSelectors } from '../../manifest/selection/criteria.js';
 import { evaluateSelector } from '../../manifest/selection/evaluate.js';
 import { selectFreshSources, selectNodes } from '../../manifest/selectors.js';
-import { pipelineNamed } from '../../triggers/pipelines.js';
+import { pipelineNamed, selectPipelineTests } from '../../triggers/pipelines.js';
 import type { RunRequest } from './run-request.js';
 
 const selectionOf = (manifest: Manifest, request: RunRequest) =>
@@ -49,6 +49,8 @@ function findNamed(manifest: Manifest, request: RunRequest) {
 
 /** The tests that a run names and that none of its models or gates would run. */
 function findOtherTests(manifest: Manifest, request: RunRequest): Test[] {
+  if (request.kind === 'test')
+    return selectPipelineTests(manifest, pipelineNamed(manifest, request.pipeline ?? ''));
   const nodes = findNamed(manifest, request);
   const models = nodes.flatMap(({ model }) => model ?? []);
   const covered = new Set([
@@ -78,6 +80,7 @@ export function selectGates(
   request: RunRequest,
   names: readonly string[],
 ): string[] {
+  if (request.kind === 'test' && !request.dryRun) return [OTHER_TESTS];
   if (request.dryRun || (request.kind !== 'run' && request.kind !== 'backfill')) return [];
   if (checksFreshness(manifest, request)) {
     const sources = selectFreshSources(manifest, findNamed(manifest, request));

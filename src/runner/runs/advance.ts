@@ -15,6 +15,7 @@ import { needsAlarm, raiseAlarm, withAlarm } from './failure-alarm.js';
 import { canFollow, followDeploy } from './redeploy.js';
 import { CONCURRENCY_MAX } from './state-machine.js';
 import { updateRun } from './update-run.js';
+import { hasTriesLeft } from '../triggers/retries.js';
 
 /** What a node's execution tells its run. `working` from one that waited asks for a slot. */
 export interface Report {
@@ -33,7 +34,8 @@ export const isVerdict = (status: StepStatus): boolean =>
  * nothing is left. Any number may do so at once, and repeating it makes up for one that was cut off.
  */
 export async function advance(ports: Ports, run: Run, report?: Report): Promise<Run> {
-  const alarms = !!report?.progress && needsAlarm(run, report.progress);
+  const alarms =
+    !!report?.progress && needsAlarm(run, report.progress) && !hasTriesLeft(ports.manifest, run);
   if (alarms) raiseAlarm(ports, run);
   let before = run;
   const after = await updateRun(ports, run, async (current) => {

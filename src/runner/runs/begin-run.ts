@@ -10,7 +10,8 @@ import { stampsOf } from './redeploy.js';
 import { checksFreshness, selectGates } from '../records/test-selection.js';
 import { selectFor } from './selection.js';
 import { update } from '../ports/store.js';
-import { asItsPipelineMeans } from './selection.js';
+import { applyPipeline, listRunVars } from './pipeline-request.js';
+import { findVariation } from '../../render/find-variation.js';
 
 /** What a retry repeats, and the models that it leaves alone because they succeeded. */
 export async function retryOf(
@@ -55,13 +56,13 @@ export async function beginRun(
         dryRun: asked.dryRun,
         warehouse: asked.warehouse ?? retried.original.request.warehouse,
       }
-    : asItsPipelineMeans(manifest, asked, clock.nowMs());
+    : applyPipeline(manifest, asked, clock.nowMs());
   const { models, roots, warnings } = selectFor(manifest, request);
+  const variation = await findVariation(manifest, listRunVars(manifest, request), models);
   const names = models.map(({ name }) => name).filter((name) => !retried?.succeeded.has(name));
   const hooks =
     request.dryRun ||
-    request.kind === 'verify' ||
-    request.kind === 'accept' ||
+    ['verify', 'accept', 'test'].includes(request.kind) ||
     checksFreshness(manifest, request)
       ? []
       : [
@@ -76,6 +77,7 @@ export async function beginRun(
     workId: retried?.original.workId ?? id,
     request,
     manifestVersion: manifest.version,
+    variation,
     status: 'running',
     startedAtMs: clock.nowMs(),
     order: ports.newId(),

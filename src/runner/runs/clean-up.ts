@@ -12,6 +12,7 @@ import { listProgress, pruneHistory } from './history.js';
 import { describeFailure, runSummary } from './summary.js';
 import { countSuspects } from './suspects.js';
 import { sendLineage, writeArtifacts } from './tell-readers.js';
+import { hasTriesLeft } from '../triggers/retries.js';
 
 /** Each sweep sends a refused report again, so by default for about an hour. */
 const TRIES_MAX = 12;
@@ -80,6 +81,7 @@ function choresOf(
   const { metrics, manifest } = ports;
   const { pipeline, dryRun, kind } = run.request;
   if (dryRun) return {};
+  const isRetried = run.status === 'failed' && hasTriesLeft(manifest, run);
   const summary = runSummary(run, progress);
   const failed = progress.filter(({ status }) => status === 'failed');
   const drifted = failed.filter((each) => hasDrifted(run, each)).length;
@@ -95,7 +97,7 @@ function choresOf(
         {
           RunsSucceeded: Number(run.status === 'succeeded'),
           RunsFailed: Number(run.status === 'failed' && !onlyDrifted),
-          ModelsFailed: progress.filter((each) => needsAlarm(run, each)).length,
+          ModelsFailed: isRetried ? 0 : progress.filter((each) => needsAlarm(run, each)).length,
           ...(kind === 'verify' && { ModelsDrifted: drifted }),
           RunDuration: summary.durationMs,
           RowsWritten: progress.reduce((sum, { rows }) => sum + rows, 0),
@@ -109,7 +111,9 @@ function choresOf(
       const isLeftUndone = run.status === 'superseded' && run.claim !== 'held';
       if (run.status !== 'failed' && !isLeftUndone && !failed.some((each) => hasBroken(run, each)))
         return;
+      if (isRetried) return;
       await ports.notifier.send({
+        pipelines: pipeline === undefined ? [] : [pipeline],
         subject: `${manifest.name} ${manifest.environment.name}: ${pipeline ?? kind} ${onlyDrifted ? 'found drift' : run.status}`,
         text: describeFailure(summary, manifest.environment.name),
       });

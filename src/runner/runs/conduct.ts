@@ -15,6 +15,7 @@ import { summarize } from './history.js';
 import { canFollow } from './redeploy.js';
 import { describeFailure } from './summary.js';
 import { updateRun } from './update-run.js';
+import { countEarlierTries } from '../triggers/retries.js';
 
 const WAIT_SECONDS_MAX = 60;
 
@@ -95,10 +96,12 @@ async function turn(ports: Ports, carried: Carried, hasBegun: boolean): Promise<
   }
   if (run.leg !== leg) return handOver(ports, run);
   if (run.claim === 'pending' && (await claimPipeline(ports, run))) {
+    const earlierTries = await countEarlierTries(ports, run);
     // Its plans must reach as far as the updates that it has just taken.
     run = await updateRun(ports, run, (current) => ({
       ...current,
       claim: 'held',
+      earlierTries,
       startedAtMs: ports.clock.nowMs(),
     }));
   }

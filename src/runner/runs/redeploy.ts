@@ -33,9 +33,9 @@ export const stampsOf = (manifest: Manifest, board: string): string =>
     .map((node) => hashOfNode(node) + hashOfDefinition(manifest, node))
     .join('');
 
-/** Whether the run can go on with these models. One that has no stamps cannot follow a deploy. */
+/** Whether the run can go on with these models. One with no stamps, or with vars of its own, cannot follow a deploy. */
 export const canFollow = (manifest: Manifest, run: Run): boolean =>
-  run.manifestVersion === manifest.version || run.stamps !== undefined;
+  run.manifestVersion === manifest.version || (run.stamps !== undefined && !run.variation);
 
 const OPEN: readonly string[] = [LETTERS.pending, LETTERS.active, LETTERS.waiting];
 

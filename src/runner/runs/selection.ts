@@ -8,7 +8,7 @@ import {
   withDescendants,
 } from '../../manifest/graph.js';
 import type { Manifest, Model } from '../../manifest/manifest.js';
-import { pipelineNamed } from '../../triggers/pipelines.js';
+import { pipelineNamed, selectPipelineModels } from '../../triggers/pipelines.js';
 import { selectModels } from '../../manifest/selectors.js';
 import { accumulates } from '../../manifest/traits.js';
 import type { RunRequest, Selected } from '../records/run-request.js';
@@ -16,14 +16,15 @@ import { checkApplication } from '../records/application.js';
 import { selectUndone } from '../undo/selection.js';
 import { checksFreshness } from '../records/test-selection.js';
 import { comparedBy } from '../verify/selection.js';
+import { checkTakesWhere } from './backfill-where.js';
 
 /** The models that a request runs. It throws before anything is written if the request cannot be met. */
 export function selectFor(manifest: Manifest, request: RunRequest): Selected {
   if (checksFreshness(manifest, request)) return { models: [], roots: [], warnings: [] };
-  const named = selectModels(
-    manifest,
-    request.pipeline === undefined ? request : pipelineNamed(manifest, request.pipeline),
-  );
+  const named =
+    request.pipeline === undefined
+      ? selectModels(manifest, request)
+      : selectPipelineModels(manifest, pipelineNamed(manifest, request.pipeline));
   if (request.kind === 'verify' || request.kind === 'repair')
     return comparedBy(manifest, named, request);
   if (request.kind === 'undo') return selectUndone(manifest, named, request);
@@ -46,19 +47,22 @@ const refuses = ({ build }: Model): boolean =>
 function backfillOf(manifest: Manifest, named: readonly Model[], request: RunRequest): Selected {
   const graph = graphOf(manifest);
   const names = named.map(({ name }) => name);
+  const isByTime = request.where === undefined;
   const below = withDescendants(
     graph,
     named.flatMap((model) =>
-      model.eventTime === undefined ? [] : (graph.children.get(model.name) ?? []),
+      isByTime && model.eventTime === undefined ? [] : (graph.children.get(model.name) ?? []),
     ),
   );
-  const impossible = named.find((model) => isTimeless(model) && !below.has(model.name));
+  const roots = named.filter(({ name }) => !below.has(name));
+  if (!isByTime) roots.forEach(checkTakesWhere);
+  const impossible = isByTime && roots.find(isTimeless);
   if (impossible) {
     throw new InputError(
       `${impossible.name} has no event_time, so no range of it can be told apart`,
       {
         at: impossible,
-        hint: `set event_time${rebuildAdvice(impossible)}`,
+        hint: `give --where with a condition on its rows, or set event_time${rebuildAdvice(impossible)}`,
       },
     );
   }
@@ -69,30 +73,19 @@ function backfillOf(manifest: Manifest, named: readonly Model[], request: RunReq
   // A snapshot's history cannot be redone, and a seed has no time.
   const candidates = allowed.filter(({ name, type }) => reached.has(name) && type === 'model');
   // Any other child with no event time follows its parent's journal.
+  const hasNoScope = (model: Model) =>
+    isByTime ? isTimeless(model) : accumulates(model.traits) && !roots.includes(model);
   const left = candidates.filter(
-    (model) => (isTimeless(model) && model.traits.history.value === 'own') || refuses(model),
+    (model) => (hasNoScope(model) && model.traits.history.value === 'own') || refuses(model),
   );
   return {
     models: candidates.filter((model) => !left.includes(model)),
-    roots: names.filter((name) => !below.has(name)),
+    roots: roots.map(({ name }) => name),
     warnings: left.slice(0, 50).map((model) => {
       const why = refuses(model)
         ? 'has disable_restatement'
-        : 'has no event_time and runs only its own query';
+        : `${isByTime ? 'has no event_time and ' : ''}runs only its own query`;
       return `${model.name} ${why}, so it was not redone${rebuildAdvice(model)}`;
     }),
   };
-}
-/** A run of a pipeline that has `verify` only compares, whoever starts it. */
-
-export function asItsPipelineMeans(
-  manifest: Manifest,
-  request: RunRequest,
-  nowMs: number,
-): RunRequest {
-  const verify = request.pipeline !== undefined && pipelineNamed(manifest, request.pipeline).verify;
-  if (!verify) return request;
-  const { lastMs } = verify;
-  const range = lastMs === undefined ? undefined : { startMs: nowMs - lastMs, endMs: nowMs };
-  return { ...request, kind: 'verify', fullRefresh: false, range };
 }

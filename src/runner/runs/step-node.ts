@@ -13,16 +13,18 @@ import { repairModel } from '../verify/repair-model.js';
 import { verifyModel } from '../verify/verify-model.js';
 import { cancelQueries } from './abandon.js';
 import { runHooks } from './run-hooks.js';
+import { withRunVars } from './run-vars.js';
 
 /** With the waits between them, these last about five minutes. */
 const REFUSALS_MAX = 12;
 
 /** Takes one bounded step on one node of a run. Repeating it, even at the same time, does no harm. */
 export async function stepNode(
-  ports: Ports,
+  given: Ports,
   run: Run,
   node: string,
 ): Promise<{ status: StepStatus; progress: ModelProgress }> {
+  const ports = withRunVars(given, run);
   const file = await openProgress(ports, run, node);
   const model = graphOf(ports.manifest).models.get(node);
   const step = (): Promise<StepStatus> => {

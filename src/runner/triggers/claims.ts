@@ -5,6 +5,7 @@ import type { Ports } from '../ports/ports.js';
 import { type Run, type RunStatus } from '../records/records.js';
 import { keys } from '../records/keys.js';
 import { update } from '../ports/store.js';
+import { findFailedTries } from './retries.js';
 
 /** Whether the run has its pipeline to itself now. One that a person started waits its turn. */
 export async function claimPipeline(ports: Ports, { id, request }: Run): Promise<boolean> {
@@ -37,7 +38,8 @@ export async function releasePipeline(
 ): Promise<void> {
   await update(ports, keys.pipeline(name), (state): PipelineState | undefined => {
     if (state?.claim?.runId !== runId) return undefined;
-    const free = { ...state, claim: undefined, lastRun: { id: runId, status } };
+    const failedTries = findFailedTries(ports, name, state, status);
+    const free = { ...state, failedTries, claim: undefined, lastRun: { id: runId, status } };
     if (status === 'succeeded')
       return {
         ...free,

@@ -13,6 +13,7 @@ import type { Ports } from '../ports/ports.js';
 import { keys } from '../records/keys.js';
 import { update } from '../ports/store.js';
 import { recordUpdates } from './updates.js';
+import { canRepeat } from './retries.js';
 
 export const newPipelineState = ({
   clock,
@@ -45,6 +46,7 @@ export const withClaim = (state: PipelineState, claim: Claim, nowMs: number): Pi
   runCount: state.runCount + 1,
   lastStartMs: nowMs,
   owed: undefined,
+  failedTries: state.failedTries && { count: state.failedTries.count },
 });
 
 /** Records each load, then looks at the pipelines that wait on it: also for a resend, whose first try may have died. */
@@ -79,6 +81,15 @@ export async function evaluate(
     // The item is made at the first sweep, since a deadline needs a moment to count from.
     if (reasons.length > 0) return stored || !onSchedule ? undefined : current;
     const runId = `${pipeline.name.replace(/[^\w-]/g, '_').slice(0, 48)}-${current.runCount + 1}-${current.nonce}`;
+    const retry = current.failedTries?.next;
+    const unaided = { state: { ...current, failedTries: undefined }, assets, nowMs, onSchedule };
+    if (retry && blockers(pipeline, unaided).length > 0 && (await canRepeat(ports, retry.runId))) {
+      const input = JSON.stringify({ format: FORMATS.payload, retry: retry.runId });
+      // A retry leaves out what succeeded, so it takes no newer update and stands for no cron time.
+      const { tried, lastStartMs } = current;
+      const claim = { runId, input, updates: retry.updates };
+      return { ...withClaim(current, claim, nowMs), tried, lastStartMs };
+    }
     const input = JSON.stringify({ format: FORMATS.payload, pipeline: pipeline.name });
     return withClaim(current, { runId, input, updates: updatesOf(assets) }, nowMs);
   });

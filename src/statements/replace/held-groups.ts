@@ -35,12 +35,14 @@ export function recordHeldSql(comparison: Comparison): string[] {
 }
 
 /** A group that has no row on either side is in the scope, and not among the differences. */
-function emptyGroupsSql({ scope: { by, groups, everywhere, within } }: Comparison): string {
+function emptyGroupsSql({ scope: { by, groups, everywhere, within, where } }: Comparison): string {
   const named = hashSql(keyNames('key' in by ? by.key : ['']));
   const inRange = within ? ` and batch_ms >= ${within.startMs} and batch_ms < ${within.endMs}` : '';
   return [
     ...(groups === undefined ? [] : [` or grp in (select ${named} from ${groups})`]),
-    ...(everywhere === undefined ? [] : [` or ((${everywhere}) is not null${inRange})`]),
+    ...(everywhere === undefined || where !== undefined
+      ? []
+      : [` or ((${everywhere}) is not null${inRange})`]),
   ].join('');
 }
 

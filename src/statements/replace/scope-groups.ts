@@ -139,6 +139,7 @@ export function keyedScopeSql(
   { key, query, ownRows, pendingRows, excusesRepeats }: KeyedSources,
 ): { groups: string | undefined; everywhere: string | undefined } {
   const { model, plan, table, columns } = reachable;
+  const { matching } = plan;
   const names = keyNames(key);
   const excuse = excusesRepeats ? ` + ${OWN_KEY}` : '';
   const isTraceable = key.length > 0 && key.join() === model.traits.rows?.scopeKey.join();
@@ -167,6 +168,11 @@ export function keyedScopeSql(
         keysOf(from, encodeEffect(owed), withinSql(model, columns, owed.ranges)),
       ),
     ),
+    ...(matching
+      ? [table, parenthesized(query)].map((from) =>
+          keysOf(from, encodeEffect(matching), parenthesized(matching.where)),
+        )
+      : []),
     ...(ownRows && ownCode !== undefined ? [keysOf(ownRows, ownCode)] : []),
   ];
   // A key must hash as the stored one does.
@@ -185,6 +191,9 @@ export function keyedScopeSql(
     ...traced.flatMap(({ keys, rows }) =>
       keys ? [] : `select distinct tidemark_effect from ${rows} as changed`,
     ),
+    ...(matching && key.length === 0
+      ? [`select ${encodeEffect(matching)} as tidemark_effect`]
+      : []),
     ...(plan.everywhere ? [`select ${encodeEffect(plan.everywhere)} as tidemark_effect`] : []),
   ];
   const everywhere = `select ${combineGroupSql('tidemark_effect')}${excuse} from (${effects.join(' union all ')}) as effects`;

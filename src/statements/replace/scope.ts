@@ -4,6 +4,7 @@ import type { Interval } from '../../time/intervals.js';
 import type { Model } from '../../manifest/manifest.js';
 import { keyNames, keyOf, sameKey } from '../../sql-text/columns.js';
 import { bucketSql, eventInstantOf, withinSql } from '../write/event-time.js';
+import { parenthesized } from '../../sql-text/quoting.js';
 
 /** The rows of a table that one write compares, each under the effect code that says what it may do. */
 export interface Scope {
@@ -15,6 +16,8 @@ export interface Scope {
   readonly everywhere?: string | undefined;
   /** No row outside this event time counts. */
   readonly within?: Interval | undefined;
+  /** No row counts that fails this condition, which is a user's SQL on the table's columns. */
+  readonly where?: string | undefined;
 }
 
 export const GROUPS = 'tidemark_groups';
@@ -33,6 +36,16 @@ export function groupKeySql(
 
 const inGroupsSql = (key: readonly string[]): string => sameKey(key, keyNames(key, GROUPS));
 
+const listLimitsSql = (
+  model: Model,
+  { within, where }: Scope,
+  columns: readonly Column[],
+  alias: string,
+): string[] => [
+  ...(within ? [withinSql(model, columns, [within], alias)] : []),
+  ...(where === undefined ? [] : [parenthesized(where)]),
+];
+
 /** What follows FROM to give the scope's rows of `from`, as `alias`, beside their `GROUPS`. */
 export function scopedRowsSql(
   model: Model,
@@ -40,10 +53,9 @@ export function scopedRowsSql(
   columns: readonly Column[],
   { from, alias }: { readonly from: string; readonly alias: string },
 ): string {
-  const { groups, everywhere, within } = scope;
-  const rows = within
-    ? `(select * from ${from} as ${alias} where ${withinSql(model, columns, [within], alias)})`
-    : from;
+  const { groups, everywhere } = scope;
+  const limits = listLimitsSql(model, scope, columns, alias).join(' and ');
+  const rows = limits ? `(select * from ${from} as ${alias} where ${limits})` : from;
   if (groups === undefined) return `${rows} as ${alias}`;
   const on = inGroupsSql(groupKeySql(model, scope, columns, alias));
   return `${rows} as ${alias} ${everywhere === undefined ? '' : 'left '}join ${groups} as ${GROUPS} on ${on}`;
@@ -56,12 +68,12 @@ export function deleteInScopeSql(
   columns: readonly Column[],
   { table, alias, using, where }: Readonly<Record<'table' | 'alias' | 'using' | 'where', string>>,
 ): string {
-  const { groups, everywhere, within } = scope;
+  const { groups, everywhere } = scope;
   const isNarrow = groups !== undefined && everywhere === undefined;
   const conditions = [
     where,
     ...(isNarrow ? [inGroupsSql(groupKeySql(model, scope, columns, alias))] : []),
-    ...(within ? [withinSql(model, columns, [within], alias)] : []),
+    ...listLimitsSql(model, scope, columns, alias),
   ];
   const sources = isNarrow ? `${using}, ${groups} as ${GROUPS}` : using;
   return `delete from ${table} as ${alias} using ${sources} where ${conditions.join(' and ')}`;

@@ -15,7 +15,7 @@ interface AdviseOptions {
 }
 
 export default (async (context, _args, { select = [], exclude = [], vars, strict, measure }) => {
-  const given = { select, exclude, vars: parseVars(context, vars) };
+  const given = { select, exclude, vars: parseVars(vars) };
   const { manifest } = await context.compile(given.vars);
   const request = {
     manifest,

@@ -90,7 +90,7 @@ async function listChanges(context: Context, options: Options): Promise<number> 
       hint: 'give it alone, or plan a run of what changed with --select state:modified+',
     });
   }
-  const { environment, changes } = await changesFor(context, parseVars(context, options.vars));
+  const { environment, changes } = await changesFor(context, parseVars(options.vars));
   print(context, { environment, changes }, () => changeLines(environment, changes));
   return 0;
 }

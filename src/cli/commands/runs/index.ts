@@ -33,7 +33,8 @@ export default (async (context, [id], { pipeline, failed = false, limit = '20' }
     print(context, { runs: [run] }, () => detailLines(run, context.flags));
     return 0;
   }
-  const isOfPipeline = ({ request }: Run) => pipeline === undefined || request.pipeline === pipeline;
+  const isOfPipeline = ({ request }: Run) =>
+    pipeline === undefined || request.pipeline === pipeline;
   if (pipeline !== undefined && !recent.some(isOfPipeline))
     pipelineNamed(context.settings(), pipeline);
   const chosen = recent

@@ -46,7 +46,9 @@ export function plannedSlices(
 
 /** Those of its last run, then the batches that failed before and have not been written since. */
 export const listFailures = ({ last }: ModelRecord = {}) =>
-  last ? [...last.failures.map((each) => ({ ...each, runId: last.runId })), ...(last.earlier ?? [])] : [];
+  last
+    ? [...last.failures.map((each) => ({ ...each, runId: last.runId })), ...(last.earlier ?? [])]
+    : [];
 
 /** All of a sliced model's time, oldest first. A batch that has run and not yet closed counts as done. */
 export function segmentsOf(facts: Facts, model: BatchedModel): Segment[] {

@@ -7,7 +7,15 @@ import type { History } from '../../../manifest/traits.js';
 import { isBatchedModel } from '../../../planning/batches.js';
 import { findNewerParents, findPendingTime } from '../../../planning/pending.js';
 import { describeWarnedTests, type IsoRange, isoRange } from '../../../runner/index.js';
-import { cellsOf, type Health, isWriting, listFailures, type Segment, segmentsOf, worstOf } from './coverage.js';
+import {
+  cellsOf,
+  type Health,
+  isWriting,
+  listFailures,
+  type Segment,
+  segmentsOf,
+  worstOf,
+} from './coverage.js';
 import type { Facts } from '../../homes/stored-facts.js';
 
 const BAR_CELLS = 30;
@@ -40,7 +48,11 @@ export interface ModelStatus {
     readonly at: string;
     readonly status: 'succeeded' | 'failed';
   } | null;
-  readonly errors: readonly { readonly message: string; readonly batch: IsoRange | null; readonly run: string }[];
+  readonly errors: readonly {
+    readonly message: string;
+    readonly batch: IsoRange | null;
+    readonly run: string;
+  }[];
   /** Its tests that warned when they last ran. */
   readonly warnings: readonly string[];
   readonly lock: {
@@ -85,7 +97,9 @@ export function modelStatus(facts: Facts, model: Model): ModelStatus {
     reportDoubt(facts.manifest, model, doubt),
   );
   const writing = isWriting(facts, model);
-  const failures = writing ? (progress?.failures ?? []).map((each) => ({ ...each, runId: holder?.owner ?? '' })) : listFailures(value);
+  const failures = writing
+    ? (progress?.failures ?? []).map((each) => ({ ...each, runId: holder?.owner ?? '' }))
+    : listFailures(value);
   const health =
     worstOf([
       ...segments.map((segment) => segment.health),

@@ -62,11 +62,7 @@ export async function explainModel(inquiry: Inquiry, name: string, depth: number
     await explainPipeline(inquiry, pipeline, depth + 1, explainModel);
 }
 
-function noteTrouble(
-  inquiry: Inquiry,
-  { name, lock, errors }: ModelStatus,
-  note: Note,
-): void {
+function noteTrouble(inquiry: Inquiry, { name, lock, errors }: ModelStatus, note: Note): void {
   if (lock?.lapsed)
     note(
       `was left locked by run ${lock.run}, whose lease has lapsed`,

@@ -84,6 +84,8 @@ export function withRequest(
   let widened: Partial<FollowPlan> = {};
   if (named?.length && model.eventTime !== undefined)
     widened = { ranges: [...base.ranges, { ...asked, ranges: named }], isAsked: true };
+  else if (request.kind === 'backfill' && request.where !== undefined)
+    widened = { matching: { ...asked, where: request.where }, isAsked: true };
   else if (repair) widened = { everywhere: asked, isAsked: true };
   return {
     plan: { ...base, ...widened },
@@ -94,7 +96,7 @@ export function withRequest(
 
 export function describePlan(
   { model, request }: BuildContext,
-  { reads, ranges, everywhere }: FollowPlan,
+  { reads, ranges, everywhere, matching }: FollowPlan,
 ): string[] {
   const inputs = reads.flatMap(
     ({ index }) => model.traits.inputs[index]?.name.replace(/^\w+:/, '') ?? [],
@@ -102,6 +104,7 @@ export function describePlan(
   return [
     ...(inputs.length > 0 ? [`changes in ${inputs.join(', ')}`] : []),
     ...(ranges.length > 0 ? [`${describeRanges(owedRanges(ranges))}: restated`] : []),
+    ...(matching ? [`rows where ${matching.where.slice(0, 200)}: restated`] : []),
     ...(everywhere && everywhere.hold !== 'adopted'
       ? [request.kind === 'repair' ? 'the keys that differ' : 'compared with its whole query']
       : []),

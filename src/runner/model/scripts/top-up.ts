@@ -30,6 +30,7 @@ import {
 } from '../../records/build-plan.js';
 import { describeQuery, fitTable } from '../queries/query.js';
 import type { BuildContext } from '../context.js';
+import { isIdentifiedBy } from '../../../manifest/traits.js';
 
 /** What a script adds to the model's own write, if it has one. */
 export interface TopUp {
@@ -97,7 +98,11 @@ export async function planTopUp(
     ...reachableFrom(context, follow, columns, at.attempt),
     table: destination.table,
   };
-  const key = scopeKeyFor(context, build);
+  const usualKey = scopeKeyFor(context, build);
+  // An append's key may be shared by rows that the condition does not name.
+  const isKeyed = 'uniqueKey' in build.strategy || isIdentifiedBy(model.traits.rows, usualKey);
+  const where = isKeyed && usualKey.length > 0 ? undefined : followPlan.matching?.where;
+  const key = where === undefined ? usualKey : [];
   const sources = {
     key,
     query: full.sql,
@@ -112,7 +117,7 @@ export async function planTopUp(
   const unstaged = () =>
     keyedScopeSql(reachableFrom(context, follow, columns), sources).groups ?? '';
   const cut =
-    isNarrow && followPlan.cutsInputs
+    isNarrow && followPlan.cutsInputs && !followPlan.matching
       ? await cutInputs(context, build, full, { groups, unstaged, columns })
       : undefined;
 
@@ -122,6 +127,7 @@ export async function planTopUp(
   const { comparison, coverage } = setUpComparison(context, at, {
     scope: {
       by: { key },
+      where,
       groups: found.groups && groups,
       everywhere: found.everywhere ?? (found.groups ? undefined : 'null'),
     },
@@ -204,7 +210,7 @@ export async function prepareTopUp(
   const { plan: followPlan } = follow;
   const requested = union(
     owedRanges(followPlan.ranges.filter(({ cause }) => cause === 'requested')),
-    followPlan.everywhere?.cause === 'requested' ? [ALL_TIME] : [],
+    (followPlan.matching ?? followPlan.everywhere)?.cause === 'requested' ? [ALL_TIME] : [],
   );
   const written = request.kind === 'repair' ? request.times : owedRanges(followPlan.ranges);
   const [first, last] = [written[0], written.at(-1)];

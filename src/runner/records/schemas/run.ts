@@ -17,11 +17,12 @@ import type { RunRequest } from '../run-request.js';
 
 const runRequest = schemaOf<RunRequest>()(() =>
   z.object({
-    kind: z.enum(['run', 'backfill', 'verify', 'repair', 'accept', 'undo']),
+    kind: z.enum(['run', 'backfill', 'verify', 'repair', 'accept', 'test', 'undo']),
     pipeline: maybeText,
     select: texts,
     exclude: texts,
     range: z.optional(interval),
+    where: maybeText,
     fullRefresh: flag,
     skipTests: flag,
     allowRemoval: maybeFlag,
@@ -42,6 +43,15 @@ export const run = schemaOf<Run>()(() =>
     workId: text,
     request: runRequest,
     manifestVersion: text,
+    variation: z.optional(
+      z.object({
+        vars: z.record(text, z.unknown()),
+        models: z.array(
+          z.object({ name: text, part: z.enum(['increment', 'query', 'hooks']), vars: texts }),
+        ),
+      }),
+    ),
+    earlierTries: maybeNumber,
     status: z.enum(['running', 'succeeded', 'failed', 'cancelled', 'superseded']),
     cause: maybeText,
     startedAtMs: number,

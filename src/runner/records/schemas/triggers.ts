@@ -38,5 +38,11 @@ export const pipelineState = schemaOf<PipelineState>()(() => {
     lastSuccessMs: maybeNumber,
     lastRun: z.optional(z.object({ id: text, status: text })),
     owed: maybeFlag,
+    failedTries: z.optional(
+      z.object({
+        count: number,
+        next: z.optional(z.object({ runId: text, updates, dueMs: number })),
+      }),
+    ),
   });
 });

@@ -14,7 +14,15 @@ export type AwsRule = Extract<IngestionRule, { kind: keyof typeof AWS_SERVICES }
 
 export const isAwsRule = (rule: IngestionRule): rule is AwsRule => rule.kind in AWS_SERVICES;
 
-const isResource = (arn: unknown, nameOrArn: string): boolean =>
+/** What each service's event calls a load that failed. One that a person stopped has not. */
+export const FAILED_STATES = {
+  glue: ['FAILED', 'TIMEOUT'],
+  appflow: ['Execution Failed'],
+  dms: ['REPLICATION_TASK_FAILED'],
+  step_functions: ['FAILED', 'TIMED_OUT'],
+} as const;
+
+export const isResource = (arn: unknown, nameOrArn: string): boolean =>
   typeof arn === 'string' && (arn === nameOrArn || arn.endsWith(`:${nameOrArn}`));
 
 /** S3's own notifications encode keys as a form does. Either spelling may match. */

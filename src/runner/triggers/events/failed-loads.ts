@@ -20,7 +20,9 @@ export function findFailedLoads(
 ): FailedLoad[] {
   const type = textAt(event, 'detail-type');
   if (type === ASSET_UPDATED) {
-    const [asset, id, status] = ['asset', 'id', 'status'].map((key) => textAt(event, 'detail', key));
+    const [asset, id, status] = ['asset', 'id', 'status'].map((key) =>
+      textAt(event, 'detail', key),
+    );
     if (asset === undefined || status?.toLowerCase() !== 'failed') return [];
     return [{ asset: canonicalAsset(asset), id: boundedId(id ?? envelopeId(event)) }];
   }
@@ -65,7 +67,8 @@ function readFailure(rule: IngestionRule, event: unknown): string | undefined {
     }
     case 'fivetran': {
       const isOurs = [field('connector_id'), field('connection_id')].includes(rule.connector);
-      const failed = field('event') === 'sync_end' && field('data', 'status')?.startsWith('FAILURE');
+      const failed =
+        field('event') === 'sync_end' && field('data', 'status')?.startsWith('FAILURE');
       return idIf(isOurs && failed === true, 'sync_id');
     }
     case 'airbyte': {

@@ -9,6 +9,7 @@ import { isWebhookBody, isWebhookRule, webhookUpdates } from './webhooks.js';
 
 export { ASSET_UPDATED, assetUpdatedEvent } from './asset-updated.js';
 export { type BusEvent, RUN_FINISHED, runFinishedEvent } from '../../../triggers/bus-event.js';
+export { findFailedLoads } from './failed-loads.js';
 export { type EventPattern, eventPatterns, matchesPattern } from './patterns.js';
 
 /**

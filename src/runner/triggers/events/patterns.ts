@@ -1,6 +1,6 @@
 import type { Settings } from '../../../manifest/settings.js';
 import { ASSET_UPDATED } from './asset-updated.js';
-import { AWS_SERVICES, type AwsRule, isAwsRule } from './aws-services.js';
+import { AWS_SERVICES, type AwsRule, FAILED_STATES, isAwsRule } from './aws-services.js';
 import { fieldAt } from '../../../triggers/bus-event.js';
 
 type Matcher = string | { readonly prefix: string } | { readonly suffix: string };
@@ -54,7 +54,7 @@ function filterOf(rule: AwsRule): { matcher: Matcher; shape: Shape } {
     case 'glue':
       return {
         matcher: rule.job,
-        shape: (jobName) => ({ detail: { jobName, state: ['SUCCEEDED'] } }),
+        shape: (jobName) => ({ detail: { jobName, state: ['SUCCEEDED', ...FAILED_STATES.glue] } }),
       };
     case 's3': {
       // Only characters that no glob and no URL encoding changes. `**/` may match nothing at all.
@@ -71,17 +71,27 @@ function filterOf(rule: AwsRule): { matcher: Matcher; shape: Shape } {
     case 'appflow':
       return {
         matcher: rule.flow,
-        shape: (flows) => ({ detail: { 'flow-name': flows, status: ['Execution Successful'] } }),
+        shape: (flows) => ({
+          detail: {
+            'flow-name': flows,
+            status: ['Execution Successful', ...FAILED_STATES.appflow],
+          },
+        }),
       };
     case 'dms':
       return {
         matcher: resource(rule.task),
-        shape: (resources) => ({ resources, detail: { eventType: ['REPLICATION_TASK_STOPPED'] } }),
+        shape: (resources) => ({
+          resources,
+          detail: { eventType: ['REPLICATION_TASK_STOPPED', ...FAILED_STATES.dms] },
+        }),
       };
     case 'step_functions':
       return {
         matcher: resource(rule.stateMachine),
-        shape: (stateMachineArn) => ({ detail: { stateMachineArn, status: ['SUCCEEDED'] } }),
+        shape: (stateMachineArn) => ({
+          detail: { stateMachineArn, status: ['SUCCEEDED', ...FAILED_STATES.step_functions] },
+        }),
       };
   }
 }

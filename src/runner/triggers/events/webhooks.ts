@@ -49,15 +49,24 @@ export function webhookUpdates(
     }
     case 'openlineage': {
       if (field('eventType') !== 'COMPLETE') return [];
-      const outputs = new Set(listAt(body, 'outputs').flatMap(namesOfDataset));
-      const wanted = rule.assets.length > 0 ? rule.assets : awaitedAssets(pipelines);
       return updates(
-        wanted.filter((asset) => outputs.has(asset)),
+        listLineageAssets(rule, body, pipelines),
         field('run', 'runId') ?? envelopeId(body),
         field('eventTime'),
       );
     }
   }
+}
+
+/** The assets among an OpenLineage event's outputs that the rule speaks for. */
+export function listLineageAssets(
+  rule: WebhookRule,
+  body: unknown,
+  pipelines: readonly Pipeline[],
+): string[] {
+  const outputs = new Set(listAt(body, 'outputs').flatMap(namesOfDataset));
+  const wanted = rule.assets.length > 0 ? rule.assets : awaitedAssets(pipelines);
+  return wanted.filter((asset) => outputs.has(asset));
 }
 
 /** OpenLineage names a Snowflake table by account and `DB.SCHEMA.TABLE`; an asset has no account. */

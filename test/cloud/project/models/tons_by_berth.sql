@@ -1,3 +1,3 @@
 {{ config(materialized='table') }}
 
-select berth, sum(tons) as tons from {{ ref('port_calls') }} group by berth
+select berth, sum(tons) * {{ var('scale', 1) }} as tons from {{ ref('port_calls') }} group by berth

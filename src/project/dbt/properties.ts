@@ -85,7 +85,9 @@ export function readProperties(project: Project): Properties {
       unitTests.push(...entries('unit_tests'));
       for (const [key, type] of CONSUMER_KEYS)
         consumers.push(...entries(key).map((entry) => ({ ...entry, type })));
-      for (const it of ['data_tests', 'tests'].flatMap(entries)) add(tests, it);
+      // dbt never reads `tests` here, so a project may have anything under it.
+      const testKeys = ['data_tests', ...(Array.isArray(yaml.get('tests').value) ? ['tests'] : [])];
+      for (const it of testKeys.flatMap(entries)) add(tests, it);
       for (const it of ['models', 'seeds', 'snapshots'].flatMap(entries)) add(nodes, it);
     }
   }

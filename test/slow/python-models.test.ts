@@ -13,7 +13,7 @@ def model(dbt, session):
     dbt.config(materialized="incremental", unique_key="id")
     fees = dbt.source("raw", "fees")
     if dbt.is_incremental:
-        fees = fees.filter(col("id") > session.table(str(dbt.this)).count())
+        fees = fees.filter(col("id") > int(session.table(str(dbt.this)).count()))
     if fees.filter(col("id") == 9).count():
         raise ValueError("no nines")
     return fees.with_column("twice", col("id") * 2)`,

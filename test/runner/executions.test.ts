@@ -44,9 +44,13 @@ test('a lease is its holder’s alone until it lapses', async () => {
   await store.revoke(key, 'a');
   expect([
     await store.record(key, again, 'late', release),
-    await store.record(key, lease, 'new', release),
+    await store.record(key, lease, { rowless: true }, release),
   ]).toEqual([false, true]);
-  expect(await store.readLeased(key)).toEqual({ value: 'new', holder: undefined, settled: true });
+  expect(await store.readLeased(key)).toEqual({
+    value: { rowless: true },
+    holder: undefined,
+    settled: true,
+  });
 });
 
 test('a failure skips its descendants, through a model that is not in the run, and nothing else', async () => {

@@ -65,9 +65,15 @@ export async function openProgress(
   };
 }
 
-export const stepStatusOf = ({ status }: ModelProgress): StepStatus =>
-  status === 'running'
-    ? 'working'
-    : status === 'succeeded' || status === 'unchanged'
-      ? 'succeeded'
-      : 'failed';
+export function stepStatusOf({ status }: ModelProgress): StepStatus {
+  switch (status) {
+    case 'running':
+      return 'working';
+    case 'succeeded':
+    case 'unchanged':
+      return 'succeeded';
+    case 'failed':
+    case 'skipped':
+      return 'failed';
+  }
+}

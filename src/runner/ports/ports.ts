@@ -1,7 +1,7 @@
 import type { QueryResult } from '../../sql-text/catalog.js';
 import type { Interval } from '../../time/intervals.js';
 import type { Manifest } from '../../manifest/manifest.js';
-import type { BusEvent } from '../triggers/events/index.js';
+import type { BusEvent } from '../../triggers/bus-event.js';
 import type { Metrics } from './metrics.js';
 import type { ModelProgress, Run } from '../records/records.js';
 import type { Readers } from './readers.js';

@@ -1,4 +1,3 @@
-import * as z from 'zod/mini';
 import { hash } from '../../base/hash.js';
 import { type Relation, qualified } from '../../sql-text/quoting.js';
 import type { AssetState, PipelineState } from '../../triggers/conditions.js';
@@ -7,7 +6,7 @@ import { builtTableKey } from './built-tables.js';
 import type { Key } from './key.js';
 import type { GateRecord } from './test-results.js';
 import type { ModelRecord, Run, ModelProgress, RunPointer } from './records.js';
-import { modelProgress } from './schemas/model.js';
+import { modelProgress, modelRecord } from './schemas/model.js';
 import { run, runPointer } from './schemas/run.js';
 import { gateRecord } from './schemas/tests.js';
 import { assetState, knownLoad, pipelineState } from './schemas/triggers.js';
@@ -39,7 +38,7 @@ export const keys = {
     partition: `model#${qualified(relation)}`,
     sort: 'state',
     store: 'model',
-    schema: z.custom<ModelRecord>(),
+    schema: modelRecord,
     upgrade: upgradeRecord,
   }),
   gate: (name = ''): Key<GateRecord> => ({

@@ -1,5 +1,8 @@
+import * as z from 'zod/mini';
 import { explain, InputError } from '../../base/errors.js';
-import { checkFormat, FORMATS } from '../../base/formats.js';
+import { FORMATS } from '../../base/formats.js';
+import { number, schemaOf, text } from '../../base/schema.js';
+import { checkPayload } from '../records/schemas/payload.js';
 import { isRecord } from '../../base/is-record.js';
 import type { Ports } from '../ports/ports.js';
 import { keys } from '../records/keys.js';
@@ -27,6 +30,16 @@ interface Carried {
   readonly input: unknown;
   readonly quietTurns: number;
 }
+
+const carriedSchema = schemaOf<Carried>()(() =>
+  z.object({
+    format: number,
+    runId: text,
+    leg: number,
+    input: z.optional(z.unknown()),
+    quietTurns: number,
+  }),
+);
 
 export type ConductorRequest = { readonly input: unknown; readonly execution: string } | Carried;
 
@@ -84,7 +97,7 @@ const isContinuation = (input: unknown): input is Continuation =>
 
 async function turn(ports: Ports, carried: Carried, hasBegun: boolean): Promise<Direction> {
   const { format, runId, leg, input, quietTurns } = carried;
-  checkFormat('payload', "the execution's state", format);
+  checkPayload(carriedSchema, carried);
   let run = await beginRun(ports, runId, input, hasBegun ? { leg } : undefined);
   if (run.status !== 'running') {
     await cleanUp(ports, run);

@@ -1,5 +1,7 @@
+import * as z from 'zod/mini';
 import { explain, InputError } from '../../base/errors.js';
-import { checkFormat } from '../../base/formats.js';
+import { maybeNumber, maybeText, number, schemaOf, text } from '../../base/schema.js';
+import { checkPayload } from '../records/schemas/payload.js';
 import type { Ports } from '../ports/ports.js';
 import { keys } from '../records/keys.js';
 import { LETTERS, nodeNames } from '../records/node-states.js';
@@ -27,6 +29,21 @@ export interface ModelRequest extends ModelInput {
   readonly crash?: { readonly Error?: string; readonly Cause?: string };
 }
 
+/** A step of an execution that an earlier release began has no `order` or `leg`. */
+type StoredRequest = Omit<ModelRequest, 'order' | 'leg'> & Partial<ModelRequest>;
+
+const requestSchema = schemaOf<StoredRequest>()(() =>
+  z.object({
+    format: number,
+    runId: text,
+    model: text,
+    order: maybeText,
+    leg: maybeNumber,
+    steps: maybeNumber,
+    waits: maybeNumber,
+  }),
+);
+
 export type ModelDirection =
   ModelEnd | (ModelRequest & { readonly next: 'work' | 'wait'; readonly waitSeconds: number });
 
@@ -44,8 +61,8 @@ export async function workOnModel(ports: Ports, request: ModelRequest): Promise<
 
 async function direct(ports: Ports, request: ModelRequest): Promise<ModelDirection> {
   const { store, manifest } = ports;
-  const { format, runId, order, model: node, leg } = request;
-  checkFormat('payload', "the execution's state", format);
+  const { runId, order, model: node, leg } = request;
+  checkPayload(requestSchema, request);
   let run = (await store.read(keys.run(runId)))?.value;
   if (run?.order !== order) return describeEnd(undefined, undefined);
   if (run.manifestVersion !== manifest.version) run = await advance(ports, run);

@@ -1,6 +1,7 @@
 import { PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { expect, test } from 'vitest';
 import { LOCAL_TABLE } from '../../../src/local/state-server.js';
+import { localSystem } from '../../../src/local/system.js';
 import { NO_STATE } from '../../../src/planning/model-state.js';
 import { keys } from '../../../src/runner/records/keys.js';
 import { qualified } from '../../../src/sql-text/quoting.js';
@@ -46,13 +47,22 @@ test('damage is named, writes nothing, and goes by doing what its hint says', as
   const { relation } = (await site.compile()).models[0];
   const items = await itemsOf(site.server);
   const { id } = (await store.read(keys.pipeline('all'))).value.lastRun;
-  const all = [keys.asset('post'), keys.pipeline('all'), keys.run(id)];
+  const all = [keys.asset('post'), keys.pipeline('all'), keys.model(relation), keys.run(id)];
   for (const key of [...all, keys.progress(id, 'notes')]) {
     const item = items.find(({ pk, sk }) => pk.S === key.partition && sk.S === key.sort);
     for (const body of [{ S: '{"state":5}' }, { S: '{' }, { B: Buffer.from('no gzip') }]) {
       await client.send(new PutItemCommand({ TableName: LOCAL_TABLE, Item: { ...item, body } }));
       await expect(store.read(key)).rejects.toThrow(`${key.partition} (${key.sort}) is damaged: `);
     }
+  }
+
+  const { invoke } = localSystem(await site.parts());
+  for (const [handler, payload, field] of [
+    ['conductor', { format: 1, runId: id, leg: '0', quietTurns: 0 }, 'leg'],
+    ['worker', { format: 1, runId: 7, model: 'notes' }, 'runId'],
+  ] as const) {
+    const { cause } = await invoke(handler, payload);
+    expect(cause).toContain(`the execution's state is damaged: ${field} should be`);
   }
 
   await emptyTable(site.server);

@@ -79,11 +79,12 @@ export async function drive(
           plan && attempt
             ? await settle(context, checkpoint, plan, { queryId, attempt }, outcome)
             : { state: undefined, progress: { ...progress, flight: undefined } };
+        // Work that has just given up must finish in this step, which releases its lease.
+        if (checkpoint.progress.status !== 'running') break;
         if (checkpoint.progress.setbacks > Math.max(1, progress.setbacks))
           return { ...checkpoint, status: 'polling' };
         // This session was opened before that commit, and Snowflake does not promise that it sees it.
-        const { status, job } = checkpoint.progress;
-        if (!hasSubmitted && status === 'running' && job?.tasks.length !== 0)
+        if (!hasSubmitted && checkpoint.progress.job?.tasks.length !== 0)
           return { progress: checkpoint.progress, state: checkpoint.state, status: 'working' };
       } else if (!plan || !state) {
         checkpoint = await replan(context, record, checkpoint);

@@ -16,6 +16,7 @@ import { diff } from './works/diff.js';
 import { idle } from './works/idle.js';
 import { imports } from './works/imports.js';
 import { largeBackfill } from './works/large-backfill.js';
+import { largeSeed } from './works/large-seed.js';
 import { lateRows } from './works/late-rows.js';
 import { scaling } from './works/scaling.js';
 import { schedule } from './works/schedule.js';
@@ -36,6 +37,7 @@ const WORKS: Readonly<Record<string, Work>> = {
   'changed-rows': changedRows,
   'changed-keys': changedKeys,
   diff,
+  'large-seed': largeSeed,
 };
 
 function refuse(message: string): never {

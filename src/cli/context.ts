@@ -1,11 +1,12 @@
 import { existsSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { explain, InputError } from '../base/errors.js';
+import { explain, InputError, TransientError } from '../base/errors.js';
 import type { Manifest } from '../manifest/manifest.js';
 import { once } from '../base/once.js';
 import type { Settings } from '../manifest/settings.js';
 import { foldName } from '../sql-text/quoting.js';
 import { parseInstant } from '../time/time-text.js';
+import { explainDamagedWarehouse, withWarehouseCheck } from '../local/damage.js';
 import { holdFolder, type LocalFolder } from '../local/folder.js';
 import type { Fault } from '../project/link/faults.js';
 import { readSettings } from '../project/settings/index.js';
@@ -21,6 +22,7 @@ import {
 import { inOwnSchema } from './change/own-schema.js';
 import { say, warn } from './output/print.js';
 import { progressPrinter } from './output/progress.js';
+import { countRepeats } from './output/repeats.js';
 
 export interface GlobalOptions {
   readonly project?: string;
@@ -105,7 +107,7 @@ export function createContext(options: GlobalOptions, report = warn): Context {
     if (!existsSync(directory))
       throw new InputError(`there is no folder ${directory}`, { hint: 'check --project' });
     const read = readSettings(directory, options.env);
-    read.warnings.forEach(report);
+    countRepeats(read.warnings).forEach(report);
     if (options.schema !== undefined) return inOwnSchema(directory, read.settings, options.schema);
     if (fixedMs === undefined || !read.settings.environment.aws) return read.settings;
     throw new InputError('--now cannot set the clock of a deployed environment', {
@@ -137,6 +139,8 @@ export function createContext(options: GlobalOptions, report = warn): Context {
           database: foldName(database),
           schema: foldName(schema),
           nowMs: fixedMs,
+        }).catch((error: unknown) => {
+          throw error instanceof TransientError ? error : explainDamagedWarehouse(error);
         }),
     );
     return open.embedded;
@@ -171,7 +175,8 @@ export function createContext(options: GlobalOptions, report = warn): Context {
       capabilities: manifest.environment.snowflake ? SNOWFLAKE_CAPABILITIES : EMBEDDED_CAPABILITIES,
       open: async (session) => (await warehouse()).open(session),
     };
-    return localHome({ manifest, store: opened, warehouse: lazy, clock, log, readers });
+    const home = localHome({ manifest, store: opened, warehouse: lazy, clock, log, readers });
+    return withWarehouseCheck(home, () => open.embedded);
   }
 
   const elsewhere: Context['elsewhere'] = async (env, use) => {
@@ -221,10 +226,10 @@ export function createContext(options: GlobalOptions, report = warn): Context {
         nowMs: clock.nowMs(),
         allowsFaults: true,
       });
-      const warnings = [
+      const warnings = countRepeats([
         ...new Set(compiled.faults.map(({ error }) => explain(error))),
         ...compiled.warnings,
-      ];
+      ]);
       warnings.slice(0, warningsMax).forEach(report);
       if (warnings.length > warningsMax)
         report(`and ${warnings.length - warningsMax} more, which tidemark compile lists`);

@@ -1,7 +1,7 @@
 import { COMMANDS } from './commands/index.js';
 import type { Context } from './context.js';
 import { say } from './output/print.js';
-import { runProgram } from './program.js';
+import { reportError, runProgram } from './program.js';
 
 // Left to themselves, both SDKs call cloud metadata addresses as they load. Neither has loaded yet.
 process.env.SNOWFLAKE_DISABLE_PLATFORM_DETECTION = 'true';
@@ -25,6 +25,10 @@ process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
 process.stdout.on('error', () => undefined);
 
 const argv = process.argv.slice(2);
+// The state server throws outside any promise when its files fail it. What was committed is safe.
+process.on('uncaughtException', (error) =>
+  process.exit(reportError(error, argv.includes('--json'))),
+);
 const names = COMMANDS.map(({ usage }) => usage.split(' ')[0]);
 /** For the launcher's code cache. */
 export const commandName = argv.find((word) => names.includes(word)) ?? 'help';

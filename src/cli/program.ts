@@ -1,5 +1,6 @@
 import { Command as Program, CommanderError, Option } from 'commander';
 import { InputError, messageOf } from '../base/errors.js';
+import { explainDiskFault } from '../local/damage.js';
 import { COMMANDS, type CommandSpec } from './commands/index.js';
 import type { Context } from './context.js';
 import { addDbtFlags, translateDbtFlags } from './dbt-spellings.js';
@@ -55,7 +56,8 @@ function define(program: Program, { usage, summary, flags = [], alias }: Command
   return command.allowUnknownOption(usage.startsWith('sql '));
 }
 
-function reportError(error: unknown, json: boolean): number {
+export function reportError(thrown: unknown, json: boolean): number {
+  const error = thrown instanceof InputError ? thrown : (explainDiskFault(thrown) ?? thrown);
   if (
     error instanceof CommanderError &&
     ['commander.help', 'commander.helpDisplayed'].includes(error.code)

@@ -16,7 +16,7 @@ import { reportRuns } from './output/runs.js';
 
 export function parseVars(text: string | undefined): Vars | undefined {
   if (text === undefined) return undefined;
-  const { value } = parseYaml(text, '--vars');
+  const { value } = parseYaml(text, '--vars', { dbt: true, vars: true });
   if (isRecord(value)) return value;
   throw new InputError(`--vars is ${JSON.stringify(text)}, which is not a mapping`, {
     hint: "write it as '{name: value}'",

@@ -2,12 +2,17 @@ import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { TextDecoder } from 'node:util';
 import { createGunzip } from 'node:zlib';
-import { InputError, messageOf } from '../base/errors.js';
+import { InputError, messageOf, type Place } from '../base/errors.js';
 
 /** For a file that is read whole. CSV and JSON Lines are streamed, and have no limit. */
 export const FILE_BYTES_MAX = 64 * 1024 * 1024;
+export const TOO_LARGE = `it is over the limit of ${FILE_BYTES_MAX >> 20} MiB`;
 
 const MARKED: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be', efbb: 'utf-8' };
+
+export function refuse(at: Place, message: string, hint: string): never {
+  throw new InputError(message, { hint, at });
+}
 
 export const countLineEnds = (text: string): number => text.split('\n').length - 1;
 
@@ -17,8 +22,7 @@ function createDecoder(file: string, hint: string, stated = 'utf-8') {
   let [line, held] = [1, ''];
   return (bytes?: Buffer): string => {
     const name = decoder?.encoding ?? MARKED[bytes?.toString('hex', 0, 2) ?? ''] ?? stated;
-    const refuse = (problem: string, before: string) =>
-      new InputError(problem, { hint, at: { file, line: line + countLineEnds(before) } });
+    const after = (before: string) => ({ file, line: line + countLineEnds(before) });
     let text: string;
     try {
       decoder ??= new TextDecoder(name, { fatal: true });
@@ -26,13 +30,13 @@ function createDecoder(file: string, hint: string, stated = 'utf-8') {
     } catch {
       // A piece may begin with the end of a character, which alone looks damaged too.
       const [before = ''] = new TextDecoder(name).decode(bytes).split(/(?<=[^\uFFFD])\uFFFD/, 1);
-      throw refuse(`the encoding of this line is not ${name.toUpperCase()}`, before);
+      refuse(after(before), `the encoding of this line is not ${name.toUpperCase()}`, hint);
     }
     // A piece may end between the halves of a CRLF, and DOS tools end a file with Ctrl-Z.
     held = bytes && /[\r\cZ]/.test(text.slice(-1)) ? text.slice(-1) : '';
     text = text.slice(0, text.length - held.length).replace(/\r\r?\n|\r/g, '\n');
     if (text.includes('\0'))
-      throw refuse('a NUL byte: this is not text in that encoding', text.split('\0', 1).join());
+      refuse(after(text.split('\0', 1).join()), 'a NUL byte: the encoding is another', hint);
     line += countLineEnds(text);
     return !bytes && text === '\x1a' ? '' : text;
   };
@@ -58,12 +62,9 @@ export function statFile(path: string, file = path) {
   }
 }
 
-export const tooLarge = (file: string, hint: string): InputError =>
-  new InputError(`it is over the limit of ${FILE_BYTES_MAX >> 20} MiB`, { hint, at: { file } });
-
 /** A whole file, by its byte-order mark or else as UTF-8. `file` is the name that messages use. */
 export function readTextFile(path: string, file = path): string {
-  if (statFile(path, file).size > FILE_BYTES_MAX) throw tooLarge(file, 'split it');
+  if (statFile(path, file).size > FILE_BYTES_MAX) refuse({ file }, TOO_LARGE, 'split it');
   const decode = createDecoder(file, 'save it as UTF-8');
   try {
     return decode(readFileSync(path)) + decode();

@@ -1,8 +1,18 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../base/errors.js';
 import { checkFormat, FORMATS } from '../base/formats.js';
+import { explainDiskFault } from './damage.js';
 
 const LOCK_POLL_MS = 100;
 
@@ -26,7 +36,8 @@ export async function holdFolder(
   // LevelDB takes a lock of the operating system's, which goes the moment that its process does.
   // A lock file would keep the next command waiting after a kill.
   const { ClassicLevel } = await import('classic-level');
-  for (let attempt = 0; ; attempt++) {
+  let [hasWaited, isRemade] = [false, false];
+  for (;;) {
     const lock = new ClassicLevel(join(folder, 'lock'));
     try {
       await lock.open();
@@ -36,11 +47,27 @@ export async function holdFolder(
         release: () => lock.close(),
       };
     } catch (error) {
-      if ((error as { cause?: { code?: string } }).cause?.code !== 'LEVEL_LOCKED') throw error;
-      if (attempt === 0) onWait();
+      if ((error as { cause?: { code?: string } }).cause?.code !== 'LEVEL_LOCKED') {
+        if (isRemade || explainDiskFault(error)) throw error;
+        clearLock(lock.location);
+        isRemade = true;
+        continue;
+      }
+      if (!hasWaited) onWait();
+      hasWaited = true;
       await sleep(LOCK_POLL_MS);
     }
   }
+}
+
+/** A lock holds no data. The file that is locked stays, in case another command has just taken it. */
+function clearLock(path: string): void {
+  if (!statSync(path).isDirectory()) rmSync(path);
+  else
+    for (const entry of readdirSync(path, { withFileTypes: true })) {
+      if (entry.name !== 'LOCK' || !entry.isFile())
+        rmSync(join(path, entry.name), { recursive: true, force: true });
+    }
 }
 
 function checkRoot(root: string): void {

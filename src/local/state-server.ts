@@ -1,14 +1,17 @@
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { CreateTableCommand, DescribeTableCommand, DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import dynalite from 'dynalite';
 import { isNamed } from '../adapters/aws/client.js';
 import { dynamoStore } from '../adapters/aws/dynamodb.js';
+import { InputError } from '../base/errors.js';
 import type { Store } from '../runner/ports/store.js';
+import { explainDamagedState } from './damage.js';
 import { directTransport } from './direct-transport.js';
 
 export const LOCAL_TABLE = 'tidemark';
+const TRIES_MAX = 5000;
 
 export interface StateServer {
   readonly store: Store;
@@ -18,6 +21,7 @@ export interface StateServer {
 
 /** DynamoDB's protocol in this process, over files in `path`, or in memory without one. */
 export async function startStateServer(path?: string): Promise<StateServer> {
+  if (path !== undefined) await checkFiles(path);
   const server = dynalite({ path, createTableMs: 0 });
   // It closes its files only if it has listened. Nobody is served through the port.
   server.on('connection', (socket: Socket) => socket.destroy());
@@ -42,12 +46,30 @@ export async function startStateServer(path?: string): Promise<StateServer> {
     client.destroy();
     await new Promise((closed) => server.close(closed));
   };
-  if ((await ensureTable(client)) || path === undefined)
+  const isUsable = await ensureTable(client).catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
+  if (isUsable || path === undefined)
     return { store: dynamoStore(client, LOCAL_TABLE), client, close };
   // A process that was killed while it made the table leaves it unfinished for good, and still empty.
   await close();
   rmSync(path, { recursive: true });
   return startStateServer(path);
+}
+
+/** dynalite has no way to report files that do not open, so they are tried first. */
+async function checkFiles(path: string): Promise<void> {
+  const { ClassicLevel } = await import('classic-level');
+  try {
+    // Without its CURRENT file, LevelDB would start afresh and delete the rest.
+    const hasData = existsSync(path) && readdirSync(path).some((name) => /\.(log|ldb)$/.test(name));
+    const files = new ClassicLevel(path, { createIfMissing: !hasData });
+    await files.open();
+    await files.close();
+  } catch (error) {
+    throw explainDamagedState(path, error);
+  }
 }
 
 async function ensureTable(client: DynamoDBClient): Promise<boolean> {
@@ -75,6 +97,12 @@ async function ensureTable(client: DynamoDBClient): Promise<boolean> {
       ],
     }),
   );
-  while ((await status()) !== 'ACTIVE');
+  // dynalite only logs a failure of its second write, and the table then never becomes active.
+  for (let tries = 0; (await status()) !== 'ACTIVE'; tries++) {
+    if (tries === TRIES_MAX)
+      throw new InputError('the state in .tidemark/ cannot be written', {
+        hint: 'check that the disk has space',
+      });
+  }
   return true;
 }

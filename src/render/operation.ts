@@ -2,9 +2,10 @@
 import { didYouMean, InputError } from '../base/errors.js';
 import type { Data, MacroCode } from '../manifest/code.js';
 import type { Manifest } from '../manifest/manifest.js';
-import { callValue, fromJs, toText } from '../template/index.js';
+import { callValue, toText } from '../template/index.js';
 import type { RenderContext } from './contract.js';
 import { contextOf } from './dbt/context.js';
+import { fromYaml } from './dbt/yaml-values.js';
 import { evaluate, wholeQuery } from './query.js';
 import { subjectOfOperation } from './scope.js';
 
@@ -31,7 +32,7 @@ export async function callMacro(
   const { value } = await evaluate(
     { context, subject, options: { incremental: false } },
     (scope) => {
-      const kwargs = new Map(Object.entries(args).map(([name, given]) => [name, fromJs(given)]));
+      const kwargs = new Map(Object.entries(args).map(([name, given]) => [name, fromYaml(given)]));
       const result = callValue(
         contextOf(scope).macros.inPackage(macro.package, macro.name) ?? null,
         [],

@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.js';
 
-const LOAD_ID_LENGTH_MAX = 4096;
+const LOAD_ID_LENGTH_MAX = 10_000;
 
 export function checkLoadId(id: string | undefined): void {
   if (id === undefined || id.length <= LOAD_ID_LENGTH_MAX) return;

@@ -14,12 +14,11 @@ type Choices = Partial<ReadSettings> & {
 /** Reads content as a seed, or with `purpose` as a load. */
 export async function read(content: string | Buffer, choices: Choices = {}) {
   const { types = {}, name = 'f.csv', folder = projectFolder(), ...given } = choices;
-  const settings: ReadSettings = { purpose: 'seed', nulls: ['', 'NULL'], ...given };
+  const declared = Object.entries(types).map(([name, type]) => ({ name, type }));
+  const settings: ReadSettings = { purpose: 'seed', nulls: ['', 'NULL'], declared, ...given };
   const path = join(folder, name);
   writeFileSync(path, content);
-  const declared = (column: string) =>
-    types[column] ? { name: column, type: types[column] } : undefined;
-  const table = await readTable([await openText(path, settings)], settings, declared);
+  const table = await readTable([await openText(path, settings)], settings);
   const rows: Row[] = [];
   for await (const batch of table.batches()) rows.push(...batch);
   const columns = table.columns.map(({ name, type }) => `${name} ${type}`);

@@ -92,7 +92,7 @@ test.each([
   [['1', 'n/a', '3'], /"n\/a" in X, line 3, makes a column/],
   [['2024-02-28', '2024-02-30'], /"2024-02-30"/],
   [['3/25/24'], /stays text.*date_format/],
-  [['(1.50)'], /stays text/],
+  [['(1.50)'], /makes a column/],
   [['03/04/2024'], /could be 2024-03-04 or 2024-04-03, so the column is text.*date_format/],
   [['1,500'], /could be 1500 or 1.500, so the column is text.*decimal/],
 ])('the column %j stays as it is written', async (cells, remark) => {

@@ -63,9 +63,47 @@ test.each([
   ['a tab', 'a:\n\tb: 1', /f\.yml:2/],
   ['two documents', 'a: 1\n---\nb: 2', /second YAML document/],
   ['aliases that explode', ['k0: &k0 [1]', ...doubling].join('\n'), /alias/],
+  ['lists 200 deep', '['.repeat(200) + ']'.repeat(200), /limit of 100 levels/],
+  ['lists 20,000 deep', '['.repeat(20_000) + ']'.repeat(20_000), /limit of 100 levels/],
   ['an alias inside itself', 'a: &a [*a]', /limit|alias/],
 ])('YAML with %s is refused', (_, text, message) => {
   expect(() => parseYaml(text, 'f.yml')).toThrow(message);
+});
+
+// Each expected text is what Python prints for PyYAML's value.
+const SCALARS = [
+  ['1234567890123456789', '1234567890123456789'],
+  ['08540', "'08540'"],
+  ['0755', '493'],
+  ['-1_000', '-1000'],
+  ['1:30', '90'],
+  ['2.0', '2.0'],
+  ['1e3', "'1e3'"],
+  ['1.5e+3', '1500.0'],
+  ['!!str 7', "'7'"],
+  ['No', 'False'],
+  ['2026-03-01', 'datetime.date(2026, 3, 1)'],
+  ["{ 10: a, 2: b, '1': c }", "{10: 'a', 2: 'b', '1': 'c'}"],
+  ['{ a: 1, <<: [{ b: 2, a: 0 }, { b: 3 }] }', "{'b': 2, 'a': 1}"],
+];
+
+test('a var means what it means to dbt, and so does what fromyaml reads', async () => {
+  const list = `[${SCALARS.map(([written]) => written).join(', ')}]`;
+  const { sql } = await compile({
+    'dbt_project.yml': `name: zoo\nvars: { all: ${list} }`,
+    'models/m.sql': `select $\${{ var('all') }}$$, $\${{ fromyaml("${list}") }}$$`,
+  });
+  const printed = `$$[${SCALARS.map(([, text]) => text).join(', ')}]$$`;
+  expect(await sql('m')).toBe(`select ${printed}, ${printed}`);
+});
+
+test("a test's arguments keep their digits, and an anchor may be used often", async () => {
+  const tests = '&t [{ accepted_values: { values: [2.0, 9007199254740993] } }]';
+  const { testSql } = await compile({
+    'models/m.sql': 'select 1 as n',
+    'models/m.yml': `models: [{ name: m, columns: [{ name: n, tests: ${tests} }] }]\nanchors: [${'*t, '.repeat(500)}]`,
+  });
+  expect(await testSql('accepted_values_m_n')).toMatch(/'2\.0',\s*'9007199254740993'/);
 });
 
 test('hidden, ignored and unrelated files are no models', async () => {

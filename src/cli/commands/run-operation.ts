@@ -9,7 +9,7 @@ import { createRenderContext } from '../render-context.js';
 import { parseVars } from '../start-run.js';
 
 export default (async (context, [name = ''], options) => {
-  const args = parseYaml(options.args ?? '{}', '--args').value;
+  const args = parseYaml(options.args ?? '{}', '--args', { dbt: true, vars: true }).value;
   if (!isRecord(args)) {
     throw new InputError(`--args is ${JSON.stringify(options.args)}, which is not a mapping`, {
       hint: "write it as '{name: value}'",

@@ -24,6 +24,8 @@ const MARKS = {
 export function progressPrinter(): (entry: LogEntry) => void {
   const runs = new Map<string, RunPace>();
   const said = new Set<string>();
+  /** The models that have had each warning. */
+  const warned = new Map<string, string[]>();
   let saidMs = performance.now();
   let timer: NodeJS.Timeout | undefined;
 
@@ -90,7 +92,10 @@ export function progressPrinter(): (entry: LogEntry) => void {
         line(`  ${MARKS[progress.status]} ${describeProgress(progress)}`);
         const followed = describeFollowed(progress.followed);
         if (followed !== undefined) line(printable(`          ${followed}`));
-        for (const text of progress.warnings) warn(`${progress.model}: ${text}`);
+        for (const text of progress.warnings) {
+          if (!warned.has(text)) warn(`${progress.model}: ${text}`);
+          warned.set(text, [...(warned.get(text) ?? []), progress.model]);
+        }
         break;
       }
       case 'notice':
@@ -98,6 +103,12 @@ export function progressPrinter(): (entry: LogEntry) => void {
         break;
       case 'run-finished':
         runs.delete(entry.run.id);
+        for (const [first = '', ...others] of warned.values()) {
+          const names = others.slice(0, 5).join(', ') + (others.length > 5 ? ', …' : '');
+          if (others.length > 0)
+            warn(`${counted(others.length, 'more model')} had the warning of ${first}: ${names}`);
+        }
+        warned.clear();
         break;
     }
   }

@@ -1,87 +1,69 @@
-import { InputError } from '../../base/errors.js';
 import type { Column } from '../../sql-text/catalog.js';
 import { qualified, quoteName } from '../../sql-text/quoting.js';
-import type { LoadJob, StagedRows } from './sources.js';
-
-export interface Widening extends Column {
-  readonly reason: string;
-  /** ALTER COLUMN can raise a length or a precision, and nothing else. */
-  readonly isInPlace: boolean;
-}
+import { refuse } from '../text-file.js';
+import type { FileColumn, LoadJob, StagedRows } from './sources.js';
 
 const TIMES = ['DATE', 'TIMESTAMP_NTZ', 'TIMESTAMP_LTZ', 'TIMESTAMP_TZ'];
 const sizeOf = (type: string) => /^NUMBER\((\d+),(\d+)\)/.exec(type)?.slice(1).map(Number) ?? [];
 
-/** The type that holds both, and a condition for a value that `current` would not keep as it is. */
-function findWider(current: string, { type, value }: StagedRows['columns'][0]) {
-  const kept = `try_cast(${value}::varchar as ${current})`;
-  const lost = `${kept} is distinct from ${value}`;
-  const length = /^VARCHAR\((\d+)/.exec(current)?.[1];
-  if (length) return { wider: 'VARCHAR', lost: `length(${value}::varchar) > ${length}` };
-  if (TIMES.includes(current) && TIMES.indexOf(current) < Math.min(TIMES.indexOf(type), 2))
-    return { wider: type, lost };
-  const [precision, scale = 0] = sizeOf(current);
-  if (precision === undefined) return undefined;
-  if (type === 'VARCHAR')
-    return { wider: type, lost: `${kept}::varchar is distinct from ${value}` };
-  if (type === 'FLOAT') return { wider: type, lost };
-  const [ownPrecision, ownScale = 0] = sizeOf(type);
-  if (ownPrecision === undefined) return undefined;
+/** The type that holds both, if `current` might not hold every value of `type`. */
+function findWider(current: string, type: string): string | undefined {
+  if (current.startsWith('VARCHAR(')) return 'VARCHAR';
+  if (TIMES.includes(current))
+    return TIMES.indexOf(current) < Math.min(TIMES.indexOf(type), 2) ? type : undefined;
+  const [[precision, scale = 0], [ownPrecision, ownScale = 0]] = [sizeOf(current), sizeOf(type)];
+  if (precision === undefined || type === current) return undefined;
+  if (ownPrecision === undefined) return /^(VARCHAR|FLOAT)$/.test(type) ? type : undefined;
+  if (type === 'NUMBER(37,0)' && scale === 0) return type;
   const most = Math.max(scale, ownScale);
-  const digits = Math.max(precision - scale, ownPrecision - ownScale);
-  return {
-    wider:
-      type === 'NUMBER(37,0)' && most === 0
-        ? type
-        : `NUMBER(${Math.min(38, digits + most)},${most})`,
-    lost,
-  };
+  return `NUMBER(${Math.min(38, Math.max(precision - scale, ownPrecision - ownScale) + most)},${most})`;
 }
 
-/** The columns that would round or cut a value, each with a type that does not. */
-export async function findWidenings(
+/** Holds for a value, of type `type`, that a column of type `column` would not keep as it is. */
+function lostSql(value: string, type: string, column: string): string {
+  if (column.startsWith('VARCHAR(')) return `length(${value}::varchar) > ${column.slice(8, -1)}`;
+  const kept = `try_cast(${value}::varchar as ${column})`;
+  return `${type === 'VARCHAR' ? `${kept}::varchar` : kept} is distinct from ${value}`;
+}
+
+/** Statements that widen each column which would round or cut a value, and a line on each. */
+export async function planWidening(
   { session, isEmbedded, relation }: LoadJob,
   staged: readonly StagedRows[],
-  findTarget: (column: StagedRows['columns'][0]) => Column,
-): Promise<Widening[]> {
-  const widenings = new Map<string, Widening>();
-  for (const { from, columns } of staged) {
-    for (const column of columns) {
+  findTarget: (column: FileColumn) => Column,
+  isStored: boolean,
+) {
+  const table = qualified(relation);
+  const findFirst = async (value: string, from: string, condition: string) =>
+    (await session.query(`select ${value} from ${from} where ${condition} limit 1`)).rows[0]?.[0];
+  const [widened, remarks] = [new Map<string, string>(), [] as string[]];
+  let isInPlace = true;
+  for (const { from, columns, values } of staged) {
+    for (const [index, column] of columns.entries()) {
       const { name, type } = findTarget(column);
-      const current = widenings.get(name)?.type ?? type;
-      const found = current === column.type ? undefined : findWider(current, column);
-      if (!found) continue;
-      const [row] = (
-        await session.query(`select ${column.value} from ${from} where ${found.lost} limit 1`)
-      ).rows;
-      if (!row) continue;
-      const { wider } = found;
-      const reason = `${row[0]?.slice(0, 80) ?? ''} does not fit ${relation.name}.${name}, which is ${type}`;
-      const isInPlace =
-        wider.slice(0, 6) === type.slice(0, 6) &&
-        !TIMES.includes(type) &&
-        sizeOf(wider)[1] === sizeOf(type)[1];
-      if (!isInPlace && !isEmbedded) {
-        const hint = `make the column ${wider}: Snowflake cannot do that without replacing the table`;
-        throw new InputError(reason, { hint, at: column });
-      }
-      widenings.set(name, { name, type: wider, reason, isInPlace });
+      const [value = '', current = type] = [values[index], widened.get(name)];
+      const wider = findWider(current, column.type);
+      const lost = wider && (await findFirst(value, from, lostSql(value, column.type, current)));
+      if (!wider || !lost) continue;
+      const reason = `${lost.slice(0, 80)} does not fit ${relation.name}.${name}, which is ${type}`;
+      // ALTER COLUMN can raise a length or a precision, and nothing else.
+      isInPlace &&=
+        !TIMES.includes(type) && wider[0] === type[0] && sizeOf(wider)[1] === sizeOf(type)[1];
+      const own = quoteName(name);
+      const rounds =
+        wider === 'FLOAT' &&
+        isStored &&
+        (await findFirst(own, table, `${own}::float::${type} <> ${own}`));
+      if (rounds || (!isInPlace && !isEmbedded))
+        refuse(column, reason, `make the column ${wider} yourself, or correct the value`);
+      widened.set(name, wider);
+      remarks.push(`${reason}, so the column is now ${wider}`);
     }
   }
-  return [...widenings.values()];
-}
-
-export function widenSql({ relation }: LoadJob, widenings: readonly Widening[]): string[] {
-  const table = qualified(relation);
-  if (widenings.every(({ isInPlace }) => isInPlace))
-    return widenings.map(
-      ({ name, type }) =>
-        `alter table ${table} alter column ${quoteName(name)} set data type ${type}`,
-    );
-  const casts = widenings.map(
-    ({ name, type }) => `${quoteName(name)}::${type} as ${quoteName(name)}`,
-  );
-  return [
-    `create or replace table ${table} as select * replace (${casts.join(', ')}) from ${table}`,
-  ];
+  const types = [...widened].map(([name, type]) => [quoteName(name), type] as const);
+  const casts = types.map(([name, type]) => `${name}::${type} as ${name}`).join(', ');
+  const statements = isInPlace
+    ? types.map(([name, type]) => `alter table ${table} alter column ${name} set data type ${type}`)
+    : [`create or replace table ${table} as select * replace (${casts}) from ${table}`];
+  return { statements, remarks };
 }

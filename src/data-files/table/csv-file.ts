@@ -1,7 +1,6 @@
 import { finished } from 'node:stream/promises';
 import { CsvError, parse } from 'csv-parse';
-import { InputError } from '../../base/errors.js';
-import { countLineEnds } from '../text-file.js';
+import { countLineEnds, refuse } from '../text-file.js';
 import { findLayout, isFilled, isValue, parserOptions } from './csv-layout.js';
 import { readPieces, type ReadSettings, type Source, spellSetting } from './source.js';
 
@@ -10,8 +9,6 @@ const QUOTE_HINT = 'close the quote, and write a quote inside a value twice';
 
 export async function openCsv(path: string, file: string, settings: ReadSettings): Promise<Source> {
   const { skip = 0, purpose, quote = '"', escape = quote } = settings;
-  const refuse = (message: string, hint: string, line: number) =>
-    new InputError(message, { hint, at: { file, line } });
   async function* readBelow(lines: number) {
     for await (let piece of readPieces(path, file, settings)) {
       for (; lines > 0 && piece.includes('\n'); lines--)
@@ -29,7 +26,7 @@ export async function openCsv(path: string, file: string, settings: ReadSettings
   const values = headings.filter((name) => isValue(name) && !/^(19|20)\d\d$/.test(name));
   if (purpose === 'load' && values.length === headings.filter(isFilled).length) {
     const message = `the first row holds values, not names: ${headings.join(delimiter)}`;
-    throw refuse(message, 'start the file with a line of column names', headerLine);
+    refuse({ file, line: headerLine }, message, 'start the file with a line of column names');
   }
   const isSpaced = width > 1 && header.cells.slice(1).every((cell) => cell.startsWith(' '));
   const ltrim = settings.spaced ?? (isSpaced && delimiter !== '\t');
@@ -42,32 +39,26 @@ export async function openCsv(path: string, file: string, settings: ReadSettings
     if (ltrim && !settings.spaced) remark('dropped the space after each delimiter');
     const rows: { line: number; cells: string[] }[] = [];
     const counts = { blank: 0, unsaid: 0, short: 0, firstShort: 0 };
-    let next = headerLine + 1;
+    let [next, label] = [headerLine + 1, ''];
+
+    function checkQuotes(cells: string[], raw: string, line: number): void {
+      for (const [index, cell] of cells.entries()) {
+        next += countLineEnds(cell);
+        // The parser gives a value back with its quotes when text follows the closing one.
+        if (!cell.startsWith(quote) || raw.includes(quote + cell.replaceAll(quote, escape + quote)))
+          continue;
+        if (cell.includes('\n'))
+          refuse({ file, line }, 'a quote opens here, and takes in rows', QUOTE_HINT);
+        cells[index] = cell.slice(1).replace(quote, '');
+      }
+      const isRow = (text: string) => text.split(delimiter).length === width;
+      if (next > line + 1 && width > 1 && raw.trimEnd().split('\n').every(isRow))
+        remark('read a quoted value that spans what look like rows: check for a stray quote');
+    }
 
     function take({ record: cells, raw }: { record: string[]; raw: string }): void {
       const line = next++;
-      if (raw.includes(quote)) {
-        for (const [index, cell] of cells.entries()) {
-          const lineEnds = countLineEnds(cell);
-          next += lineEnds;
-          // The parser gives a value back with its quotes when text follows the closing one.
-          if (
-            cell.startsWith(quote) &&
-            !raw.includes(quote + cell.replaceAll(quote, escape + quote))
-          ) {
-            if (lineEnds > 0)
-              throw refuse('a quote opens here, and takes in the next rows', QUOTE_HINT, line);
-            cells[index] = cell.slice(1).replace(quote, '');
-          }
-        }
-        const lines = raw.trimEnd().split('\n');
-        if (
-          lines.length > 1 &&
-          width > 1 &&
-          lines.every((it) => it.split(delimiter).length === width)
-        )
-          remark('read a quoted value that spans what look like rows: check for a stray quote');
-      }
+      if (raw.includes(quote)) checkQuotes(cells, raw, line);
       // Empty lines at the end of a file are not worth a word.
       if (!cells.some(isFilled)) {
         counts[cells.length > 1 ? 'blank' : 'unsaid']++;
@@ -75,18 +66,12 @@ export async function openCsv(path: string, file: string, settings: ReadSettings
       }
       [counts.blank, counts.unsaid] = [counts.blank + counts.unsaid, 0];
       const isShort = cells.length < named;
-      if (
-        (isShort && purpose === 'load') ||
-        (cells.length > width && cells.slice(width).some(isFilled))
-      ) {
+      if (isShort ? purpose === 'load' : cells.slice(width).some(isFilled)) {
         const message = `this row has ${cells.length} values, and the header has ${width}: ${raw.trim().slice(0, 80)}`;
-        const fix = `${spellSetting(settings, 'delimiter')} or ${spellSetting(settings, 'skip')}`;
-        throw refuse(
-          message,
-          `put quotes around a value that holds the delimiter, remove notes, or set ${fix}`,
-          line,
-        );
+        const hint = `put quotes around a value that holds the delimiter, remove notes, or set ${spellSetting(settings, 'delimiter')} or ${spellSetting(settings, 'skip')}`;
+        refuse({ file, line }, message, hint);
       }
+      label = cells[0] ?? '';
       if (isShort && counts.short++ === 0) counts.firstShort = line;
       rows.push({ line, cells });
     }
@@ -108,14 +93,13 @@ export async function openCsv(path: string, file: string, settings: ReadSettings
     if (failure instanceof CsvError) {
       const isLong = failure.code === 'CSV_MAX_RECORD_SIZE';
       const long = `this row is over the limit of ${ROW_BYTES_MAX} bytes`;
-      throw refuse(isLong ? long : 'a quoted value is never closed', QUOTE_HINT, next);
+      refuse({ file, line: next }, isLong ? long : 'a quoted value is never closed', QUOTE_HINT);
     }
     yield rows;
     if (counts.blank > 0) remark(`skipped blank rows (${counts.blank})`);
-    if (counts.short > 0)
-      remark(
-        `padded rows with fewer values than the header with NULL (${counts.short}, from line ${counts.firstShort})`,
-      );
+    const short = `${counts.short}, from line ${counts.firstShort}`;
+    if (counts.short > 0) remark(`padded rows with fewer values than the header (${short})`);
+    if (/^((grand|sub) ?)?(totals?|sum):?$/i.test(label)) remark(`kept the last row, "${label}"`);
   }
   return { file, delimiter, headings, batches };
 }

@@ -1,6 +1,6 @@
 import { parse } from 'csv-parse/sync';
-import { InputError } from '../../base/errors.js';
-import { type ReadSettings, spellSetting } from './source.js';
+import { refuse } from '../text-file.js';
+import type { ReadSettings } from './source.js';
 
 interface Sampled {
   readonly cells: string[];
@@ -16,17 +16,10 @@ export const isValue = (cell: string): boolean => /^\s*[+-]?\d[\d.,:/ T-]*$/.tes
 const extentOf = ({ cells }: Sampled): number => cells.findLastIndex(isFilled) + 1;
 
 /** Like Python's reader, which dbt uses, it allows a quote inside a value, as in `5" pipe`. */
-export const parserOptions = (
-  delimiter: string,
-  { quote = '"', escape = quote }: ReadSettings,
-) => ({
-  delimiter,
-  quote,
-  escape,
-  relax_column_count: true,
-  relax_quotes: true,
-  record_delimiter: '\n',
-});
+export function parserOptions(delimiter: string, { quote = '"', escape = quote }: ReadSettings) {
+  const relaxed = { relax_column_count: true, relax_quotes: true };
+  return { delimiter, quote, escape, record_delimiter: '\n', ...relaxed };
+}
 
 /** Finds the delimiter and the header in the start of a file, after the lines to skip. */
 export function findLayout(start: string, file: string, settings: ReadSettings) {
@@ -43,20 +36,11 @@ export function findLayout(start: string, file: string, settings: ReadSettings) 
       return { delimiter, header, titles, score: width < 2 ? 0 : matching + width / (width + 1) };
     })
     .sort((a, b) => b.score - a.score);
-  if (!best?.header) {
-    const hint = 'start it with a line of column names, and close every quote';
-    throw new InputError('the file has no header', { hint, at: { file } });
-  }
-  const rival = best.score > 0 && second?.score === best.score ? second.delimiter : undefined;
-  const doubt =
-    rival === undefined
-      ? undefined
-      : `the delimiter could be ${JSON.stringify(best.delimiter)} or ${JSON.stringify(rival)}`;
-  if (doubt && settings.purpose === 'load')
-    throw new InputError(doubt, {
-      hint: `set ${spellSetting(settings, 'delimiter')}`,
-      at: { file },
-    });
+  if (!best?.header)
+    refuse({ file }, 'the file has no header', 'start it with column names, and close every quote');
+  const both = [best, second].map((it) => JSON.stringify(it?.delimiter)).join(' or ');
+  const doubt = best.score > 0 && second?.score === best.score && `the delimiter could be ${both}`;
+  if (doubt && settings.purpose === 'load') refuse({ file }, doubt, 'set --delimiter');
   return { ...best, header: best.header, doubt };
 }
 
@@ -80,12 +64,8 @@ function countTitles(all: readonly Sampled[], delimiter: string): number {
   const width = Math.min(usual, Math.max(...all.map(extentOf)));
   const isPhrase = /\S \S/.test(all[0]?.cells[0] ?? '');
   const count = width === 1 && isPhrase ? 1 : all.findIndex((row) => extentOf(row) >= width);
-  const [titles, last, header, next] = [
-    all.slice(0, count),
-    all[count - 1],
-    all[count],
-    all[count + 1],
-  ];
+  const titles = all.slice(0, Math.max(0, count));
+  const [last, header, next] = [titles.at(-1), all[count], all[count + 1]];
   if (!last || !header || !next || header.cells.filter(isFilled).slice(0, 1).some(isValue))
     return 0;
   if (header.line > last.line + 1)

@@ -1,7 +1,7 @@
 import { LosslessNumber, parse, stringify } from 'lossless-json';
-import { InputError, messageOf } from '../../base/errors.js';
+import { messageOf } from '../../base/errors.js';
 import { isRecord } from '../../base/is-record.js';
-import { countLineEnds, FILE_BYTES_MAX, tooLarge } from '../text-file.js';
+import { countLineEnds, FILE_BYTES_MAX, refuse, TOO_LARGE } from '../text-file.js';
 import { type Cell, readPieces, type ReadSettings, type Source, type SourceRow } from './source.js';
 
 const HINT = 'write one JSON object on each line, or one array of objects';
@@ -10,10 +10,22 @@ function toCell(value: unknown): Cell {
   if (value === null || value === undefined) return null;
   if (typeof value === 'string') return { kind: 'string', text: value };
   if (typeof value === 'boolean') return { kind: 'boolean', text: String(value) };
-  return {
-    kind: value instanceof LosslessNumber ? 'number' : 'nested',
-    text: stringify(value) ?? '',
-  };
+  const kind = value instanceof LosslessNumber ? 'number' : 'nested';
+  return { kind, text: stringify(value) ?? '' };
+}
+
+function parseJson(text: string, file: string, line: number): unknown {
+  try {
+    return parse(text);
+  } catch (error) {
+    const problem = error instanceof RangeError ? 'it nests past the limit' : messageOf(error);
+    const before = text.slice(0, Number(/position (\d+)$/.exec(problem)?.[1] ?? 0));
+    return refuse(
+      { file, line: line + countLineEnds(before) },
+      `this is not JSON: ${problem}`,
+      HINT,
+    );
+  }
 }
 
 /** JSON Lines are streamed. An array, or an object on several lines, is read whole. */
@@ -22,27 +34,18 @@ export function openJson(path: string, file: string, settings: ReadSettings): So
   const known = new Set<string>();
 
   function readRows(text: string, line: number): SourceRow[] {
-    const refuse = (message: string, offset = 0) =>
-      new InputError(message, {
-        hint: HINT,
-        at: { file, line: line + countLineEnds(text.slice(0, offset)) },
-      });
-    try {
-      const value = text.trim() === '' ? [] : parse(text);
-      return (Array.isArray(value) ? value : [value]).map((row) => {
-        if (!isRecord(row) || row instanceof LosslessNumber)
-          throw refuse(`this is not a JSON object: ${stringify(row)?.slice(0, 40) ?? ''}`);
-        for (const key of Object.keys(row))
-          if (known.size < known.add(key).size) headings.push(key);
-        const cells = headings.map((key) => (Object.hasOwn(row, key) ? toCell(row[key]) : null));
-        return { line: row === value ? line : undefined, cells };
-      });
-    } catch (error) {
-      if (error instanceof InputError) throw error;
-      if (error instanceof RangeError) throw refuse('this JSON nests past the limit of the stack');
-      const offset = Number(/position (\d+)$/.exec(messageOf(error))?.[1] ?? 0);
-      throw refuse(`this is not JSON: ${messageOf(error)}`, offset);
-    }
+    const value = text.trim() === '' ? [] : parseJson(text, file, line);
+    return (Array.isArray(value) ? value : [value]).map((row) => {
+      if (!isRecord(row) || row instanceof LosslessNumber)
+        refuse(
+          { file, line },
+          `this is not a JSON object: ${stringify(row)?.slice(0, 40) ?? ''}`,
+          HINT,
+        );
+      for (const key of Object.keys(row)) if (known.size < known.add(key).size) headings.push(key);
+      const cells = headings.map((key) => (Object.hasOwn(row, key) ? toCell(row[key]) : null));
+      return { line: row === value ? line : undefined, cells };
+    });
   }
 
   async function* batches() {
@@ -50,7 +53,8 @@ export function openJson(path: string, file: string, settings: ReadSettings): So
     let isWhole: boolean | undefined;
     for await (const piece of readPieces(path, file, settings)) {
       rest += piece;
-      if (rest.length > FILE_BYTES_MAX) throw tooLarge(file, 'write one JSON object on each line');
+      if (rest.length > FILE_BYTES_MAX)
+        refuse({ file }, TOO_LARGE, 'write one object on each line');
       if (piece.trim() !== '') isWhole ??= /^\s*(\[|\{ *\n)/.test(rest);
       if (isWhole || !piece.includes('\n')) continue;
       const lines = rest.split('\n');

@@ -1,4 +1,5 @@
 import { TextDecoder } from 'node:util';
+import type { Column } from '../../sql-text/catalog.js';
 import { readTextPieces } from '../text-file.js';
 import { compileDateFormat } from './dates.js';
 
@@ -6,6 +7,8 @@ import { compileDateFormat } from './dates.js';
 export interface ReadSettings {
   /** A seed must load wherever dbt loads it, so it gets a remark where a load is refused. */
   readonly purpose: 'seed' | 'load';
+  /** The columns that a table or a setting gives a type. */
+  readonly declared?: readonly Column[] | undefined;
   /** The cells that mean NULL, and more of them for a column, by its name in upper case. */
   readonly nulls: readonly string[];
   readonly nullsByColumn?: Readonly<Record<string, readonly string[]>>;
@@ -23,10 +26,8 @@ export interface ReadSettings {
 export type SettingName = 'delimiter' | 'skip' | 'encoding' | 'decimal' | 'date_format';
 
 /** A JSON value says what it is, and a CSV cell does not. */
-export type Cell =
-  | string
-  | null
-  | { readonly kind: 'string' | 'number' | 'boolean' | 'nested'; readonly text: string };
+type JsonKind = 'string' | 'number' | 'boolean' | 'nested';
+export type Cell = string | null | { readonly kind: JsonKind; readonly text: string };
 
 export interface SourceRow {
   readonly line: number | undefined;

@@ -73,10 +73,14 @@ export function readDocumentation(
   for (const each of properties.groups) entries[`group:${each.name}`] = document(each);
   for (const each of properties.macros)
     entries[`macro:${each.home.name}.${each.name}`] = document(each);
-  const files = models.filter(({ type }) => type !== 'model').map(({ file }) => file);
-  const sum = (file: string) =>
-    createHash('sha256').update(project.read(file).trim()).digest('hex');
-  return { entries, blocks, checksums: Object.fromEntries(files.map((file) => [file, sum(file)])) };
+  const sum = ({ file, code: { body, config } }: Manifest['models'][number]) => {
+    // A large seed is never read whole, and one with an `encoding` is not UTF-8. Its rows stand for it.
+    const isByRows = body.style === 'literal' && (body.rows ?? config.encoding ?? body.sql === '');
+    const text = isByRows ? body.sql : project.read(file).trim();
+    return [file, createHash('sha256').update(text).digest('hex')] as const;
+  };
+  const checksums = Object.fromEntries(models.filter(({ type }) => type !== 'model').map(sum));
+  return { entries, blocks, checksums };
 }
 
 function warningOnly<T>(project: Project, otherwise: T, work: () => T): T {

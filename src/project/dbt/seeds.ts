@@ -7,7 +7,6 @@ import type { Project } from '../project.js';
 import type { Config } from './config.js';
 
 const TYPE = /^[a-z][\w ]*(\( *\d+ *(, *\d+ *)?\))?[a-z ]*$/i;
-const NULLS = ['', 'null', 'NULL', 'Null'];
 
 export function readDbtSeed(project: Project, file: string, config: Config): Promise<LiteralBody> {
   const given = (name: SettingName) => {
@@ -18,12 +17,9 @@ export function readDbtSeed(project: Project, file: string, config: Config): Pro
   const settings = checkSettings(given, (name, expected) => {
     throw config.wrong(name, expected);
   });
-  return readSeed(project, {
-    file,
-    settings: { purpose: 'seed', nulls: NULLS, ...settings },
-    declared: readColumnTypes(config),
-    keepsCase: config.flag('quote_columns'),
-  });
+  const nulls = ['', 'null', 'NULL', 'Null'];
+  const [declared, keepsCase] = [readColumnTypes(config), config.flag('quote_columns')];
+  return readSeed(project, { file, purpose: 'seed', nulls, declared, keepsCase, ...settings });
 }
 
 /** A folder's `column_types` may name columns that this seed lacks. */

@@ -2,14 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { checkSettings, type ReadSettings } from '../../data-files/table/source.js';
 import type { LiteralBody, TypedColumn } from '../../manifest/code.js';
-import {
-  itemsOf,
-  namedValue,
-  type Nodes,
-  parseNodes,
-  plainText,
-  textOf,
-} from '../../render/sqlmesh/nodes.js';
+import * as nodes from '../../render/sqlmesh/nodes.js';
 import { foldName } from '../../sql-text/quoting.js';
 import { readSeed } from '../files/seed-file.js';
 import type { Project } from '../project.js';
@@ -17,9 +10,7 @@ import type { Header } from './header.js';
 
 /** What pandas, which SQLMesh reads seeds with, takes for NULL unless `keep_default_na` is false. */
 const DEFAULT_NULLS =
-  '|#N/A|#N/A N/A|#NA|-1.#IND|-1.#QNAN|-NaN|-nan|1.#IND|1.#QNAN|<NA>|N/A|NA|NULL|NaN|None|n/a|nan|null'.split(
-    '|',
-  );
+  '|#N/A|#N/A N/A|#NA|-1.#IND|-1.#QNAN|-NaN|-nan|1.#IND|1.#QNAN|<NA>|N/A|NA|NULL|NaN|None|n/a|nan|null';
 
 /** The file is relative to the model's own, or with `$root/` to the project. */
 export function seedFileOf(project: Project, options: Header): string {
@@ -43,7 +34,7 @@ export function readMeshSeed(
 ): Promise<LiteralBody> {
   return readSeed(project, {
     file,
-    settings: readCsvSettings(project, options),
+    ...readCsvSettings(project, options),
     declared: (declared ?? []).map(({ name, type }) => ({ name: foldName(name), type })),
     onlyDeclared: declared !== undefined,
   });
@@ -54,7 +45,7 @@ function readCsvSettings(project: Project, options: Header): ReadSettings {
   const take = (name: string) => {
     const sql = unread.get(name);
     unread.delete(name);
-    return sql === undefined ? undefined : plainText(sql);
+    return sql === undefined ? undefined : nodes.plainText(sql);
   };
   const wrong = (name: string, expected: string) =>
     options.wrong('csv_settings', `given ${expected} as ${name}`);
@@ -69,11 +60,12 @@ function readCsvSettings(project: Project, options: Header): ReadSettings {
   const character = (name: string) => matching(name, /^.$/u, 'one character');
 
   // `na_values` is a list for every column, or `(column = [list], …)`.
-  const textsIn = (nodes: Nodes) => itemsOf(nodes).map((item) => plainText(textOf(item)));
-  const nulls = flag('keep_default_na') === false ? [] : [...DEFAULT_NULLS];
+  const textsIn = (list: nodes.Nodes) =>
+    nodes.itemsOf(list).map((item) => nodes.plainText(nodes.textOf(item)));
+  const nulls = flag('keep_default_na') === false ? [] : DEFAULT_NULLS.split('|');
   const nullsByColumn: Record<string, string[]> = {};
-  for (const item of itemsOf(parseNodes(unread.get('na_values') ?? '', options.at))) {
-    const [column, values] = namedValue(item, ['=', ':=']) ?? [];
+  for (const item of nodes.itemsOf(nodes.parseNodes(unread.get('na_values') ?? '', options.at))) {
+    const [column, values] = nodes.namedValue(item, ['=', ':=']) ?? [];
     if (column && values) nullsByColumn[column.toUpperCase()] = textsIn(values);
     else nulls.push(...textsIn(item));
   }

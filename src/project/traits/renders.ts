@@ -4,6 +4,7 @@ import { InputError, ModelError } from '../../base/errors.js';
 import type { Interval } from '../../time/intervals.js';
 import type { Manifest, Model } from '../../manifest/manifest.js';
 import type { RenderContext, RenderOptions } from '../../render/contract.js';
+import { isTagged } from '../../render/dbt/yaml-values.js';
 import { nodesOf } from '../../render/lookup.js';
 import { type RenderedQuery, wholeQuery } from '../../render/query.js';
 import { subjectOfModel } from '../../render/scope.js';
@@ -61,6 +62,7 @@ export function findWindows({ build }: Model): { usual: Interval; other: Interva
 /** Another value of the same form, so that a template takes it as it took the real one. */
 function varyValue(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(varyValue);
+  if (isTagged(value) && value.$yaml !== 'dict') return { ...value, text: varyValue(value.text) };
   if (typeof value === 'number') return value < 0 ? value - 1 : value + 1;
   if (typeof value !== 'string') return value;
   // Four years on, a leap day is still a date.

@@ -2,9 +2,7 @@ import type { GenericTest } from '../../manifest/code.js';
 import { didYouMean } from '../../base/errors.js';
 import {
   callValue,
-  Dict,
   fail,
-  fromJs,
   hostFunction,
   renderTemplate,
   toText,
@@ -18,22 +16,16 @@ import { contextOf, evaluateJinja } from './context.js';
 import { sourceNamed } from './refs.js';
 import type { RelationValue } from './relation.js';
 import { parsed } from './templates.js';
+import { fromYaml } from './yaml-values.js';
 
 const BARE_CALL = /^\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*$/s;
 
 export function renderGenericTest(scope: RenderScope, test: GenericTest): string {
   const place = { file: scope.subject.file, line: test.line };
-  const argument = (value: unknown): Value => {
-    if (Array.isArray(value)) return value.map(argument);
-    if (typeof value === 'string') {
-      return evaluateJinja(scope, {
-        ...place,
-        text: BARE_CALL.test(value) ? `{{ ${value} }}` : value,
-      });
-    }
-    if (typeof value !== 'object' || value === null) return fromJs(value);
-    return new Dict(Object.entries(value).map(([key, item]) => [key, argument(item)]));
-  };
+  const argument = (value: unknown): Value =>
+    fromYaml(value, (text) =>
+      evaluateJinja(scope, { ...place, text: BARE_CALL.test(text) ? `{{ ${text} }}` : text }),
+    );
   // Run inside a template at the test's line of the YAML file, so that errors point there.
   const run = hostFunction('test', [], () => {
     const macro = macroOfTest(scope, test.test);

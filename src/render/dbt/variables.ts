@@ -1,16 +1,10 @@
 import type { ProjectCode } from '../../manifest/code.js';
 import { didYouMean } from '../../base/errors.js';
-import {
-  fail,
-  fromJs,
-  hostFunction,
-  hostObject,
-  toText,
-  type Value,
-} from '../../template/index.js';
+import { fail, hostFunction, hostObject, toText, type Value } from '../../template/index.js';
 import { memoized, own } from '../lookup.js';
 import { readVar, type RenderScope } from '../scope.js';
 import { hasJinja } from './templates.js';
+import { fromYaml } from './yaml-values.js';
 
 /** `render` evaluates a var whose text is itself a template. */
 export function variable(scope: RenderScope, render: (text: string) => Value): Value {
@@ -21,7 +15,7 @@ export function variable(scope: RenderScope, render: (text: string) => Value): V
       const value = vars[name];
       return typeof value === 'string' && hasJinja(value)
         ? readVar(scope, name, render(value))
-        : fromJs(readVar(scope, name, value));
+        : fromYaml(readVar(scope, name, value));
     }
     if (otherwise !== undefined) return readVar(scope, name, otherwise);
     const fix = `pass --vars '{${name}: …}', set it under "vars:", or give var() a default`;

@@ -1,4 +1,5 @@
-import { fromJs, hostFunction, isTruthy, toJs, toText } from '../../template/index.js';
+import { hostFunction, isTruthy, toJs, toText } from '../../template/index.js';
+import { fromYaml, parseDocuments, readDocument } from './yaml-values.js';
 
 let library: typeof import('yaml') | undefined;
 
@@ -16,9 +17,11 @@ function yaml() {
 
 export const YAML_FUNCTIONS = [
   hostFunction('fromyaml', ['value', 'default?'], (text, otherwise) => {
-    const { parse } = yaml();
+    const loaded = yaml();
     try {
-      return fromJs(parse(toText(text), { merge: true, uniqueKeys: false, logLevel: 'error' }));
+      const { documents, error } = parseDocuments(loaded, toText(text), true);
+      if (error || !documents[0]) return otherwise ?? null;
+      return fromYaml(readDocument(loaded, documents[0], true));
     } catch {
       return otherwise ?? null;
     }

@@ -9,6 +9,7 @@ import {
   toText,
   type Value,
 } from '../../template/index.js';
+import { toPlain } from '../dbt/yaml-values.js';
 import { memoized, own } from '../lookup.js';
 
 const SUFFIXES = ['ds', 'date', 'ts', 'tstz', 'dt', 'dtntz', 'hour', 'millis', 'epoch'];
@@ -75,5 +76,5 @@ export const projectVariables = memoized((code: ProjectCode): ReadonlyMap<string
   const all = [code.sqlmesh?.variables, own(code.vars, code.package)].flatMap((each) =>
     Object.entries(each ?? {}),
   );
-  return new Map(all.map(([name, value]) => [name.toLowerCase(), value]));
+  return new Map(all.map(([name, value]) => [name.toLowerCase(), toPlain(value)]));
 });

@@ -130,7 +130,7 @@ test.each([
     /secret is missing.*Secrets Manager/,
   ],
   [prod('concurrency: 41'), /:3: .*41.*1 to 40/],
-  [prod('aws: { account: 012345678901, region: eu-west-1 }'), /:3: .*12 digits, in quotes/],
+  [prod('aws: { account: 12345678901, region: eu-west-1 }'), /:3: .*12 digits, in quotes/],
   [prod("aws: { account: '123456789012', region: Ireland }"), /:3: .*"Ireland"/],
   [prod('alerts: { email: [ops] }'), /:3: .*"ops".*email/],
   [prod('snowflake: { access_url: "http://example.com" }'), /:3: .*https/],

@@ -11,6 +11,7 @@ import {
   SOURCE,
   textAt,
 } from '../../../triggers/bus-event.js';
+import { checkLoadId } from '../../../triggers/load-id.js';
 
 export const ASSET_UPDATED = 'Asset Updated';
 export const EVENT_BYTES_MAX = 256 * 1024;
@@ -52,6 +53,7 @@ export function readAssetUpdated(event: unknown): AssetUpdate[] {
     throw wrong('detail.asset', asset, `name the asset, in up to ${ASSET_LENGTH_MAX} characters`);
   }
   const id = textAt(detail, 'id');
+  checkLoadId(id);
   // Past 2^53 two loads' numbers can be read as one.
   const isRounded = typeof detail.id === 'number' && Math.abs(detail.id) > Number.MAX_SAFE_INTEGER;
   if (isRounded || (id === undefined && (detail.id ?? undefined) !== undefined)) {

@@ -1,5 +1,6 @@
 import type { AssetUpdate } from '../../../triggers/assets.js';
-import { InputError } from '../../../base/errors.js';
+import { InputError, nearest } from '../../../base/errors.js';
+import { nestsPast } from '../../../base/nesting.js';
 import type { Settings } from '../../../manifest/settings.js';
 import { parseInstant } from '../../../time/time-text.js';
 import { ASSET_UPDATED, readAssetUpdated } from './asset-updated.js';
@@ -12,6 +13,8 @@ export { type BusEvent, RUN_FINISHED, runFinishedEvent } from '../../../triggers
 export { findFailedLoads } from './failed-loads.js';
 export { type EventPattern, eventPatterns, matchesPattern } from './patterns.js';
 
+const LEVELS_MAX = 100;
+
 /**
  * The successful loads that a bus event, or the body of a webhook request, reports. A malformed
  * event of our own throws; another service's event that maps to no asset gives none.
@@ -20,8 +23,16 @@ export function updatesIn(
   settings: Pick<Settings, 'ingestion' | 'pipelines'>,
   event: unknown,
 ): AssetUpdate[] {
+  if (nestsPast(event, LEVELS_MAX)) {
+    const hint = 'send only asset, id, status, start and end';
+    throw new InputError(`the event nests deeper than the limit of ${LEVELS_MAX} levels`, { hint });
+  }
   const type = textAt(event, 'detail-type');
   if (type === ASSET_UPDATED) return readAssetUpdated(event);
+  if (type !== undefined && nearest(type, [ASSET_UPDATED])) {
+    const hint = `did you mean "${ASSET_UPDATED}"?`;
+    throw new InputError(`the event's detail-type cannot be ${JSON.stringify(type)}`, { hint });
+  }
   if (type === undefined && !isWebhookBody(event)) {
     throw new InputError('the event has no detail-type', {
       hint: `send {"source": "my.loader", "detail-type": "${ASSET_UPDATED}", "detail": {"asset": "NAME"}}`,

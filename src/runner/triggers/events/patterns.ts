@@ -13,6 +13,19 @@ export interface EventPattern {
 /** EventBridge takes 2,048 characters unless the account has asked for more. */
 const PATTERN_LENGTH_MAX = 2000;
 
+/** These reach the evaluator only to be refused, so that the dead letters' alarm tells their sender. */
+const MISSPELLINGS = [
+  'Asset Update',
+  'Asset updated',
+  'asset updated',
+  'AssetUpdated',
+  'assetUpdated',
+  'asset_updated',
+  'asset-updated',
+  'asset.updated',
+  'ASSET_UPDATED',
+];
+
 /**
  * The rules that feed the evaluator. AWS services write to the default bus; the environment's bus
  * takes their events too, for those forwarded from another account or region.
@@ -40,7 +53,10 @@ export function eventPatterns({ ingestion }: Pick<Settings, 'ingestion'>): {
     else groups.set(key, [...group, { shape, matchers: [matcher] }]);
   }
   const defaultBus = [...groups.values()].flat().map(({ shape, matchers }) => shape(matchers));
-  return { environmentBus: [{ 'detail-type': [ASSET_UPDATED] }, ...defaultBus], defaultBus };
+  return {
+    environmentBus: [{ 'detail-type': [ASSET_UPDATED, ...MISSPELLINGS] }, ...defaultBus],
+    defaultBus,
+  };
 }
 
 type Shape = (matchers: readonly Matcher[]) => EventPattern;

@@ -106,7 +106,7 @@ async function readTest(
     severity: config.choice('severity', ['error', 'warn']) ?? 'error',
     ...thresholds,
     storeFailures: stored
-      ? exactName(nameOf(project, subject, config, { schema: 'dbt_test__audit' }))
+      ? exactName(nameOf(project, subject, config, { schema: 'dbt_test__audit', mayBeBlank: true }))
       : undefined,
     tags: config.texts('tags'),
     code: {

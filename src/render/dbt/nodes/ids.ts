@@ -5,6 +5,7 @@ import type { Data, GenericTest, MacroCode } from '../../../manifest/code.js';
 import type { Consumer, Manifest, Model, Source, Test } from '../../../manifest/manifest.js';
 import { fromJs, toRepr, toText } from '../../../template/index.js';
 import { memoized, nodesOf } from '../../lookup.js';
+import { toPlain } from '../yaml-values.js';
 
 /** Without the package that is put before a name that another package has taken. */
 export const nameOfModel = ({ name, code }: Model): string =>
@@ -32,7 +33,7 @@ export function describeCall(manifest: Manifest, { test, target, arguments: give
   const call = model
     ? `ref('${nameOfModel(model)}'${version})`
     : `source('${name.replace('.', "', '")}')`;
-  const kwargs: Data = { ...given, model: `{{ get_where_subquery(${call}) }}` };
+  const kwargs: Data = { ...(toPlain(given) as Data), model: `{{ get_where_subquery(${call}) }}` };
   return {
     name: test.replace(/^.*\./, ''),
     kwargs,

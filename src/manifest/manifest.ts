@@ -85,6 +85,8 @@ export interface Model extends Input {
   readonly fingerprint: string;
   /** The same inputs can give other rows: it reads the clock, chance or a table that no ref names. */
   readonly volatile: boolean;
+  /** It calls a UDF, or reads the session, so no token shows that its rows would be the same. */
+  readonly callsUnknown?: boolean | undefined;
   /** As the user set it, on the model or on a folder. `traits.history` is what holds. */
   readonly historySetting?:
     { readonly value: History['value']; readonly on: 'model' | 'folder' } | undefined;

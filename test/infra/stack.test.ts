@@ -160,7 +160,6 @@ environments:
 test('roles reach only their own services, and nothing but the VPC has every resource', () => {
   expect(servicesOf('HandlersEvaluatorRole')).toEqual([
     'dynamodb',
-    'kms',
     'logs',
     'sns',
     'sqs',

@@ -46,6 +46,7 @@ export const RUN_FLAGS: readonly Flag[] = [
   VARS,
   SKIP_TESTS,
   ALLOW_REMOVAL,
+  ['--force', 'also build the models that are unchanged'],
   STRICT,
   WAREHOUSE,
   DEFER,

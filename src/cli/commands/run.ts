@@ -16,6 +16,7 @@ export interface RunOptions extends StartOptions {
   readonly skipTests?: boolean;
   readonly warehouse?: string;
   readonly allowRemoval?: boolean;
+  readonly force?: boolean;
   readonly failFast?: boolean;
 }
 
@@ -37,6 +38,7 @@ export function runInput(context: Context, options: RunOptions): ExecutionInput 
     eventTimeEnd,
     skipTests,
     allowRemoval: options.allowRemoval,
+    force: options.force,
     failFast: options.failFast,
     warehouse,
     vars: parseVars(options.vars),

@@ -4,6 +4,7 @@ import type { Model } from '../../manifest/manifest.js';
 import { isCode, tokenize, withoutLayout } from '../../sql-text/lexer.js';
 import type { RenderedQuery } from '../../render/query.js';
 import type { Reading } from '../../render/scope.js';
+import { callsUnknown } from '../../analysis/tokens/unknown-calls.js';
 import { isVolatile } from '../../analysis/tokens/volatile.js';
 import { ephemeralName } from '../../render/names.js';
 
@@ -12,7 +13,7 @@ export function fingerprintOf(
   model: Model,
   queries: readonly RenderedQuery[],
   readings: readonly Reading[],
-): Pick<Model, 'fingerprint' | 'volatile'> {
+): Pick<Model, 'fingerprint' | 'volatile' | 'callsUnknown'> {
   const { body } = model.code;
   if (body.style === 'literal') return { fingerprint: hash(body.sql), volatile: false };
   const branches = queries.map((query) => tokenize(portable(query)).filter(isCode));
@@ -24,6 +25,7 @@ export function fingerprintOf(
       model.volatile ||
       readings.some((it) => it.clock || it.warehouse) ||
       branches.some((code) => isVolatile(code, isInput)),
+    ...(branches.some(callsUnknown) && { callsUnknown: true }),
   };
 }
 

@@ -82,7 +82,7 @@ export function pipelinesOf(
       maxAgeMs: durationMs(written.max_age ?? undefined),
       minIntervalMs: durationMs(written.min_interval ?? undefined),
       deadlineMs: durationMs(written.deadline ?? undefined),
-      skipUnchanged: written.skip_unchanged ?? false,
+      skipUnchanged: written.skip_unchanged ?? true,
       freshness: written.freshness,
       verify: verify === true ? {} : verify ? { lastMs: durationMs(verify.last) } : undefined,
       testsOnly: written.tests_only,

@@ -1,5 +1,6 @@
 import { explain } from '../../base/errors.js';
 import { intersect } from '../../time/intervals.js';
+import { graphOf, withAncestors } from '../../manifest/graph.js';
 import type { Model } from '../../manifest/manifest.js';
 import { countBatches } from '../../planning/batch-ranges.js';
 import { describeRanges } from '../../time/time-text.js';
@@ -10,7 +11,6 @@ import { dueTime, type BuildPlan, type ExplainedPlan } from '../records/build-pl
 import { isPermanentError } from '../model/permanent-error.js';
 import { planBuild } from '../model/plan/plan-build.js';
 import { survey } from '../model/survey.js';
-import { isUnchanged, signatureOf, skipsUnchanged } from '../model/unchanged.js';
 import { type BuildContext, createBuildContext } from '../model/context.js';
 import { describeChangedRows } from '../records/followed.js';
 import { newProgress } from '../records/records.js';
@@ -43,7 +43,7 @@ export interface ModelForecast {
   /** The changed rows of its inputs that it would follow, as the run's line names them. */
   readonly follows?: string;
   readonly warnings: readonly string[];
-  /** Its pipeline has `skip_unchanged`, and nothing that it reads has changed. */
+  /** Nothing that it reads has changed, so the run will pass it by. */
   readonly unchanged?: true;
   /** What would fail it. */
   readonly error: string | null;
@@ -62,6 +62,8 @@ interface Foreseen extends Rehearsal {
   readonly standIns: StandIns;
   readonly writers: Writers;
   readonly redone: RedoneTime;
+  /** Those that the run will not pass by. */
+  readonly changing: Set<string>;
   readonly sql: boolean;
 }
 
@@ -80,6 +82,7 @@ export function forecast(
       standIns: new StandIns(),
       writers: new Set(),
       redone: new Map(),
+      changing: new Set(),
       sql,
     };
     const models: ModelForecast[] = [];
@@ -99,9 +102,7 @@ async function planModel(known: Foreseen, model: Model): Promise<ModelForecast> 
     isPreview: true,
   };
   const blank = { name: model.name, batches: null, ranges: [], reasons: [], mayFollow: [] };
-  const skips = settled && skipsUnchanged(ports, run);
-  if (skips && isUnchanged(record, await signatureOf(ports, model, run.startedAtMs)))
-    return { ...blank, unchanged: true, warnings: [], error: null };
+  const followsParent = [...withAncestors(graphOf(ports.manifest), [model.name])].some((name) => known.changing.has(name));
   try {
     const stored = await survey(context, settled ? record.state : undefined, undefined);
     const found = owingRedoneTime(known.redone, context, stored);
@@ -109,9 +110,11 @@ async function planModel(known: Foreseen, model: Model): Promise<ModelForecast> 
     const planned = await planBuild(
       context,
       found,
-      isCurrent ? record : {},
+      isCurrent ? { ...record, last: followsParent ? undefined : record.last } : {},
       newProgress(model.name, run.startedAtMs),
     );
+    if (planned.unchanged) return { ...blank, unchanged: true, warnings: suspicions(context, planned.plan), error: null };
+    known.changing.add(model.name);
     const { plan } = planned;
     await checkSources(context, plan);
     noteRedoneTime(known.redone, context, plan);

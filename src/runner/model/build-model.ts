@@ -15,7 +15,7 @@ import { withTestResults } from './test-outcomes.js';
 import { noteBuiltTable } from './note-built-table.js';
 import { persistDocs } from './persist-docs.js';
 import type { Checkpoint } from './settle.js';
-import { isUnchanged, signatureOf, skipsUnchanged } from './unchanged.js';
+import { closeSignature, UNCHANGED } from './unchanged/skip.js';
 import { openSessionFor, createBuildContext } from './context.js';
 import { carryFailures } from '../records/failed-batches.js';
 import { namedRanges } from '../../planning/build-request.js';
@@ -51,21 +51,11 @@ export async function buildModel(
   const record = before.value ?? {};
   const reportDoubts = (state: ModelState | undefined) =>
     state?.coverage.doubts.map((doubt) => reportDoubt(ports.manifest, model, doubt));
-  const start = await startOf(ports, run, model, file.progress, {
+  const start = findCheckpoint(file.progress, {
     record,
     settled: before.settled,
     kept: before.holder?.owner === run.id,
   });
-  const { signature } = start.progress;
-  if (!start.progress.job && before.settled && isUnchanged(record, signature)) {
-    await store.record(key, lease, record, { release: true, settled: true });
-    return file.finish({
-      ...start.progress,
-      status: 'unchanged',
-      doubts: reportDoubts(record.state),
-      reasons: ['nothing that it reads has changed'],
-    });
-  }
 
   const session = await openSessionFor(ports, run, model);
   const context = createBuildContext(
@@ -106,9 +96,10 @@ export async function buildModel(
       // A run that names no range does all that is due.
       earlier:
         succeeded && !namedRanges(context.request) ? undefined : carryFailures(record, progress),
-      signature: succeeded ? signature : undefined,
+      signature: succeeded ? await closeSignature(context, progress, driven.state) : undefined,
     };
-    const built = succeeded
+    const isUnchanged = succeeded && progress.reasons.includes(UNCHANGED);
+    const built = succeeded && !isUnchanged
       ? {
           ...stamp,
           // An undo may bring back rows of other SQL.
@@ -142,29 +133,21 @@ export async function buildModel(
         assetUpdatedEvent({ asset: modelAsset(model.name), id: run.workId }),
       ]);
     const doubts = reportDoubts(driven.state);
-    return await file.finish({ ...progress, doubts, status: succeeded ? 'succeeded' : 'failed' });
+    const status = succeeded ? 'succeeded' : 'failed';
+    return await file.finish({ ...progress, doubts, status, unchanged: isUnchanged || undefined });
   } finally {
     await session.close();
   }
 }
 
 /** A stored plan goes on only if the lease has been this run's all along, and the working copy is the plan's. */
-async function startOf(
-  ports: Ports,
-  run: Run,
-  model: Model,
+function findCheckpoint(
   progress: ModelProgress,
   { record, settled, kept }: { record: ModelRecord; settled: boolean; kept: boolean },
-): Promise<Checkpoint> {
+): Checkpoint {
   const state = record.state ?? NO_STATE;
   if (kept && progress.job?.version === state.version) return { progress, state };
-  const isFirstStep = progress.baseVersion === undefined;
-  const skips = isFirstStep && skipsUnchanged(ports, run);
-  const signature = skips ? await signatureOf(ports, model, run.startedAtMs) : progress.signature;
-  return {
-    progress: { ...progress, job: undefined, signature },
-    state: settled ? record.state : undefined,
-  };
+  return { progress: { ...progress, job: undefined }, state: settled ? record.state : undefined };
 }
 
 function recordAfter(record: ModelRecord, { state, progress }: Driven): ModelRecord {

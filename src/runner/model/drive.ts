@@ -138,7 +138,8 @@ async function replan(
     // Publishing is what failed. The next run will try it again.
     return { state: found.state, progress: { ...known, status: 'failed' } };
   }
-  const { plan, reasons } = await planBuild(context, found, isCurrent ? record : {}, known);
+  const planned = await planBuild(context, found, isCurrent ? record : {}, known);
+  const { plan, reasons } = planned;
   // A query of an earlier holder may still be running. Any commit fences it out, so there must be one.
   const tasks: readonly Action[] =
     !state && found.hasLedger && plan.tasks.every(({ kind }) => kind === 'after')
@@ -148,7 +149,11 @@ async function replan(
     state: found.state,
     progress: {
       ...known,
-      job: planTests(context, { ...plan, tasks }, known, known.passedTests ?? record.passedTests),
+      signature: progress.baseVersion === undefined ? planned.signature : progress.signature,
+      job:
+        planned.unchanged === 'tests'
+          ? { ...plan, tasks }
+          : planTests(context, { ...plan, tasks }, known, known.passedTests ?? record.passedTests),
       reasons: progress.reasons.length > 0 ? progress.reasons : reasons,
     },
   };

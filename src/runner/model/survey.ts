@@ -19,6 +19,7 @@ import { keys } from '../records/keys.js';
 import { isLostIn } from '../records/node-states.js';
 import type { Session } from '../ports/warehouse.js';
 import { remembersTests } from './queries/tests.js';
+import { listDependencies } from './unchanged/dependencies.js';
 import type { BuildContext } from './context.js';
 
 /** How a model stands in the warehouse. */
@@ -30,6 +31,8 @@ export interface Survey {
   readonly sideTables: readonly CatalogEntry[];
   /** With their tokens. */
   readonly inputs: readonly CatalogEntry[];
+  /** All that was inspected. */
+  readonly entries: readonly CatalogEntry[];
   readonly unreadable: readonly string[];
   /** This work's commits so far. */
   readonly receipts: readonly StoredReceipt[];
@@ -78,11 +81,12 @@ export async function survey(
     ...inputs.flatMap((input) => relationsFor(ports.manifest, input)),
     ...(journal || remembersTests(ports.manifest, model) ? [ledger.target] : []),
   ];
+  const { views, tables } = listDependencies(ports.manifest, model);
   const inspect = () =>
     session.inspect(
-      [ledger.target, ledger.fence, ledger.receipts, ...probed.map(({ relation }) => relation)],
+      [ledger.target, ledger.fence, ledger.receipts, ...probed.map(({ relation }) => relation), ...views],
       [ledger.asides, ledger.sideTables],
-      watched,
+      [...watched, ...tables],
     );
   let entries = await inspect();
   let state = entryOf(entries, ledger.fence) ? known : NO_STATE;
@@ -99,6 +103,7 @@ export async function survey(
   return {
     state,
     target: entryOf(entries, ledger.target),
+    entries,
     hasLedger,
     asides: startingWith(ledger.asides),
     sideTables: startingWith(ledger.sideTables),

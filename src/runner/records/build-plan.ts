@@ -159,8 +159,16 @@ export interface Existing {
   readonly readsStream?: boolean | undefined;
 }
 
+/** How a model stands against its last build. */
+export interface Sameness {
+  /** Taken before any input is read, so whatever arrives meanwhile is found next time. */
+  readonly signature?: string | undefined;
+  /** Its rows need no work. With `tests`, its tests need none either. */
+  readonly unchanged?: 'rows' | 'tests' | undefined;
+}
+
 /** What planning gives: the plan, and why. */
-export interface ExplainedPlan {
+export interface ExplainedPlan extends Sameness {
   readonly plan: BuildPlan;
   readonly reasons: readonly string[];
   /** For a model that runs by batches: the ranges behind `reasons`. */

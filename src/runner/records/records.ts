@@ -104,7 +104,9 @@ export interface ModelProgress {
   readonly blockedBy?: readonly string[] | undefined;
   /** The fence's version before this work's first batch: later receipts may be its own. */
   readonly baseVersion?: number | undefined;
-  /** For `skip_unchanged`: the state of its inputs before it read them. */
+  /** It succeeded with no work, since nothing had changed. */
+  readonly unchanged?: boolean | undefined;
+  /** Stands for its definition and its inputs, before it read them. */
   readonly signature?: string | undefined;
   /** Attempts in a row that ended with no verdict. */
   readonly setbacks: number;

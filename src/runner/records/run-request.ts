@@ -19,6 +19,8 @@ export interface RunRequest {
   readonly where?: string | undefined;
   readonly fullRefresh: boolean;
   readonly skipTests: boolean;
+  /** Builds the models that are unchanged too. */
+  readonly force?: boolean | undefined;
   /** Passes the removal guard. */
   readonly allowRemoval?: boolean | undefined;
   /** After a failure, it starts no other model. */
@@ -60,6 +62,7 @@ export interface ExecutionInput {
   /** Takes the selected models, or all, back to before these runs. */
   readonly undo?: string | readonly string[] | undefined;
   readonly apply?: Application | undefined;
+  readonly force?: boolean | undefined;
   readonly allowRemoval?: boolean | undefined;
   readonly vars?: Readonly<Record<string, unknown>> | undefined;
 }
@@ -68,7 +71,7 @@ export const INPUT_BYTES_MAX = 96 * 1024;
 
 // The console's own example input has a Comment.
 const KEYS =
-  'select exclude start end where eventTimeStart eventTimeEnd fullRefresh skipTests failFast downstream dryRun warehouse pipeline retry verify repair accept undo apply allowRemoval format vars Comment'.split(
+  'select exclude start end where eventTimeStart eventTimeEnd fullRefresh skipTests failFast downstream dryRun warehouse pipeline retry verify repair accept undo apply allowRemoval force format vars Comment'.split(
     ' ',
   );
 const EXAMPLES =
@@ -127,6 +130,7 @@ export function parseRequest(input: unknown): RunRequest {
     fullRefresh: flag('fullRefresh') ?? false,
     // What an undo brings back was published once, and a failing test is often why it is wanted.
     skipTests: flag('skipTests') ?? undo !== undefined,
+    force: flag('force'),
     allowRemoval: flag('allowRemoval'),
     failFast: flag('failFast'),
     downstream: flag('downstream') ?? true,

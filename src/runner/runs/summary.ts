@@ -16,6 +16,8 @@ export interface IsoRange {
 export interface ModelSummary {
   readonly name: string;
   readonly status: ModelProgress['status'];
+  /** It succeeded with no work, since nothing had changed. */
+  readonly unchanged?: true;
   readonly rows: number;
   readonly durationMs: number;
   readonly written: readonly IsoRange[];
@@ -61,6 +63,7 @@ export const isoRange = ({ startMs, endMs }: Interval): IsoRange => ({
 const modelSummary = ({
   model,
   status,
+  unchanged,
   rows,
   durationMs,
   written,
@@ -75,6 +78,7 @@ const modelSummary = ({
 }: ModelProgress): ModelSummary => ({
   name: model,
   status,
+  ...(unchanged && { unchanged }),
   rows,
   durationMs,
   written: union(written).map(isoRange),

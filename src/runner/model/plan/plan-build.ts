@@ -25,6 +25,7 @@ import { planBatched } from './plan-batched.js';
 import { planPreface, PREFACE_TASKS } from './plan-preface.js';
 import { planUnbatched } from './plan-unbatched.js';
 import { asStreamReader, findStream, withStream } from './stream-reader.js';
+import { compareWithLastBuild, UNCHANGED } from '../unchanged/skip.js';
 import type { Survey } from '../survey.js';
 import type { BuildContext } from '../context.js';
 
@@ -54,11 +55,24 @@ async function planWork(
   record: ModelRecord,
   progress: ModelProgress,
 ): Promise<ExplainedPlan> {
+  const sameness = progress.halted ? {} : await compareWithLastBuild(context, found, record);
+  const planned = sameness.unchanged
+    ? { plan: blankPlan(found, tableFact(found, record)), reasons: [UNCHANGED] }
+    : await planChanges(context, found, record, progress);
+  return { ...planned, ...sameness };
+}
+
+async function planChanges(
+  context: BuildContext,
+  found: Survey,
+  record: ModelRecord,
+  progress: ModelProgress,
+): Promise<ExplainedPlan> {
   const { model, request, ports } = context;
   const { build } = model;
   const { state, target, receipts } = found;
   const table = tableFact(found, record);
-  const plan = blankJob(found, table);
+  const plan = blankPlan(found, table);
   const only = (action: Action): ExplainedPlan => ({
     plan: { ...plan, tasks: [action] },
     reasons: [],
@@ -187,7 +201,7 @@ function tableFact({ target, receipts }: Survey, record: ModelRecord): TableFact
     : 'empty';
 }
 
-const blankJob = (
+const blankPlan = (
   { state, target, hasLedger, asides, sideTables, unreadable, receipts }: Survey,
   table: TableFact,
 ): BuildPlan => ({

@@ -20,6 +20,7 @@ import { run } from '../../../sql-text/script.js';
 import { tokenSql } from '../../../sql-text/table-facts.js';
 import { coversAllTime } from '../../../planning/model-state.js';
 import type { ScriptInput } from '../../records/build-plan.js';
+import { findDependencies } from '../unchanged/dependencies.js';
 import type { BuildContext } from '../context.js';
 
 /** How one commit keeps the model's journal. */
@@ -152,7 +153,7 @@ function asStoredSql(
 }
 
 /** With the token that Tidemark left, a later write by anyone else shows, though no journal has it. */
-export const noteTokenSteps = ({ model }: BuildContext): Step[] =>
-  model.traits.journal && !model.storage.iceberg
+export const noteTokenSteps = ({ ports, model }: BuildContext): Step[] =>
+  (model.traits.journal ?? findDependencies(ports.manifest, model)) && !model.storage.iceberg
     ? [{ kind: 'note', label: 'token', sql: `select ${tokenSql(model.relation)}` }]
     : [];

@@ -26,6 +26,7 @@ const runRequest = schemaOf<RunRequest>()(() =>
     fullRefresh: flag,
     skipTests: flag,
     allowRemoval: maybeFlag,
+    force: maybeFlag,
     failFast: maybeFlag,
     downstream: flag,
     dryRun: flag,

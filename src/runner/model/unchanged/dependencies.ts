@@ -1,0 +1,97 @@
+// What a model's rows, and the verdicts of its tests, depend on.
+import { testsOwnedBy } from '../../../manifest/gates.js';
+import { graphOf, isTransparent, modelsNamed } from '../../../manifest/graph.js';
+import type { Manifest, Model, Test } from '../../../manifest/manifest.js';
+import type { Relation } from '../../../sql-text/quoting.js';
+
+/** What a query reads, once views and ephemeral models are looked through. */
+export interface Reads {
+  readonly views: readonly Model[];
+  readonly tables: readonly Relation[];
+  /** Over the same tables, they give the same rows. */
+  readonly areViewsRepeatable: boolean;
+}
+
+export interface Dependencies {
+  readonly rows: Reads;
+  /** Absent when a test could give another verdict over the same tables. */
+  readonly tests: Reads | undefined;
+}
+
+const isRepeatable = ({ volatile, callsUnknown }: Model): boolean => !volatile && !callsUnknown;
+
+function findReads(manifest: Manifest, direct: Pick<Model, 'parents' | 'sources'>): Reads {
+  const graph = graphOf(manifest);
+  const [names, sources] = [new Set(direct.parents), new Set(direct.sources)];
+  // The set grows while it is walked.
+  for (const name of names) {
+    const model = graph.models.get(name);
+    if (!model || !isTransparent(model)) continue;
+    for (const parent of model.parents) names.add(parent);
+    for (const source of model.sources) sources.add(source);
+  }
+  const models = modelsNamed(graph, names);
+  const views = models.filter(isTransparent);
+  const stored = [
+    ...models.filter((model) => !isTransparent(model)),
+    ...[...sources].flatMap((name) => graph.sources.get(name) ?? []),
+  ];
+  return {
+    views,
+    tables: stored.map(({ relation }) => relation),
+    areViewsRepeatable: views.every(isRepeatable),
+  };
+}
+
+/** Whether building it again over the same inputs could only write what is there. */
+function isIdempotent(model: Model, { areViewsRepeatable }: Reads): boolean {
+  const { build, code, traits, storage } = model;
+  const hasOwnSteps = code.preHooks.length + code.postHooks.length > 0 || code.header !== undefined;
+  if (hasOwnSteps || code.custom || code.python || model.origin || storage.iceberg) return false;
+  const givesSameRows = isRepeatable(model) && areViewsRepeatable;
+  switch (build.kind) {
+    case 'view':
+      return !model.volatile;
+    case 'table':
+    case 'snapshot':
+      return givesSameRows;
+    case 'incremental':
+      // A microbatch always has a batch due: the one that is still open.
+      return givesSameRows && traits.history.value !== 'own' && build.slicing?.style !== 'microbatch';
+    default:
+      return false;
+  }
+}
+
+/** Only dbt's own tests judge single batches, and they read no clock unless their `where` does. */
+const isRepeatableTest = ({ scope, code: { body } }: Test): boolean =>
+  scope === 'batch' && body.style === 'generic' && body.where === undefined;
+
+/** Absent for a model that every run must build. */
+export function findDependencies(manifest: Manifest, model: Model): Dependencies | undefined {
+  const rows = findReads(manifest, model);
+  if (!isIdempotent(model, rows)) return undefined;
+  const owned = testsOwnedBy(manifest, model.name);
+  const isView = model.build.kind === 'view';
+  const tests = findReads(manifest, {
+    // A table's own token is held against what its last build left.
+    parents: owned.flatMap(({ models }) => models).filter((name) => isView || name !== model.name),
+    sources: owned.flatMap(({ sources }) => sources),
+  });
+  const repeats = tests.areViewsRepeatable && owned.every(isRepeatableTest);
+  return { rows, tests: repeats ? tests : undefined };
+}
+
+/** What must be inspected to tell whether it is unchanged. Only `tables` need tokens. */
+export function listDependencies(manifest: Manifest, model: Model) {
+  const found = findDependencies(manifest, model);
+  const all = found ? [found.rows, ...(found.tests ? [found.tests] : [])] : [];
+  const own = found && model.build.kind !== 'view' ? [model.relation] : [];
+  return {
+    views: all.flatMap(({ views }) => builtViews(views).map(({ relation }) => relation)),
+    tables: [...own, ...all.flatMap(({ tables }) => tables)],
+  };
+}
+
+export const builtViews = (views: readonly Model[]): Model[] =>
+  views.filter(({ build }) => build.kind === 'view');

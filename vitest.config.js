@@ -4,7 +4,7 @@ import { TEST_ENVIRONMENT } from './test/support/environment.js';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['test/cloud/**', 'test/slow/**'],
+    exclude: ['test/cloud/**', 'test/live/**', 'test/slow/**'],
     maxWorkers: '100%',
     // Loading and warming up the source costs more than most files' tests, so a worker does it once.
     isolate: false,

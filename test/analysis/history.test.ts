@@ -10,6 +10,7 @@ import { createLedgerSql, ledgerOf } from '../../src/statements/ledger/ledger.js
 import { qualified, quoteText, timestampLiteral } from '../../src/sql-text/quoting.js';
 import { targetLagMs } from '../../src/analysis/advice/history.js';
 import { loadParser } from '../../src/analysis/parse/parser.js';
+import { EMBEDDED_CAPABILITIES } from '../../src/runner/ports/warehouse.js';
 import { dynamic, incremental, manifestOf, NOW_MS } from './project.js';
 import { useWarehouse } from './warehouse.js';
 
@@ -17,7 +18,7 @@ const { session } = useWarehouse();
 const M = { database: 'DEV', schema: 'PUBLIC', name: 'M' };
 
 async function advise(models: Record<string, string>, measure = false) {
-  const warehouse = { kind: 'embedded', session: session() } as const;
+  const warehouse = { capabilities: EMBEDDED_CAPABILITIES, session: session() };
   return adviseProject({ manifest: await manifestOf(models), nowMs: NOW_MS, warehouse, measure });
 }
 

@@ -6,7 +6,7 @@ import { bikes } from './bikes.js';
 
 test('writes each branch and test, and opens neither the warehouse nor the state', async () => {
   const project = await bikes({
-    'models/log.sql': `{{ config(materialized='incremental', persist_docs={'relation': true}) }}
+    'models/log.sql': `{{ config(materialized='incremental', file_format='delta') }}
 select 1 as id {% if is_incremental() %} where false {% endif %}`,
     'models/log.yml': 'models: [{ name: log, columns: [{ name: id, data_tests: [not_null] }] }]',
     'target/manifest.json': '{}',
@@ -15,7 +15,7 @@ select 1 as id {% if is_incremental() %} where false {% endif %}`,
   const read = (file) => readFileSync(path(`tidemark/${file}.sql`), 'utf8');
   const { ignored } = await project.json(compile);
   expect(project.opened).toEqual(new Set());
-  expect(ignored).toEqual([expect.stringContaining('persist_docs')]);
+  expect(ignored).toEqual([expect.stringContaining('file_format')]);
   expect(read('models/rides')).toMatch(/2031-05-10.*2031-05-11/s);
   expect([read('models/log'), read('incremental/log')].map((sql) => sql.includes('false'))).toEqual(
     [false, true],

@@ -96,7 +96,7 @@ select id, started_at from {{ source('raw', 'rides') }}`,
     'models/counted.sql': `${daily('started_at')} select * from {{ ref('merged') }}`,
   });
   await project.run({ select: '+counted' });
-  expect((await project.text(plan, { select: ['+counted'] })).stdout).toContain(
+  expect((await project.text(plan, { select: ['+counted'], force: true })).stdout).toContain(
     'and whatever the new rows of merged touch',
   );
 });
@@ -140,17 +140,17 @@ test.each([
   expect(() => restatement(options, 0)).toThrow(message);
 });
 
-test('a model that skip_unchanged would skip is planned as skipped', async () => {
+test('a model that the run will pass by is planned as skipped', async () => {
   const project = await bikes({
-    'tidemark.yml': `pipelines: { all: { select: '*', when: '${RIDES_ASSET}', skip_unchanged: true } }`,
+    'tidemark.yml': `pipelines: { all: { select: '*', when: '${RIDES_ASSET}' } }`,
   });
   await project.emit(RIDES_ASSET);
   project.write({ 'seeds/stations.csv': 'id,name\n1,Quay\n' });
   const planned = await project.json(plan, { pipeline: 'all' });
   const skipped = planned.models.filter(({ unchanged }) => unchanged).map(({ name }) => name);
-  expect(skipped).toEqual(['stg_rides', 'rides']);
+  expect(skipped).toEqual(['stg_rides']);
   const { models } = await project.run({ pipeline: 'all' });
-  expect(models.filter(({ status }) => status === 'unchanged').map(({ name }) => name)).toEqual(
+  expect(models.filter(({ unchanged }) => unchanged).map(({ name }) => name)).toEqual(
     skipped,
   );
 });

@@ -123,7 +123,17 @@ test('a lease shows its holder and what is left of its job, until it lapses', as
   const range = { startMs: Date.parse('2031-05-08'), endMs: Date.parse('2031-05-10') };
   const progress = {
     ...newProgress('rides', nowMs),
-    job: { tasks: [{ kind: 'slice', range }], coverage: NO_COVERAGE },
+    job: {
+      version: 1,
+      tasks: [{ kind: 'slice', range, unitsMax: 1, requested: [] }],
+      coverage: NO_COVERAGE,
+      shadows: [],
+      marks: { changed: [], restated: [] },
+      mode: 'extend',
+      hasRows: true,
+      hasBegun: true,
+      existing: { hasLedger: true, asides: [], sideTables: [], unreadable: [] },
+    },
   };
   await store.write(keys.progress('other', 'rides'), progress, undefined);
   expect(modelIn(await project.json(status), 'rides')).toMatchObject({

@@ -59,7 +59,7 @@ test('new rows are judged alone only while the stored ones are known to pass', a
   };
   await w.sql(LOANS);
   await w.run();
-  await w.run();
+  await w.run({ force: true });
   expect(sent.at(-1)).toContain('STAGE_LENT');
 
   await w.sql('insert into raw.loans values (3, null, 7)');

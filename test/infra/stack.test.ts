@@ -160,6 +160,7 @@ environments:
 test('roles reach only their own services, and nothing but the VPC has every resource', () => {
   expect(servicesOf('HandlersEvaluatorRole')).toEqual([
     'dynamodb',
+    'kms',
     'logs',
     'sns',
     'sqs',

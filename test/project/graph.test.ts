@@ -56,8 +56,8 @@ select 1 {% if is_incremental() %} from {{ ref('c') }} {% endif %}`,
   expect(model('a').parents).toEqual(['b', 'c', 'd']);
 });
 
-test('what is unsupported is named, and keeps its place in the graph', async () => {
-  const { model, warnings } = await compile({
+test('a Python model and a custom materialization keep their places in the graph', async () => {
+  const { model } = await compile({
     'macros/m.sql': "{% materialization stream, adapter='snowflake' %}{% endmaterialization %}",
     'models/a.sql': 'select 1',
     'models/learn.py': 'def model(dbt, session):\n    return dbt.ref("a")',
@@ -65,7 +65,7 @@ test('what is unsupported is named, and keeps its place in the graph', async () 
     'models/child.sql': from('learn'),
   });
   expect([model('learn').parents, model('child').build.kind]).toEqual([['a'], 'view']);
-  expect(warnings.join()).toMatch(/learn\.py: a Python model.*flow\.sql: .*"stream"/);
+  expect([model('flow').parents, model('flow').code.custom?.role]).toEqual([['a'], 'materialization']);
 });
 
 test('ref finds a version, and the latest without one', async () => {

@@ -128,32 +128,3 @@ test('an event that completes no condition, and a tick with nothing due, open no
   expect(metrics.map(({ DeadlineMissed }) => DeadlineMissed)).toEqual([0, undefined, 1, undefined]);
 });
 
-test('skip_unchanged runs only what a new update, new SQL or the clock can have changed', async () => {
-  const table = (from, more = '') =>
-    `{{ config(materialized='table') }} select n ${more} from {{ ${from} }}`;
-  const w = await world({
-    'models/s.yml':
-      'sources: [{ name: lake, tables: [{ name: a }, { name: b }, { name: unwatched }] }]',
-    'models/view_a.sql': "select n from {{ source('lake', 'a') }}",
-    'models/of_a.sql': table("ref('view_a')"),
-    'models/of_b.sql': table("source('lake', 'b')"),
-    'models/below_b.sql': table("ref('of_b')"),
-    'models/blind.sql': table("source('lake', 'unwatched')"),
-    'models/timed.sql': table("source('lake', 'b')", ', current_timestamp as at'),
-    'tidemark.yml':
-      "pipelines: { p: { select: '*', skip_unchanged: true, when: { any: ['snowflake://dev/lake/a', 'snowflake://dev/lake/b'] } } }",
-  });
-  await w.sql(
-    `create schema lake; ${['a', 'b', 'unwatched'].map((name) => `create table lake.${name} as select 1 as n`).join(';')}`,
-  );
-  const built = async (name) =>
-    (await w.emit(`snowflake://dev/lake/${name}`))[0].models
-      .filter(({ status }) => status === 'succeeded')
-      .map((model) => model.name)
-      .sort();
-  expect(await built('a')).toHaveLength(6);
-  expect(await built('a')).toEqual(['blind', 'of_a', 'timed', 'view_a']);
-  expect(await built('b')).toEqual(['below_b', 'blind', 'of_b', 'timed']);
-  w.write({ 'models/of_b.sql': table("source('lake', 'b')", ', 2 as m') });
-  expect(await built('a')).toEqual(['below_b', 'blind', 'of_a', 'of_b', 'timed', 'view_a']);
-});

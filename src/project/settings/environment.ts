@@ -88,6 +88,7 @@ export function environmentOf(
       aws: own.aws && awsOf(own.aws),
       alerts: {
         ...readAlerts(document, own.alerts ?? {}, [...path, 'alerts']),
+        key: own.alerts?.key,
         runbook: own.alerts?.runbook,
       },
     },

@@ -74,7 +74,7 @@ test('on the embedded warehouse it gives time and rows', async () => {
   const local = (...words: string[]) => tidemark(...words, '--env', 'local', '--json');
   await local('sql', LANDINGS);
   await local('run', '--now', '2026-04-01');
-  await local('run', '--pipeline', 'daily');
+  await local('run', '--pipeline', 'daily', '--force');
   await local('run', '--full-refresh');
   const cost = (await local('cost')).json();
   expect(cost.total).toEqual({ seconds: expect.any(Number), rows: 4 });

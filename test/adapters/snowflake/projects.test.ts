@@ -156,13 +156,13 @@ test('a lock that is not granted is retried, and any other error is reported wit
   const { sent, tidemark } = projectAt(standIn, 'errors', { 'models/catches.sql': model(MERGE) });
   await sent('run');
   await standIn.sql(LATE_LANDING);
-  // Tracing the late row could be what failed, so the whole table is tried once too.
-  for (const message of ['it failed', 'it timed out'])
+  // Tracing the late row could be what failed, so the whole table is tried, and then its own query alone.
+  for (const message of ['it failed', 'it failed again', 'it timed out'])
     standIn.faults.push({ kind: 'fail', on: /^merge/, code: '000630', message });
   const { code, stdout } = await tidemark('run');
   const failed = standIn.statements.filter(({ status }) => status === 'FAILED_WITH_ERROR');
-  expect([code, failed.length]).toEqual([1, 2]);
-  expect(stdout).toMatch(new RegExp(`it timed out.*${failed[1].queryId}`, 's'));
+  expect([code, failed.length]).toEqual([1, 3]);
+  expect(stdout).toMatch(new RegExp(`it timed out.*${failed[2].queryId}`, 's'));
   standIn.faults.push({ kind: 'fail', on: /^merge/, code: '000625', message: 'too many waiters' });
   await sent('run');
   expect([standIn.faults, await rows('select count(*) from errors.catches')]).toEqual([[], ['3']]);

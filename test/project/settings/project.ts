@@ -1,16 +1,11 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
 import { explain, InputError } from '../../../src/base/errors.js';
-import { writeFiles } from '../../support/folders.js';
-
-const scratch = mkdtempSync(join(tmpdir(), 'tidemark-settings-'));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+import { projectFolder, writeFiles } from '../../support/folders.js';
 
 /** A new folder named `harbour`, with these files. */
 export function folderWith(files: Record<string, string>): string {
-  const directory = join(mkdtempSync(join(scratch, 'p')), 'harbour');
+  const directory = join(projectFolder({}), 'harbour');
   mkdirSync(directory);
   writeFiles(directory, files);
   return directory;

@@ -24,6 +24,8 @@ export const idle: Work = async (bench) => {
     title: `A further run of ${MODELS} models, with no new data`,
     timings: Object.values(timings),
     targets: [atLeast('faster than dbt', timings.dbt.seconds / timings.tidemark.seconds, 3)],
-    notes: [`Tidemark passes its models by, and dbt runs them. Both projects hold the same ${count(rows)} rows.`],
+    notes: [
+      `Tidemark passes its models by, and dbt runs them. Both projects hold the same ${count(rows)} rows.`,
+    ],
   };
 };

@@ -150,9 +150,7 @@ test('a model that the run will pass by is planned as skipped', async () => {
   const skipped = planned.models.filter(({ unchanged }) => unchanged).map(({ name }) => name);
   expect(skipped).toEqual(['stg_rides']);
   const { models } = await project.run({ pipeline: 'all' });
-  expect(models.filter(({ unchanged }) => unchanged).map(({ name }) => name)).toEqual(
-    skipped,
-  );
+  expect(models.filter(({ unchanged }) => unchanged).map(({ name }) => name)).toEqual(skipped);
 });
 
 test('--sql knows a column that is named by the table of an unbuilt parent', async () => {

@@ -3,7 +3,9 @@ import { Lineage } from './lineage.js';
 import { findLosses, findStillHeld } from './losses.js';
 import { Witness } from './past.js';
 import { isIncremental, isStored, type Model, selectorOf } from './project.js';
+import { QUERIES } from './queries.js';
 import {
+  dayOf,
   groupRows,
   type Row,
   rowText,
@@ -232,7 +234,11 @@ export class Oracle {
     if (isLog && (isRestored || isEdited || !inlined.every(isRowByRow))) return [];
     // After an edit no old row is written, so none that a restore took away returns.
     if (!this.seesEveryChange() || (isRestored && isEdited)) return [];
-    const missing = withoutIdsOf(rebuild, table);
+    // Nothing tells a window's rows apart, so a batch that keeps a deleted row only reports a late one.
+    const isWindowed = inlined.some(({ query }) => query === QUERIES.shopTotalOnEachRow);
+    const keeps = isWindowed && model.write.kind === 'batches' && model.history !== 'mirror';
+    const heldDays = keeps ? withoutIdsOf(table, rebuild).map(({ ts }) => dayOf(ts)) : [];
+    const missing = withoutIdsOf(rebuild, table).filter(({ ts }) => !heldDays.includes(dayOf(ts)));
     if (
       model.query.key !== 'ts' ||
       !this.seesAll ||

@@ -2,35 +2,41 @@
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_found NUMBER;
 tidemark_token_0 VARCHAR;
+tidemark_token_1 VARCHAR;
 tidemark_columns_0 VARCHAR;
 tidemark_streams_0 VARCHAR;
 BEGIN
 BEGIN
-SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')), to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0, :tidemark_token_1;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 BEGIN
 SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 tidemark_token_0 := NULL;
 END;
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_1;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_1 := NULL;
+END;
 END;
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''), COALESCE(TO_VARCHAR(collation_name), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
-  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
 INTO :tidemark_columns_0, :tidemark_found
 FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale,
   c.collation_name
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
-IF (tidemark_found <> 1) THEN
+IF (tidemark_found <> 2) THEN
 SHOW STREAMS IN DATABASE "ANALYTICS";
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
 INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
 END IF;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''token_1'', tidemark_token_1, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
 END;';
 
 -- run, statement 2
@@ -54,6 +60,7 @@ tidemark_count NUMBER DEFAULT NULL;
 tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
 tidemark_note_17 VARCHAR DEFAULT NULL;
+tidemark_note_20 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 BEGIN create schema if not exists "ANALYTICS"."TIDEMARK"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
@@ -92,6 +99,9 @@ select touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7"
 );
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 2, ''run-ID3'', ''run-ID3'', ''ID2'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
+tidemark_note_20 := (
+select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"''))
+);
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
@@ -99,42 +109,48 @@ WHEN OTHER THEN
 ROLLBACK;
 RAISE;
 END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_17))));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_17), OBJECT_CONSTRUCT(''label'', ''token'', ''text'', tidemark_note_20))));
 END;';
 
 -- run, statement 1
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_found NUMBER;
 tidemark_token_0 VARCHAR;
+tidemark_token_1 VARCHAR;
 tidemark_columns_0 VARCHAR;
 tidemark_streams_0 VARCHAR;
 BEGIN
 BEGIN
-SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')), to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0, :tidemark_token_1;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 BEGIN
 SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 tidemark_token_0 := NULL;
 END;
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_1;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_1 := NULL;
+END;
 END;
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''), COALESCE(TO_VARCHAR(collation_name), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
-  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
 INTO :tidemark_columns_0, :tidemark_found
 FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale,
   c.collation_name
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
-IF (tidemark_found <> 1) THEN
+IF (tidemark_found <> 2) THEN
 SHOW STREAMS IN DATABASE "ANALYTICS";
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
 INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
 END IF;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''token_1'', tidemark_token_1, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
 END;';
 
 -- run, statement 2
@@ -170,35 +186,41 @@ END;';
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_found NUMBER;
 tidemark_token_0 VARCHAR;
+tidemark_token_1 VARCHAR;
 tidemark_columns_0 VARCHAR;
 tidemark_streams_0 VARCHAR;
 BEGIN
 BEGIN
-SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')), to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0, :tidemark_token_1;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 BEGIN
 SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 tidemark_token_0 := NULL;
 END;
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_1;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_1 := NULL;
+END;
 END;
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''), COALESCE(TO_VARCHAR(collation_name), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
-  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
 INTO :tidemark_columns_0, :tidemark_found
 FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale,
   c.collation_name
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
-IF (tidemark_found <> 1) THEN
+IF (tidemark_found <> 2) THEN
 SHOW STREAMS IN DATABASE "ANALYTICS";
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
 INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
 END IF;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''token_1'', tidemark_token_1, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
 END;';
 
 -- run, statement 4
@@ -237,6 +259,7 @@ tidemark_count NUMBER DEFAULT NULL;
 tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
 tidemark_note_23 VARCHAR DEFAULT NULL;
+tidemark_note_27 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 create transient table if not exists "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_3_ID6_SHADOW_0" as select 1::integer as tidemark_count, hash(''tidemark'', "ID", "BOAT", "LANDED_AT") as tidemark_hash, "ID", "BOAT", "LANDED_AT" from "ANALYTICS"."RAW"."LANDINGS";
@@ -282,6 +305,9 @@ select touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7"
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 6, ''run-ID5'', ''run-ID5'', ''ID7'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
 drop table if exists "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0";
+tidemark_note_27 := (
+select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"''))
+);
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
@@ -289,5 +315,5 @@ WHEN OTHER THEN
 ROLLBACK;
 RAISE;
 END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_23))));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_23), OBJECT_CONSTRUCT(''label'', ''token'', ''text'', tidemark_note_27))));
 END;';

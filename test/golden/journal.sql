@@ -116,35 +116,41 @@ END;';
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_found NUMBER;
 tidemark_token_0 VARCHAR;
+tidemark_token_1 VARCHAR;
 tidemark_columns_0 VARCHAR;
 tidemark_streams_0 VARCHAR;
 BEGIN
 BEGIN
-SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0;
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')), to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."TOTALS"'')) INTO :tidemark_token_0, :tidemark_token_1;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 BEGIN
 SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 tidemark_token_0 := NULL;
 END;
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."TOTALS"'')) INTO :tidemark_token_1;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_1 := NULL;
+END;
 END;
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''), COALESCE(TO_VARCHAR(collation_name), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
-  COUNT(DISTINCT IFF((table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+  COUNT(DISTINCT IFF((table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''TOTALS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
 INTO :tidemark_columns_0, :tidemark_found
 FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale,
   c.collation_name
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''TOTALS'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_TOTALS_B3071A0E51'', ''RECEIPTS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_TOTALS_B3071A0E51_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_TOTALS_B3071A0E51_''))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''TOTALS'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_TOTALS_B3071A0E51'', ''RECEIPTS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_TOTALS_B3071A0E51_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_TOTALS_B3071A0E51_''))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''TOTALS'', ''CATCHES'', ''TOTALS'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_TOTALS_B3071A0E51'', ''RECEIPTS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_TOTALS_B3071A0E51_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_TOTALS_B3071A0E51_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''TOTALS'', ''CATCHES'', ''TOTALS'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_TOTALS_B3071A0E51'', ''RECEIPTS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_TOTALS_B3071A0E51_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_TOTALS_B3071A0E51_''))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
-IF (tidemark_found <> 1) THEN
+IF (tidemark_found <> 2) THEN
 SHOW STREAMS IN DATABASE "ANALYTICS";
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
 INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
 END IF;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''token_1'', tidemark_token_1, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
 END;';
 
 -- run, statement 5
@@ -168,6 +174,7 @@ tidemark_count NUMBER DEFAULT NULL;
 tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
 tidemark_note_15 VARCHAR DEFAULT NULL;
+tidemark_note_18 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 BEGIN create schema if not exists "ANALYTICS"."TIDEMARK"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
@@ -201,6 +208,9 @@ select touched from "ANALYTICS"."TIDEMARK"."FENCE_TOTALS_B3071A0E51"
 );
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''totals'', ''"ANALYTICS"."GOLDEN"."TOTALS"'', 2, ''run-ID3'', ''run-ID3'', ''ID4'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
+tidemark_note_18 := (
+select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."TOTALS"''))
+);
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
@@ -208,7 +218,7 @@ WHEN OTHER THEN
 ROLLBACK;
 RAISE;
 END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_15))));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_15), OBJECT_CONSTRUCT(''label'', ''token'', ''text'', tidemark_note_18))));
 END;';
 
 -- run, statement 1
@@ -382,35 +392,41 @@ END;';
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_found NUMBER;
 tidemark_token_0 VARCHAR;
+tidemark_token_1 VARCHAR;
 tidemark_columns_0 VARCHAR;
 tidemark_streams_0 VARCHAR;
 BEGIN
 BEGIN
-SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0;
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')), to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."TOTALS"'')) INTO :tidemark_token_0, :tidemark_token_1;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 BEGIN
 SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 tidemark_token_0 := NULL;
 END;
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."TOTALS"'')) INTO :tidemark_token_1;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_1 := NULL;
+END;
 END;
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''), COALESCE(TO_VARCHAR(collation_name), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
-  COUNT(DISTINCT IFF((table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+  COUNT(DISTINCT IFF((table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''TOTALS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
 INTO :tidemark_columns_0, :tidemark_found
 FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale,
   c.collation_name
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''TOTALS'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_TOTALS_B3071A0E51'', ''RECEIPTS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_TOTALS_B3071A0E51_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_TOTALS_B3071A0E51_''))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''TOTALS'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_TOTALS_B3071A0E51'', ''RECEIPTS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_TOTALS_B3071A0E51_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_TOTALS_B3071A0E51_''))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''TOTALS'', ''CATCHES'', ''TOTALS'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_TOTALS_B3071A0E51'', ''RECEIPTS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_TOTALS_B3071A0E51_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_TOTALS_B3071A0E51_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''TOTALS'', ''CATCHES'', ''TOTALS'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_TOTALS_B3071A0E51'', ''RECEIPTS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_TOTALS_B3071A0E51_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_TOTALS_B3071A0E51_''))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
-IF (tidemark_found <> 1) THEN
+IF (tidemark_found <> 2) THEN
 SHOW STREAMS IN DATABASE "ANALYTICS";
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
 INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
 END IF;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''token_1'', tidemark_token_1, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
 END;';
 
 -- run, statement 5
@@ -434,6 +450,7 @@ tidemark_count NUMBER DEFAULT NULL;
 tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
 tidemark_note_14 VARCHAR DEFAULT NULL;
+tidemark_note_17 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_TOTALS_B3071A0E51_ID7_CHANGES_0" as
@@ -490,6 +507,9 @@ select touched from "ANALYTICS"."TIDEMARK"."FENCE_TOTALS_B3071A0E51"
 );
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''totals'', ''"ANALYTICS"."GOLDEN"."TOTALS"'', 3, ''run-ID6'', ''run-ID6'', ''ID7'', ''top-up'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
+tidemark_note_17 := (
+select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."TOTALS"''))
+);
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
@@ -505,5 +525,5 @@ BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_TOTALS_B3071A0E51_ID7_C
 BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_TOTALS_B3071A0E51_ID7_KEYS"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_TOTALS_B3071A0E51_ID7_EXPECTED"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_TOTALS_B3071A0E51_ID7_DIFFERENCES"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_14))));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_14), OBJECT_CONSTRUCT(''label'', ''token'', ''text'', tidemark_note_17))));
 END;';

@@ -2,35 +2,41 @@
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_found NUMBER;
 tidemark_token_0 VARCHAR;
+tidemark_token_1 VARCHAR;
 tidemark_columns_0 VARCHAR;
 tidemark_streams_0 VARCHAR;
 BEGIN
 BEGIN
-SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')), to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0, :tidemark_token_1;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 BEGIN
 SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 tidemark_token_0 := NULL;
 END;
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_1;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_1 := NULL;
+END;
 END;
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''), COALESCE(TO_VARCHAR(collation_name), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
-  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
 INTO :tidemark_columns_0, :tidemark_found
 FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale,
   c.collation_name
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
-IF (tidemark_found <> 1) THEN
+IF (tidemark_found <> 2) THEN
 SHOW STREAMS IN DATABASE "ANALYTICS";
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
 INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
 END IF;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''token_1'', tidemark_token_1, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
 END;';
 
 -- run, statement 2
@@ -54,6 +60,7 @@ tidemark_count NUMBER DEFAULT NULL;
 tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
 tidemark_note_16 VARCHAR DEFAULT NULL;
+tidemark_note_19 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 BEGIN create schema if not exists "ANALYTICS"."TIDEMARK"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
@@ -90,6 +97,9 @@ select touched from "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7"
 );
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 2, ''run-ID3'', ''run-ID3'', ''ID2'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
+tidemark_note_19 := (
+select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"''))
+);
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
@@ -97,42 +107,48 @@ WHEN OTHER THEN
 ROLLBACK;
 RAISE;
 END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_16))));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_16), OBJECT_CONSTRUCT(''label'', ''token'', ''text'', tidemark_note_19))));
 END;';
 
 -- run, statement 1
 EXECUTE IMMEDIATE 'DECLARE
 tidemark_found NUMBER;
 tidemark_token_0 VARCHAR;
+tidemark_token_1 VARCHAR;
 tidemark_columns_0 VARCHAR;
 tidemark_streams_0 VARCHAR;
 BEGIN
 BEGIN
-SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')), to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0, :tidemark_token_1;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 BEGIN
 SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."RAW"."LANDINGS"'')) INTO :tidemark_token_0;
 EXCEPTION WHEN STATEMENT_ERROR THEN
 tidemark_token_0 := NULL;
 END;
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_1;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_1 := NULL;
+END;
 END;
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''), COALESCE(TO_VARCHAR(collation_name), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
-  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+  COUNT(DISTINCT IFF((table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
 INTO :tidemark_columns_0, :tidemark_found
 FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale,
   c.collation_name
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''RAW'' AND table_name IN (''LANDINGS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
   ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
-IF (tidemark_found <> 1) THEN
+IF (tidemark_found <> 2) THEN
 SHOW STREAMS IN DATABASE "ANALYTICS";
 SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
 INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
 END IF;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''token_1'', tidemark_token_1, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
 END;';
 
 -- run, statement 2
@@ -156,6 +172,7 @@ tidemark_count NUMBER DEFAULT NULL;
 tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
 tidemark_note_16 VARCHAR DEFAULT NULL;
+tidemark_note_21 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4" as
@@ -231,6 +248,9 @@ delete from "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0" wher
 insert into "ANALYTICS"."TIDEMARK"."SIDE_CATCHES_783D6EA0C7_0_ID1_SHADOW_0" select tidemark_count, tidemark_hash, "ID", "BOAT", "LANDED_AT" from "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_CHANGES_0" where tidemark_count > 0;
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID5'', ''run-ID5'', ''ID4'', ''increment'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
+tidemark_note_21 := (
+select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"''))
+);
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
@@ -248,5 +268,5 @@ BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_
 BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_EXPECTED"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_16))));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_16), OBJECT_CONSTRUCT(''label'', ''token'', ''text'', tidemark_note_21))));
 END;';

@@ -63,6 +63,7 @@ tidemark_note_9 VARCHAR DEFAULT NULL;
 tidemark_sample_9 VARCHAR DEFAULT NULL;
 tidemark_note_18 VARCHAR DEFAULT NULL;
 tidemark_note_21 VARCHAR DEFAULT NULL;
+tidemark_note_22 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 BEGIN create schema if not exists "ANALYTICS"."TIDEMARK"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
@@ -115,6 +116,9 @@ COMMIT;
 tidemark_note_21 := (
 select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"''))
 );
+tidemark_note_22 := (
+select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"''))
+);
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
@@ -122,7 +126,7 @@ WHEN OTHER THEN
 ROLLBACK;
 RAISE;
 END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''test:not_null_catches_boat'', ''text'', tidemark_note_9), OBJECT_CONSTRUCT(''label'', ''test-sample:not_null_catches_boat'', ''text'', tidemark_sample_9), OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_18), OBJECT_CONSTRUCT(''label'', ''tested-token'', ''text'', tidemark_note_21))));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''test:not_null_catches_boat'', ''text'', tidemark_note_9), OBJECT_CONSTRUCT(''label'', ''test-sample:not_null_catches_boat'', ''text'', tidemark_sample_9), OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_18), OBJECT_CONSTRUCT(''label'', ''tested-token'', ''text'', tidemark_note_21), OBJECT_CONSTRUCT(''label'', ''token'', ''text'', tidemark_note_22))));
 END;';
 
 -- run, statement 1
@@ -190,6 +194,7 @@ tidemark_note_17 VARCHAR DEFAULT NULL;
 tidemark_sample_17 VARCHAR DEFAULT NULL;
 tidemark_note_19 VARCHAR DEFAULT NULL;
 tidemark_note_24 VARCHAR DEFAULT NULL;
+tidemark_note_25 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 create or replace temporary table "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4" as
@@ -287,6 +292,9 @@ COMMIT;
 tidemark_note_24 := (
 select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"''))
 );
+tidemark_note_25 := (
+select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"''))
+);
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
@@ -304,5 +312,5 @@ BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_
 BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_KEYS"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_EXPECTED"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
 BEGIN drop table if exists "ANALYTICS"."TIDEMARK"."STAGE_CATCHES_783D6EA0C7_ID4_DIFFERENCES"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''test:not_null_catches_boat'', ''text'', tidemark_note_17), OBJECT_CONSTRUCT(''label'', ''test-sample:not_null_catches_boat'', ''text'', tidemark_sample_17), OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_19), OBJECT_CONSTRUCT(''label'', ''tested-token'', ''text'', tidemark_note_24))));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''test:not_null_catches_boat'', ''text'', tidemark_note_17), OBJECT_CONSTRUCT(''label'', ''test-sample:not_null_catches_boat'', ''text'', tidemark_sample_17), OBJECT_CONSTRUCT(''label'', ''findings'', ''text'', tidemark_note_19), OBJECT_CONSTRUCT(''label'', ''tested-token'', ''text'', tidemark_note_24), OBJECT_CONSTRUCT(''label'', ''token'', ''text'', tidemark_note_25))));
 END;';

@@ -1,13 +1,37 @@
 -- run, statement 1
-SELECT table_catalog, table_schema, table_name, table_type, is_dynamic, is_transient, is_iceberg, row_count, created_ms, column_name, data_type, character_maximum_length, numeric_precision, numeric_scale, collation_name FROM (SELECT 'ANALYTICS' AS table_catalog, t.table_schema, t.table_name, t.table_type,
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_found NUMBER;
+tidemark_token_0 VARCHAR;
+tidemark_columns_0 VARCHAR;
+tidemark_streams_0 VARCHAR;
+BEGIN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_0 := NULL;
+END;
+END;
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''), COALESCE(TO_VARCHAR(collation_name), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
+  COUNT(DISTINCT IFF((table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+INTO :tidemark_columns_0, :tidemark_found
+FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale,
   c.collation_name
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'SIDE_CATCHES_783D6EA0C7_'))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'SIDE_CATCHES_783D6EA0C7_'))) AS c
-  ON c.table_schema = t.table_schema AND c.table_name = t.table_name)
-ORDER BY table_catalog, table_schema, table_name, ordinal_position;
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+  ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
+IF (tidemark_found <> 1) THEN
+SHOW STREAMS IN DATABASE "ANALYTICS";
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
+INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+END IF;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
+END;';
 
 -- run, statement 2
 EXECUTE IMMEDIATE 'DECLARE
@@ -17,6 +41,7 @@ tidemark_rows NUMBER DEFAULT 0;
 tidemark_count NUMBER DEFAULT NULL;
 tidemark_label VARCHAR DEFAULT NULL;
 tidemark_detail VARCHAR DEFAULT NULL;
+tidemark_note_16 VARCHAR DEFAULT NULL;
 BEGIN
 BEGIN
 BEGIN create schema if not exists "ANALYTICS"."TIDEMARK"; EXCEPTION WHEN OTHER THEN tidemark_count := NULL; END;
@@ -49,6 +74,9 @@ tidemark_count := SQLROWCOUNT;
 IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
 insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 2, ''run-ID2'', ''run-ID2'', ''ID1'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
 COMMIT;
+tidemark_note_16 := (
+select to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"''))
+);
 EXCEPTION
 WHEN tidemark_stop THEN
 ROLLBACK;
@@ -56,60 +84,40 @@ WHEN OTHER THEN
 ROLLBACK;
 RAISE;
 END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT()));
+RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT(OBJECT_CONSTRUCT(''label'', ''token'', ''text'', tidemark_note_16))));
 END;';
 
 -- run, statement 1
-SELECT table_catalog, table_schema, table_name, table_type, is_dynamic, is_transient, is_iceberg, row_count, created_ms, column_name, data_type, character_maximum_length, numeric_precision, numeric_scale, collation_name FROM (SELECT 'ANALYTICS' AS table_catalog, t.table_schema, t.table_name, t.table_type,
+EXECUTE IMMEDIATE 'DECLARE
+tidemark_found NUMBER;
+tidemark_token_0 VARCHAR;
+tidemark_columns_0 VARCHAR;
+tidemark_streams_0 VARCHAR;
+BEGIN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+BEGIN
+SELECT to_varchar(system$last_change_commit_time(''"ANALYTICS"."GOLDEN"."CATCHES"'')) INTO :tidemark_token_0;
+EXCEPTION WHEN STATEMENT_ERROR THEN
+tidemark_token_0 := NULL;
+END;
+END;
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT(COALESCE(TO_VARCHAR(table_catalog), ''''), COALESCE(TO_VARCHAR(table_schema), ''''), COALESCE(TO_VARCHAR(table_name), ''''), COALESCE(TO_VARCHAR(table_type), ''''), COALESCE(TO_VARCHAR(is_dynamic), ''''), COALESCE(TO_VARCHAR(is_transient), ''''), COALESCE(TO_VARCHAR(is_iceberg), ''''), COALESCE(TO_VARCHAR(row_count), ''''), COALESCE(TO_VARCHAR(created_ms), ''''), COALESCE(TO_VARCHAR(column_name), ''''), COALESCE(TO_VARCHAR(data_type), ''''), COALESCE(TO_VARCHAR(character_maximum_length), ''''), COALESCE(TO_VARCHAR(numeric_precision), ''''), COALESCE(TO_VARCHAR(numeric_scale), ''''), COALESCE(TO_VARCHAR(collation_name), ''''))) WITHIN GROUP (ORDER BY table_catalog, table_schema, table_name, ordinal_position)),
+  COUNT(DISTINCT IFF((table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'')), TO_JSON(ARRAY_CONSTRUCT(table_schema, table_name)), NULL))
+INTO :tidemark_columns_0, :tidemark_found
+FROM (SELECT ''ANALYTICS'' AS table_catalog, t.table_schema, t.table_name, t.table_type,
   t.is_dynamic, t.is_transient, t.is_iceberg, t.row_count,
   TO_VARCHAR(DATE_PART(epoch_millisecond, t.created)) AS created_ms, c.ordinal_position,
   c.column_name, c.data_type, c.character_maximum_length, c.numeric_precision, c.numeric_scale,
   c.collation_name
-FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'SIDE_CATCHES_783D6EA0C7_'))) AS t
-LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = 'GOLDEN' AND table_name IN ('CATCHES')) OR (table_schema = 'TIDEMARK' AND table_name IN ('FENCE_CATCHES_783D6EA0C7', 'RECEIPTS')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'ASIDE_CATCHES_783D6EA0C7_')) OR (table_schema = 'TIDEMARK' AND STARTSWITH(table_name, 'SIDE_CATCHES_783D6EA0C7_'))) AS c
-  ON c.table_schema = t.table_schema AND c.table_name = t.table_name)
-ORDER BY table_catalog, table_schema, table_name, ordinal_position;
-
--- run, statement 2
-EXECUTE IMMEDIATE 'DECLARE
-tidemark_stop EXCEPTION (-20001, ''Tidemark stopped the batch'');
-tidemark_status VARCHAR DEFAULT ''done'';
-tidemark_rows NUMBER DEFAULT 0;
-tidemark_count NUMBER DEFAULT NULL;
-tidemark_label VARCHAR DEFAULT NULL;
-tidemark_detail VARCHAR DEFAULT NULL;
-BEGIN
-BEGIN
-create transient table if not exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_2_ID3" as
-select cast(cast(column1 as varchar) as NUMBER(38,0)) as "ID", cast(cast(column2 as varchar) as VARCHAR) as "BOAT"
-from (values
-(''1'',''Tern''),
-(''2'',''O''''Malley''))
-;
-BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 3, state = ''{"format":2,"birth":"run-ID2","version":3,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[],"positions":{},"events":{},"doubts":[],"identity":"CREATED"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":2,"routineVersion":2,"refreshedVersion":0,"fingerprint":"HASH","intent":{"name":"ASIDE_CATCHES_783D6EA0C7_2_ID3","workId":"run-ID4","marks":{"changed":[{"startMs":-62135596800000,"endMs":253370764800000}],"restated":[]}}}'', touched = null where version = 2;
-tidemark_count := SQLROWCOUNT;
-IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
-tidemark_count := (
-select count(*) from "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_2_ID3"
-);
-tidemark_rows := tidemark_rows + COALESCE(tidemark_count, 0);
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 3, ''run-ID4'', ''run-ID4'', ''ID3'', ''rebuild'', null, null, :tidemark_rows, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
-COMMIT;
-create or replace transient table "ANALYTICS"."GOLDEN"."CATCHES" clone "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_2_ID3";
-drop table if exists "ANALYTICS"."TIDEMARK"."ASIDE_CATCHES_783D6EA0C7_2_ID3";
-BEGIN TRANSACTION;
-update "ANALYTICS"."TIDEMARK"."FENCE_CATCHES_783D6EA0C7" set version = 4, state = ''{"format":2,"birth":"run-ID2","version":4,"coverage":{"done":[],"stale":[],"owed":[],"unpinned":[],"positions":{},"events":{},"doubts":[],"identity":"CREATED"},"changes":[{"version":2,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]},{"version":4,"ranges":[{"startMs":-62135596800000,"endMs":253370764800000}]}],"restatements":[],"writtenVersion":4,"routineVersion":4,"refreshedVersion":0,"fingerprint":"HASH"}'', touched = null where version = 3;
-tidemark_count := SQLROWCOUNT;
-IF (COALESCE(tidemark_count, 0) <> 1) THEN tidemark_status := ''fenced''; RAISE tidemark_stop; END IF;
-insert into "ANALYTICS"."TIDEMARK"."RECEIPTS" select 1, ''catches'', ''"ANALYTICS"."GOLDEN"."CATCHES"'', 4, ''run-ID4'', ''run-ID4'', ''ID3'', ''publish'', null, null, 0, ''2026-05-04 06:00:00''::timestamp_ntz, current_timestamp()::timestamp_ntz;
-COMMIT;
-EXCEPTION
-WHEN tidemark_stop THEN
-ROLLBACK;
-WHEN OTHER THEN
-ROLLBACK;
-RAISE;
-END;
-RETURN TO_JSON(OBJECT_CONSTRUCT(''status'', tidemark_status, ''rows'', tidemark_rows, ''label'', tidemark_label, ''detail'', tidemark_detail, ''notes'', ARRAY_CONSTRUCT()));
+FROM (SELECT * FROM "ANALYTICS".information_schema.tables WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS t
+LEFT JOIN (SELECT * FROM "ANALYTICS".information_schema.columns WHERE (table_schema = ''GOLDEN'' AND table_name IN (''CATCHES'', ''CATCHES'')) OR (table_schema = ''TIDEMARK'' AND table_name IN (''FENCE_CATCHES_783D6EA0C7'', ''RECEIPTS'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''ASIDE_CATCHES_783D6EA0C7_'')) OR (table_schema = ''TIDEMARK'' AND STARTSWITH(table_name, ''SIDE_CATCHES_783D6EA0C7_''))) AS c
+  ON c.table_schema = t.table_schema AND c.table_name = t.table_name);
+IF (tidemark_found <> 1) THEN
+SHOW STREAMS IN DATABASE "ANALYTICS";
+SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT("database_name", "schema_name", "name")))
+INTO :tidemark_streams_0 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+END IF;
+RETURN TO_JSON(OBJECT_CONSTRUCT(''token_0'', tidemark_token_0, ''columns_0'', tidemark_columns_0, ''streams_0'', tidemark_streams_0));
 END;';

@@ -65,7 +65,10 @@ test('a Python model and a custom materialization keep their places in the graph
     'models/child.sql': from('learn'),
   });
   expect([model('learn').parents, model('child').build.kind]).toEqual([['a'], 'view']);
-  expect([model('flow').parents, model('flow').code.custom?.role]).toEqual([['a'], 'materialization']);
+  expect([model('flow').parents, model('flow').code.custom?.role]).toEqual([
+    ['a'],
+    'materialization',
+  ]);
 });
 
 test('ref finds a version, and the latest without one', async () => {

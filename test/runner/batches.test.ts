@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { localHome } from '../../src/local/home.js';
+import { SNOWFLAKE_CAPABILITIES } from '../../src/runner/ports/warehouse.js';
 import { modelIn, rangesIn, world } from '../support/world.js';
 
 const SOURCES =
@@ -172,7 +173,10 @@ test.each([
       );
     return { ...session, describe };
   };
-  await localHome({ ...(await w.parts()), warehouse: { kind: 'snowflake', open } }).start({
+  await localHome({
+    ...(await w.parts()),
+    warehouse: { capabilities: SNOWFLAKE_CAPABILITIES, open },
+  }).start({
     select: 'm',
   });
   expect(w.statements()).toBe(count);

@@ -127,4 +127,3 @@ test('an event that completes no condition, and a tick with nothing due, open no
   await system.invoke('sweeper', {});
   expect(metrics.map(({ DeadlineMissed }) => DeadlineMissed)).toEqual([0, undefined, 1, undefined]);
 });
-

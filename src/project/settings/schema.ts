@@ -83,7 +83,10 @@ const pipeline = section({
     z.nullable(duration(SPAN, (ms) => ms >= 0)),
   ),
   deadline: optional('Alarm when no run has succeeded for this long.', z.nullable(duration(SPAN))),
-  skip_unchanged: optional('False builds a model though its SQL and inputs have not changed.', flag()),
+  skip_unchanged: optional(
+    'False builds a model though its SQL and inputs have not changed.',
+    flag(),
+  ),
   freshness: optional('Check the freshness of the selected sources, and build nothing.', flag()),
   verify: optional(
     'Compare the models with a recomputation, and build nothing.',

@@ -102,7 +102,9 @@ async function planModel(known: Foreseen, model: Model): Promise<ModelForecast> 
     isPreview: true,
   };
   const blank = { name: model.name, batches: null, ranges: [], reasons: [], mayFollow: [] };
-  const followsParent = [...withAncestors(graphOf(ports.manifest), [model.name])].some((name) => known.changing.has(name));
+  const followsParent = [...withAncestors(graphOf(ports.manifest), [model.name])].some((name) =>
+    known.changing.has(name),
+  );
   try {
     const stored = await survey(context, settled ? record.state : undefined, undefined);
     const found = owingRedoneTime(known.redone, context, stored);
@@ -113,7 +115,13 @@ async function planModel(known: Foreseen, model: Model): Promise<ModelForecast> 
       isCurrent ? { ...record, last: followsParent ? undefined : record.last } : {},
       newProgress(model.name, run.startedAtMs),
     );
-    if (planned.unchanged) return { ...blank, unchanged: true, warnings: suspicions(context, planned.plan), error: null };
+    if (planned.unchanged)
+      return {
+        ...blank,
+        unchanged: true,
+        warnings: suspicions(context, planned.plan),
+        error: null,
+      };
     known.changing.add(model.name);
     const { plan } = planned;
     await checkSources(context, plan);

@@ -99,15 +99,16 @@ export async function buildModel(
       signature: succeeded ? await closeSignature(context, progress, driven.state) : undefined,
     };
     const isUnchanged = succeeded && progress.reasons.includes(UNCHANGED);
-    const built = succeeded && !isUnchanged
-      ? {
-          ...stamp,
-          // An undo may bring back rows of other SQL.
-          fingerprint: isUndo ? (driven.state?.fingerprint ?? '') : model.fingerprint,
-          kind: model.build.kind,
-          grants: model.storage.grants,
-        }
-      : record.built;
+    const built =
+      succeeded && !isUnchanged
+        ? {
+            ...stamp,
+            // An undo may bring back rows of other SQL.
+            fingerprint: isUndo ? (driven.state?.fingerprint ?? '') : model.fingerprint,
+            kind: model.build.kind,
+            grants: model.storage.grants,
+          }
+        : record.built;
     const builtAs = succeeded
       ? { settings: hashSettings(ports.manifest, model), contract: model.code.contract?.columns }
       : record.builtAs;

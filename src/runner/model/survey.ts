@@ -84,7 +84,13 @@ export async function survey(
   const { views, tables } = listDependencies(ports.manifest, model);
   const inspect = () =>
     session.inspect(
-      [ledger.target, ledger.fence, ledger.receipts, ...probed.map(({ relation }) => relation), ...views],
+      [
+        ledger.target,
+        ledger.fence,
+        ledger.receipts,
+        ...probed.map(({ relation }) => relation),
+        ...views,
+      ],
       [ledger.asides, ledger.sideTables],
       [...watched, ...tables],
     );

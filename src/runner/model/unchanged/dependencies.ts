@@ -57,7 +57,9 @@ function isIdempotent(model: Model, { areViewsRepeatable }: Reads): boolean {
       return givesSameRows;
     case 'incremental':
       // A microbatch always has a batch due: the one that is still open.
-      return givesSameRows && traits.history.value !== 'own' && build.slicing?.style !== 'microbatch';
+      return (
+        givesSameRows && traits.history.value !== 'own' && build.slicing?.style !== 'microbatch'
+      );
     default:
       return false;
   }

@@ -44,7 +44,10 @@ export async function compareWithLastBuild(
   const before = readSignature(last?.signature);
   const isSame = now.rows === before.rows && now.own !== '' && now.own === before.own;
   if (!isSame || !maySkip(context) || hasWorkLeft(context, found.state)) return { signature };
-  return { signature, unchanged: now.tests !== '' && now.tests === before.tests ? 'tests' : 'rows' };
+  return {
+    signature,
+    unchanged: now.tests !== '' && now.tests === before.tests ? 'tests' : 'rows',
+  };
 }
 
 /** The signature of a build that has succeeded, with the mark that it has left on its own object. */

@@ -111,6 +111,24 @@ describe.each([
   });
 });
 
+test.each([
+  ['b.csv', 'n\nTRUE', '5 ; TRUE'],
+  ['b.csv', 'n\n25.03.2024', '25.03.2024 ; 5'],
+  ['b.jsonl', '{"n": 1.5}\n{"n": "2"}', '1.5 ; 2 ; 5'],
+])('%s with %j turns a loaded column of numbers into text', async (name, content, rows) => {
+  await loadFiles(embedded, 't', [file('a.csv', 'n\n5')]);
+  const { warnings } = await loadFiles(embedded, 't', [file(name, content)]);
+  expect(warnings).toEqual([expect.stringContaining('is now VARCHAR')]);
+  expect(await sql('select n from t order by 1')).toBe(rows);
+});
+
+test('says when a FLOAT column cannot keep every digit', async () => {
+  await sql('create table t (x float)');
+  const path = file('a.csv', 'x\n0.1\n1234567890123456789');
+  const { warnings } = await loadFiles(embedded, 't', [path]);
+  expect(warnings).toEqual([expect.stringMatching(/line 3, has more digits than a FLOAT keeps/)]);
+});
+
 test('reads Parquet, with nested values as VARIANT', async () => {
   const path = await parquet(
     'p[1].parquet',

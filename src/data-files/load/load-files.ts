@@ -64,7 +64,14 @@ async function load(job: LoadJob, files: readonly string[], { id, ...given }: Lo
     if (/\.(parquet|parq|pq)$/i.test(file)) staged.push(await stageParquet(job, file));
     else sources.push(await openText(file, settings));
   }
-  const read = await readTable(sources, settings);
+  let read = await readTable(sources, settings);
+  // Cast to a number, true would be 1. Read as text, it widens the column like any other word.
+  const words = read.columns
+    .filter(({ type }) => !/^(NUMBER|FLOAT|VARCHAR)/.test(type))
+    .filter(({ name }) => findColumn(entry?.columns ?? [], name)?.type.startsWith('NUMBER'))
+    .map(({ name }) => ({ name, type: 'VARCHAR' }));
+  if (words.length > 0)
+    read = await readTable(sources, { ...settings, declared: [...(declared ?? []), ...words] });
   if (read.columns.length > 0) staged.push(await stageTable(job, read));
   const all = staged.flatMap(({ columns }) => columns);
   const columns = entry?.columns ?? all.filter((column) => findColumn(all, column.name) === column);

@@ -5,7 +5,7 @@ import type { Cell, ReadSettings } from './source.js';
 
 export type Found = Place & { readonly text: string };
 type Family = 'number' | 'time' | 'boolean' | 'variant' | 'text';
-type Sign = 'fraction' | 'groups' | 'long' | 'float' | 'TIME' | 'TIMESTAMP_NTZ' | 'TIMESTAMP_TZ';
+type Sign = 'fraction' | 'groups' | 'float' | 'likely' | 'TIME' | 'TIMESTAMP_NTZ' | 'TIMESTAMP_TZ';
 
 /** One way to read every value of a column, and what it has seen so far. */
 export interface Reading {
@@ -17,6 +17,8 @@ export interface Reading {
   scale: number;
   /** The first value that it spells anew. */
   converted?: Found;
+  /** The first number with more digits than a FLOAT keeps. */
+  long?: Found;
   readonly seen: Set<Sign>;
 }
 
@@ -28,6 +30,8 @@ const FAMILIES: readonly (readonly [RegExp, Family])[] = [
   [/./, 'text'],
 ];
 const LOOKS_TYPED = /^[(+\-\p{Sc}]*\d[\d.,:/ T()%-]*$/u;
+const LIKELY_YEAR = /^(1[5-9]|2[01]|9999)/;
+const VERSION = /^\d{4}\.(\d\.\d\d?|\d\d\.\d)$/;
 const UNIT = /[\p{Sc}%]/u;
 
 function listReadings(declared: string, { decimal, dateFormat = '' }: ReadSettings): Reading[] {
@@ -116,7 +120,11 @@ export class ColumnProfile {
 }
 
 function measureTime(reading: Reading, value: string, found: Found): void {
-  if (!found.text.startsWith(value.slice(0, 10))) reading.converted ??= found;
+  const isIso = found.text.startsWith(value.slice(0, 10));
+  if (!isIso) reading.converted ??= found;
+  // With no likelier date in their column, 1001/2/3 is a part number and 2024.1.5 a version.
+  if (isIso || reading.style === 'stated' || (LIKELY_YEAR.test(value) && !VERSION.test(found.text)))
+    reading.seen.add('likely');
   if (value[2] === ':') reading.seen.add('TIME');
   else if (/[+-]\d\d:\d\d$/.test(value)) reading.seen.add('TIMESTAMP_TZ');
   else if (value.length > 10 || value[4] !== '-') reading.seen.add('TIMESTAMP_NTZ');
@@ -134,5 +142,5 @@ function measureNumber(reading: Reading, value: string, found: Found): void {
   reading.scale = Math.max(reading.scale, fraction.length);
   // Spreadsheets and data frames write the integer 7 as 7.0, and dbt reads that as an integer.
   if (fraction !== '' && fraction !== '0') reading.seen.add('fraction');
-  if (!reading.seen.has('long') && !fitsFloat(value)) reading.seen.add('long');
+  if (!reading.long && !fitsFloat(value)) reading.long = found;
 }

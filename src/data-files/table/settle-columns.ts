@@ -30,9 +30,11 @@ export function settleColumns(
   const setFormat = `set ${spellSetting(settings, 'date_format')}, such as to DD/MM/YYYY`;
   // Without a fraction beside it, 192.168.100.200 or 123 456 789 is as likely an identifier.
   const findSound = ({ readings, declared }: ColumnProfile) => {
-    if (declared || settings.decimal) return readings;
-    const isSure = readings.some(({ seen, scale }) => !seen.has('groups') || scale > 0);
-    return isSure ? readings.filter(({ style }) => style !== ',' || !hasCommas) : [];
+    if (declared) return readings;
+    const likely = readings.filter(({ family, seen }) => family !== 'time' || seen.has('likely'));
+    if (settings.decimal) return likely;
+    const isSure = likely.some(({ seen, scale }) => !seen.has('groups') || scale > 0);
+    return isSure ? likely.filter(({ style }) => style !== ',' || !hasCommas) : [];
   };
   const proven = profiles.map(findSound).flatMap(([only, other]) => (other ? [] : only?.style));
 
@@ -80,13 +82,16 @@ export function settleColumns(
     if (!first || !reading || !type) {
       const unsound = sound.length === 0 ? profile.readings[0] : undefined;
       const stray = profile.findStray();
-      if (unsound?.converted && (unsound.scale > 0 || proven.includes(',')))
+      if (unsound?.converted && unsound.family === 'time')
+        say(unsound.converted, `stays text: for a date, ${setFormat}`);
+      else if (unsound?.converted && (unsound.scale > 0 || proven.includes(',')))
         say(unsound.converted, `stays text: for a number, ${setDecimal}`);
       else if (odd && SHORT_YEAR.test(odd.text)) say(odd, `stays text: for a date, ${setFormat}`);
       else if (stray) say(stray, 'makes a column of numbers or dates text');
       return { profile, type: 'VARCHAR' };
     }
-    const { converted } = reading;
+    const { converted, long } = reading;
+    if (long && !isSeed && declared === 'FLOAT') say(long, 'has more digits than a FLOAT keeps');
     if (converted && SHORTENED.test(converted.text))
       say(converted, 'looks like a long number whose last digits a spreadsheet cut off');
     else if (converted && !(isNumber ? settings.decimal : settings.dateFormat))
@@ -100,12 +105,12 @@ export function settleColumns(
 const TIMES = ['TIME', 'TIMESTAMP_TZ', 'TIMESTAMP_NTZ'] as const;
 
 /** The type that holds every value exactly, with room for larger ones. */
-function findType({ family, digits, scale, seen }: Reading, isDeclared: boolean) {
+function findType({ family, digits, scale, long, seen }: Reading, isDeclared: boolean) {
   if (family === 'boolean') return 'BOOLEAN';
   if (family === 'time') return TIMES.find((type) => seen.has(type)) ?? 'DATE';
   const isExact = digits + scale <= (scale > 0 ? 38 : 37) && !seen.has('float');
   // So long a fraction was printed from a float, unless a float cannot hold it.
-  const isFloat = (!isExact || (scale > 12 && !isDeclared)) && !seen.has('long');
+  const isFloat = (!isExact || (scale > 12 && !isDeclared)) && !long;
   if (isFloat || !isExact) return isFloat && (digits > 0 || isDeclared) ? 'FLOAT' : undefined;
   // The embedded warehouse keeps NUMBER(38,0), and any number of 18 digits, in 64 bits.
   if (scale <= 1 && !seen.has('fraction')) return digits <= 18 ? 'NUMBER(38,0)' : 'NUMBER(37,0)';

@@ -12,7 +12,7 @@ import type { Project } from '../project.js';
 /** A seed up to this size is a query in the manifest. A larger one's rows are a file beside it. */
 const INLINE_BYTES_MAX = 64 * 1024;
 /** Raise it when the same file gives other rows, so that stored ones are not reused. */
-const READER_VERSION = 1;
+const READER_VERSION = 2;
 
 export const seedFolderOf = (project: string) => join(project, '.tidemark', 'cache', 'seeds');
 

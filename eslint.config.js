@@ -21,7 +21,7 @@ const LAYERS = {
   'src/planning': below(MANIFEST, 'triggers', 'changes'),
   'src/statements': below(MANIFEST, 'changes', 'planning'),
   'src/template': [],
-  'src/render': below(MANIFEST, 'analysis/tokens', 'template'),
+  'src/render': below(MANIFEST, 'statements', 'analysis/tokens', 'template'),
   'src/analysis': MANIFEST,
   'src/translator': BASE,
   'src/data-files': RUNNER,

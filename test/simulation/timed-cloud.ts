@@ -78,9 +78,10 @@ export function timedCloud({ store, warehouse, scriptMs, wrap, refusal, ...parts
     await scheduler.sleep(OVERHEAD_MS.invoke, '');
     cloud.invocations++;
     const own = { ...ports, manifest: cloud.manifest, store: { ...ports.store } };
-    return { conductor, worker, sweeper }
-      [handler](wrap?.(own) ?? own)(payload, {})
-      .finally(() => (cloud.lambdaMs += scheduler.nowMs - startMs));
+    const create = { conductor, worker, sweeper }[handler];
+    return create(wrap?.(own) ?? own)(payload, {}).finally(
+      () => (cloud.lambdaMs += scheduler.nowMs - startMs),
+    );
   }
 
   const machine = new Machine(scheduler, invoke, ({ status, error }) => {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { quoteText } from '../../src/sql-text/quoting.js';
+import { qualified, quoteText } from '../../src/sql-text/quoting.js';
 import { table, type Answer } from './answers.js';
 import type { Running } from './queries.js';
 import { Reader, unquote } from './reader.js';
@@ -38,10 +38,21 @@ async function withTokens({ session }: Running, sql: string): Promise<string> {
   return text;
 }
 
+/** Of a table's DDL, only the lines that set a policy or a tag. */
+function describeProtections({ account, session }: Running, name: string): string {
+  const facts = account.tables.get(qualified(resolveName(session, new Reader(name).dottedName())));
+  return [...(facts?.protections ?? [])]
+    .map((words) => words.replace(/^(?:ALTER COLUMN (\S+ ))?(?:SET|ADD) /, '\t$1WITH '))
+    .join(',\n');
+}
+
 /** Puts in the values of the functions that ask about the session, a table or a pipe. */
 export async function withSystemFunctions(running: Running, sql: string): Promise<string> {
   const { account, session } = running;
   return (await withTokens(running, sql))
+    .replace(/\bGET_DDL\('table', ('(?:[^']|'')*')\)/gi, (_call, literal: string) =>
+      quoteText(describeProtections(running, unquote(literal))),
+    )
     .replace(/\bCURRENT_(USER|ROLE|WAREHOUSE)\(\)/gi, (_call, what: string) => {
       const value = session.record[what.toLowerCase() as 'user' | 'role' | 'warehouse'];
       return value === undefined ? 'NULL::VARCHAR' : quoteText(value.toUpperCase());

@@ -146,3 +146,18 @@ test('rebuilt rows wait while the table cannot take them', async () => {
   expect(await kept.rows()).toEqual(['1,Tern,10', '2,Skua,20', '3,Tern,30']);
   kept.expectProtected();
 });
+
+test('an undo does not take away a policy that was set since its point', async () => {
+  const it = await protectedTable();
+  await it.sent(...REFRESH);
+  const policy = 'alter column kilos set masking policy rounded';
+  await standIn.sql(`alter table ${it.table} ${policy}`);
+  const refused = await it.tidemark('undo', '--select', 'catches');
+  const [, point] = /KILOS WITH MASKING POLICY ROUNDED\)\. Set that on (\S+) too/.exec(
+    refused.stdout,
+  );
+  expect([refused.code, (await it.rows()).length]).toEqual([1, 3]);
+  await standIn.sql(`alter table ${point} ${policy}`);
+  await it.sent('undo', '--select', 'catches');
+  expect(await it.rows()).toHaveLength(2);
+});

@@ -8,11 +8,11 @@ import { qualified } from '../../../../sql-text/quoting.js';
 import { ledgerOf } from '../../../../statements/ledger/ledger.js';
 import { countLaterWritesSql } from '../../../../statements/undo/points.js';
 import { ALL_TIME } from '../../../../time/intervals.js';
-import { isoInstant } from '../../../../time/time-text.js';
 import type { ActionOf, PreparedScript, ScriptInput } from '../../../records/build-plan.js';
 import type { BuildContext } from '../../context.js';
 import { readFence, readParent } from '../../survey.js';
 import { prepareCopy } from './copy.js';
+import { checkProtections } from './protections.js';
 
 export const RESTORE_TASK = 'restore';
 
@@ -22,7 +22,7 @@ export async function prepareRestore(
   at: ScriptInput,
   { point }: ActionOf<'restore'>,
 ): Promise<PreparedScript> {
-  const { ledger, session, ports, warnings } = context;
+  const { ledger, session, ports } = context;
   const { target, sideTables } = at.plan.existing;
   const side = (name: string) => ({ ...ledger.sideTables, name });
   const [table] = await session.inspect([side(point.table)]);
@@ -32,11 +32,8 @@ export async function prepareRestore(
       `a table of its undo point has been dropped. Run UNDROP TABLE ${lost}, or choose another of the points that tidemark undo lists`,
     );
   }
-  if (ports.warehouse.capabilities.policies) {
-    warnings.add(
-      `it keeps its grants, and has the policies and tags that it had at ${isoInstant(point.atMs)}`,
-    );
-  }
+  if (ports.warehouse.capabilities.policies && target?.kind === 'table')
+    await checkProtections(session, target, table);
   const saved = await readFence(session, { ...ledger, fence: side(savedStateTable(point)) });
   // The journal has no entry for an edit by hand, so its readers must compare.
   const isEdited = target !== undefined && isEditedByHand(at.state, target);

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { toPlain } from '../base/yaml-tags.js';
 import type { Data } from '../manifest/code.js';
 import type { Manifest } from '../manifest/manifest.js';
 import { byId, describeGraph, describeMacro } from '../render/dbt/nodes/index.js';
@@ -27,7 +28,8 @@ export function createManifestFile(
       sql,
     ]),
   );
-  const { nodes, sources, exposures, groups, unit_tests: unitTests } = describeGraph(manifest);
+  const graph = toPlain(describeGraph(manifest)) as ReturnType<typeof describeGraph>;
+  const { nodes, sources, exposures, groups, unit_tests: unitTests } = graph;
   const all = Object.entries({ ...nodes, ...sources, ...exposures, ...unitTests });
   const ids = new Set(all.map(([id]) => id));
   const parents = all.map(
@@ -55,7 +57,7 @@ export function createManifestFile(
     },
     nodes: byId(Object.values(nodes).map(withSql)),
     sources,
-    macros: byId(macros.map((macro) => describeMacro(manifest, macro))),
+    macros: byId(macros.map((macro) => toPlain(describeMacro(manifest, macro)) as Data)),
     docs: describeBlocks(manifest),
     exposures,
     groups,

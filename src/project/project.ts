@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { toPlain } from '../base/yaml-tags.js';
 import type { Data, ProjectCode } from '../manifest/code.js';
 import type { Place } from '../base/errors.js';
 import { isRecord } from '../base/is-record.js';
@@ -7,7 +8,7 @@ import type { RenderContext } from '../render/contract.js';
 import { evaluateJinja } from '../render/dbt/context.js';
 import { hasJinja } from '../render/dbt/templates.js';
 import { Reading, type RenderScope, type Subject, subjectOfOperation } from '../render/scope.js';
-import { toJs } from '../template/index.js';
+import { toJs, type Value } from '../template/index.js';
 import { Answers } from './link/analysis-cache.js';
 import { type Setting, settingName } from './dbt/config.js';
 import { KNOWN_SETTINGS, RENDERED_LATE } from './dbt/known-settings.js';
@@ -16,6 +17,8 @@ import type { Notes } from './notes.js';
 import type { Package } from './dbt/packages.js';
 import { readTextFile } from '../data-files/text-file.js';
 import type { YamlNode } from './files/yaml-node.js';
+import { toTagged } from '../render/dbt/yaml-values.js';
+import { isExactSetting } from './dbt/exact-settings.js';
 
 /** What every reader of the project's files shares. */
 export class Project {
@@ -69,7 +72,11 @@ export class Project {
   }
 
   /** The node with the Jinja in its strings evaluated. */
-  rendered(node: YamlNode, packageName: string): YamlNode {
+  rendered(
+    node: YamlNode,
+    packageName: string,
+    toData: (value: Value) => unknown = toJs,
+  ): YamlNode {
     const render = (value: unknown): unknown => {
       if (Array.isArray(value)) return value.map(render);
       if (isRecord(value)) {
@@ -77,14 +84,16 @@ export class Project {
       }
       if (typeof value !== 'string' || !hasJinja(value)) return value;
       const scope = this.scope(subjectOfOperation(node.file, packageName, node.file));
-      return toJs(evaluateJinja(scope, { file: node.file, line: node.at.line ?? 1, text: value }));
+      return toData(
+        evaluateJinja(scope, { file: node.file, line: node.at.line ?? 1, text: value }),
+      );
     };
     return node.holding(render(node.value));
   }
 
   yamlSetting(key: string, node: YamlNode, packageName: string): Setting {
     const name = settingName(key);
-    const { value } = RENDERED_LATE.has(name) ? node : this.rendered(node, packageName);
+    const { value } = RENDERED_LATE.has(name) ? node : this.rendered(node, packageName, toTagged);
     return this.#kept({ name, value, at: node.at, used: false });
   }
 
@@ -112,7 +121,8 @@ export class Project {
     }
   }
 
-  #kept(setting: Setting): Setting {
+  #kept(given: Setting): Setting {
+    const setting = isExactSetting(given.name) ? given : { ...given, value: toPlain(given.value) };
     this.#settings.push(setting);
     return setting;
   }

@@ -27,6 +27,7 @@ export {
   Tuple,
   Undefined,
   type Value,
+  WholeFloat,
 } from './values.js';
 export { RETURN } from './early-return.js';
 export { getAttribute } from './python/access.js';

@@ -206,3 +206,24 @@ test.each([
   });
   expect(await sql('select count(*) from information_schema.tables')).toBe('2');
 });
+
+test.each([
+  ['0.30000000000000004', '1234567890123456789', '0.30000000000000004'],
+  ['2024-03-04 10:00:00.123456', '2024-03-05 10:00:00.123456789', '2024-03-04 10:00:00.123456000'],
+])('a column that a load made of %s becomes text for %s', async (first, finer, kept) => {
+  await loadFiles(embedded, 't', [file('a.csv', `n,x\n1,${first}`)]);
+  const { warnings } = await loadFiles(embedded, 't', [file('b.csv', `n,x\n2,${finer}`)]);
+  expect(warnings).toEqual([expect.stringContaining('is now VARCHAR')]);
+  expect(await sql('select x from t order by n')).toBe(`${kept} ; ${finer}`);
+});
+
+test.each([
+  ['timestamp', '2024-03-04 10:00:00.123456789', /a\.csv:3: .* does not fit X: .* 6 digits/],
+  ['timestamp', '1700000000123456789', /a\.csv:3: .* does not fit X: .* 6 digits/],
+  ['time', '10:00:00.1234567', /a\.csv:3: .* does not fit X: .* 6 digits/],
+  ['variant', 'plain text', /a\.csv:3: "plain text" does not fit X, .* not JSON/],
+])('a column declared as %s refuses %s', async (type, value, message) => {
+  await sql(`create table t (n int, x ${type})`);
+  const path = file('a.csv', `n,x\n1,\n2,${value}`);
+  await expect(loadFiles(embedded, 't', [path])).rejects.toThrow(message);
+});

@@ -114,6 +114,8 @@ test.each([
   ['a,a\n1,2', 'A|A_2', '1|2'],
   ['a,b,c\n1\n2,3,4', 'A|B|C', '1||;2|3|4'],
   ['a,b\n5" pipe,"Big" Al\n"""Q""\nR",x', 'A|B', '5" pipe|Big Al;"Q"\nR|x'],
+  ['Country Name\n\nFrance\nSpain', 'Country', 'France;Spain'],
+  ['email\nSmith; John\n1; 2', 'EMAIL', 'Smith; John;1; 2'],
   ['tags\na|b|c\nd|e|f', 'TAGS', 'a|b|c;d|e|f'],
   ['a,b\n"1,500","2,5"', 'A|B', '1500|2,5'],
 ])('%j is read as dbt reads it, or kept as text', async (text, names, rows) => {
@@ -168,4 +170,30 @@ test.each(
   ].map(([text, message], index) => ({ text, message, index })),
 )('a load refuses file $index', async ({ text, message }) => {
   expect(await read(text, { purpose: 'load' }).catch(explain)).toMatch(message);
+});
+
+test('a seed of one column says when it could be a table below a title', async () => {
+  const text = 'Kiosk sales\n\nkiosk;n\nDock;2';
+  expect((await read(text)).said).toMatch(/line 1 could be the header.*delimiter to ";"/);
+  expect((await read(text, { delimiter: ';' })).table.rows).toEqual([['Dock', '2']]);
+});
+
+test.each([
+  ['a,b\n0,w\n1,"x\n\n2,y"\n3,z', 'x\n\n2,y', /look like rows \(1, from line 3\)/],
+  ['a\nw\n"x\ny"\nz', 'x\ny', /look like rows \(1, from line 3\)/],
+  ['a,b\n0,w\n1,"x\ny"\n3,z', 'x\ny', SILENT],
+])('quotes that pair up across the lines of %j make one value', async (text, value, remark) => {
+  const { table, said } = await read(text);
+  expect(table.rows.map((row) => row.at(-1))).toEqual(['w', value, 'z']);
+  expect(said).toMatch(remark);
+});
+
+test.each([
+  ['123456789', true, 'AT VARCHAR'],
+  ['123456000', true, 'AT TIMESTAMP_NTZ'],
+  ['123456789', false, 'AT TIMESTAMP_NTZ'],
+])('a time that ends in .%s (embedded: %s) is %s', async (fraction, isEmbedded, column) => {
+  const time = `2024-03-04 10:00:00.${fraction}`;
+  const { table } = await read(`at\n${time}`, { isEmbedded });
+  expect(table).toEqual({ columns: [column], rows: [[time]] });
 });

@@ -1,6 +1,9 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { openEmbeddedWarehouse } from '../../src/adapters/duckdb/index.js';
 import { lineInFile, renderHooks, renderRunHooks } from '../../src/render/index.js';
+import { withSession } from '../../src/runner/ports/warehouse.js';
 import { compile, FEEDS, MICROBATCH, refusal } from '../project/scratch-project.js';
+import { projectFolder } from '../support/folders.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -188,4 +191,33 @@ test('a line of rendered SQL maps back to its line in the file', async () => {
   expect(['select', 'sum(b)', 'second_of', 'last', 'from', 'group'].map(lineOf)).toEqual([
     3, 5, 7, 8, 9, 10,
   ]);
+});
+
+test("meta and a project's own settings are as exact as vars", async () => {
+  const reads = [
+    ["config.get('meta')", "{'rate': 2.0, 10: 'a', 2: 'b', 'own': 3.0}"],
+    ['model.meta[10]', 'a'],
+    ['model.columns.c.meta if execute', "{10: 1.0, 2: 'b'}"],
+    ["config.get('bare')", '4.0'],
+    ['model.config.bands', "{10: 'a', 2: 'b'}"],
+    ["config.get('big', 0) + 1", '1234567890123456790'],
+    ["graph.nodes['model.zoo.m'].meta.rate if execute", '2.0'],
+  ];
+  const { sql } = await compile({
+    'dbt_project.yml':
+      'name: zoo\nmodels: { zoo: { +meta: { rate: 2.0 }, bare: 4.0, +bands: { 10: a, 2: b } } }',
+    'models/p.yml': `models:
+      - name: m
+        meta: { 10: a, 2: b }
+        config: { big: 1234567890123456789 }
+        columns: [{ name: c, meta: { 10: 1.0, 2: b } }]`,
+    'models/m.sql': `{{ config(meta={'own': 3.0}) }}select $$${reads.map(([read]) => `{{ ${read} }}`).join('|')}$$`,
+  });
+  const place = { directory: projectFolder(), database: 'dev', schema: 'public' };
+  const embedded = await openEmbeddedWarehouse(place);
+  onTestFinished(() => embedded.close());
+  const rendered = await withSession(embedded, { tag: { kind: 'test' } }, (warehouse) =>
+    sql('m', { warehouse }),
+  );
+  expect(rendered).toBe(`select $$${reads.map(([, text]) => text).join('|')}$$`);
 });

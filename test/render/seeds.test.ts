@@ -137,3 +137,13 @@ test.each([
   const model = `MODEL (name birds, kind SEED (path 'b.csv', csv_settings (${settings})));`;
   expect((await seeded({ 'models/birds.sql': model, 'models/b.csv': csv })).rows).toEqual([row]);
 });
+
+test('a seed keeps nanoseconds as text, and names a value that its type cannot hold', async () => {
+  const time = '2026-03-04 10:00:00.123456789';
+  const seed = { 'seeds/birds.csv': `seen\n${time}` };
+  expect((await seeded(seed)).rows).toEqual([[time]]);
+  for (const type of ['timestamp', 'variant'])
+    expect(await refusal({ ...seed, ...configured(`column_types: { seen: ${type} }`) })).toMatch(
+      /birds\.csv:2: .* does not fit SEEN/,
+    );
+});

@@ -6,11 +6,11 @@ import { type Warehouse, withSession } from '../../runner/ports/warehouse.js';
 import { foldName, qualified, quoteName } from '../../sql-text/quoting.js';
 import { run, type Step } from '../../sql-text/script.js';
 import { createSchemaSql, dropTableSql } from '../../statements/ddl/tables.js';
-import { findColumn, readTable } from '../table/read-table.js';
+import { type FileColumn, findColumn, readTable } from '../table/read-table.js';
 import type { ReadSettings } from '../table/source.js';
 import { refuse } from '../text-file.js';
 import { openLoadIds } from './load-ids.js';
-import { type FileColumn, type LoadJob, openText, stageParquet, stageTable } from './sources.js';
+import { type LoadJob, openText, stageParquet, stageTable } from './sources.js';
 import { planWidening } from './widening.js';
 
 export type LoadOptions = Partial<ReadSettings> & { readonly id?: string | undefined };
@@ -46,7 +46,7 @@ export async function loadFiles(
 }
 
 async function load(job: LoadJob, files: readonly string[], { id, ...given }: LoadOptions) {
-  const { session, relation } = job;
+  const { session, relation, isEmbedded } = job;
   const [title, target] = [`${relation.schema}.${relation.name}`, qualified(relation)];
   const [entry] = await session.inspect([relation]);
   const kind = entry?.kind.replace('_', ' ') ?? 'table';
@@ -57,7 +57,14 @@ async function load(job: LoadJob, files: readonly string[], { id, ...given }: Lo
   const isInferred = entry && (await ids.isMadeByLoad(entry));
   const declared = entry?.columns.filter(({ type }) => !(isInferred && type.startsWith('NUMBER')));
   const nulls = ['', 'NULL', 'null', '\\N'];
-  const settings: ReadSettings = { purpose: 'load', nulls, declared, ...given };
+  const settings: ReadSettings = {
+    purpose: 'load',
+    nulls,
+    declared,
+    isInferred,
+    isEmbedded,
+    ...given,
+  };
   const staged = [];
   const sources = [];
   for (const file of files) {
@@ -100,7 +107,7 @@ async function load(job: LoadJob, files: readonly string[], { id, ...given }: Lo
   const steps: Step[] = [...ids.beginSteps(table, !entry, id), ...inserts, { kind: 'commit' }];
   const rows = await perform(job, steps).catch(async (error: unknown) => {
     // On Snowflake another load may have begun to use the new table.
-    if (!entry && job.isEmbedded) await session.query(dropTableSql(relation));
+    if (!entry && isEmbedded) await session.query(dropTableSql(relation));
     throw error;
   });
   const uses = id === undefined ? 1 : await ids.countUses(id);

@@ -3,7 +3,6 @@ import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { QueryError } from '../../base/errors.js';
 import type { Session } from '../../runner/ports/warehouse.js';
-import type { Column } from '../../sql-text/catalog.js';
 import { qualified, quoteName, quoteText, type Relation } from '../../sql-text/quoting.js';
 import { createSchemaSql } from '../../statements/ddl/tables.js';
 import { LEDGER_SCHEMA } from '../../statements/ledger/ledger.js';
@@ -11,7 +10,7 @@ import * as staging from '../../statements/write/staged-rows.js';
 import { writeRowsFile } from '../rows-file.js';
 import { openCsv } from '../table/csv-file.js';
 import { openJson } from '../table/json-file.js';
-import { columnName, type Table } from '../table/read-table.js';
+import { columnName, type FileColumn, type Table } from '../table/read-table.js';
 import { readPieces, type ReadSettings, type Source } from '../table/source.js';
 import { refuse, statFile } from '../text-file.js';
 
@@ -21,8 +20,6 @@ export interface LoadJob {
   readonly isEmbedded: boolean;
   readonly scratch: string;
 }
-
-export type FileColumn = Column & { readonly file: string };
 
 /** Checked rows that the warehouse can read: `values` give the columns, selected from `from`. */
 export interface StagedRows {

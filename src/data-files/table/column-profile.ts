@@ -12,12 +12,12 @@ export interface Reading {
   readonly family: Family;
   readonly style: string;
   readonly read: (text: string) => string | undefined;
-  /** The most digits before the point, and after it. */
+  /** The most digits before the point, and after it. A time has only those of its seconds' fraction. */
   digits: number;
   scale: number;
   /** The first value that it spells anew. */
   converted?: Found;
-  /** The first number with more digits than a FLOAT keeps. */
+  /** The first number with more digits than a FLOAT keeps, or the first of the finest times. */
   long?: Found;
   readonly seen: Set<Sign>;
 }
@@ -93,6 +93,7 @@ export class ColumnProfile {
     const isWord = !LOOKS_TYPED.test(found.text);
     this.#balance += isWord ? -2 : 1;
     if (isWord) this.#firstWord ??= found;
+    if (this.family === 'variant' && typeof cell === 'string' && !isJson(cell)) this.odd ??= found;
     if (this.readings.length === 0) return;
     // Amounts in several currencies, or percentages among fractions, are not one kind of number.
     const { size } = this.#units.add(UNIT.exec(found.text)?.[0] ?? '');
@@ -119,7 +120,20 @@ export class ColumnProfile {
   }
 }
 
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function measureTime(reading: Reading, value: string, found: Found): void {
+  // An epoch of 17 digits or more counts nanoseconds.
+  const fraction = /(?:\.|^\d{8,10}(?=\d{9}$))(\d+)/.exec(value)?.[1] ?? '';
+  const scale = fraction.replace(/0+$/, '').length;
+  if (scale > reading.scale) [reading.scale, reading.long] = [scale, found];
   const isIso = found.text.startsWith(value.slice(0, 10));
   if (!isIso) reading.converted ??= found;
   // With no likelier date in their column, 1001/2/3 is a part number and 2024.1.5 a version.

@@ -38,7 +38,7 @@ export async function openCsv(path: string, file: string, settings: ReadSettings
       remark(`took line ${headerLine} as the header, though it has ${values[0] ?? ''}`);
     if (ltrim && !settings.spaced) remark('dropped the space after each delimiter');
     const rows: { line: number; cells: string[] }[] = [];
-    const counts = { blank: 0, unsaid: 0, short: 0, firstShort: 0 };
+    const counts = { blank: 0, unsaid: 0, short: 0, firstShort: 0, spanning: 0, firstSpanning: 0 };
     let [next, label] = [headerLine + 1, ''];
 
     function checkQuotes(cells: string[], raw: string, line: number): void {
@@ -52,8 +52,8 @@ export async function openCsv(path: string, file: string, settings: ReadSettings
         cells[index] = cell.slice(1).replace(quote, '');
       }
       const isRow = (text: string) => text.split(delimiter).length === width;
-      if (next > line + 1 && width > 1 && raw.trimEnd().split('\n').every(isRow))
-        remark('read a quoted value that spans what look like rows: check for a stray quote');
+      const spansRows = next > line + 1 && raw.split('\n').filter(isFilled).every(isRow);
+      if (spansRows && counts.spanning++ === 0) counts.firstSpanning = line;
     }
 
     function take({ record: cells, raw }: { record: string[]; raw: string }): void {
@@ -97,6 +97,11 @@ export async function openCsv(path: string, file: string, settings: ReadSettings
     }
     yield rows;
     if (counts.blank > 0) remark(`skipped blank rows (${counts.blank})`);
+    const spanning = `${counts.spanning}, from line ${counts.firstSpanning}`;
+    if (counts.spanning > 0)
+      remark(
+        `read quoted values that span what look like rows (${spanning}): check for stray quotes`,
+      );
     const short = `${counts.short}, from line ${counts.firstShort}`;
     if (counts.short > 0) remark(`padded rows with fewer values than the header (${short})`);
     if (/^((grand|sub) ?)?(totals?|sum):?$/i.test(label)) remark(`kept the last row, "${label}"`);

@@ -25,19 +25,28 @@ export function parserOptions(delimiter: string, { quote = '"', escape = quote }
 export function findLayout(start: string, file: string, settings: ReadSettings) {
   const named = SEP_LINE.exec(start)?.[1];
   const stated = settings.delimiter ?? named;
-  const [best, second] = (stated === undefined ? DELIMITERS : [stated])
-    .map((delimiter) => {
-      const all = sample(start, parserOptions(delimiter, settings)).slice(named ? 1 : 0);
-      const titles = settings.skip === undefined ? countTitles(all, delimiter) : 0;
-      const [header, ...rows] = all.slice(titles);
-      const width = header?.cells.length ?? 1;
-      const matching = rows.filter(({ cells }) => cells.length === width).length;
-      // Of two delimiters that fit, the one that gives more columns is the likelier.
-      return { delimiter, header, titles, score: width < 2 ? 0 : matching + width / (width + 1) };
-    })
-    .sort((a, b) => b.score - a.score);
+  const layouts = (stated === undefined ? DELIMITERS : [stated]).map((delimiter) => {
+    const all = sample(start, parserOptions(delimiter, settings)).slice(named ? 1 : 0);
+    const titles = settings.skip === undefined ? countTitles(all, delimiter) : 0;
+    const [header, ...rows] = all.slice(titles);
+    const width = header?.cells.length ?? 1;
+    const matching = rows.filter(({ cells }) => cells.length === width).length;
+    // Of two delimiters that fit, the one that gives more columns is the likelier.
+    const score = width < 2 ? 0 : matching + width / (width + 1);
+    return { delimiter, all, header, titles, score };
+  });
+  const [best, second] = layouts.toSorted((a, b) => b.score - a.score);
   if (!best?.header)
     refuse({ file }, 'the file has no header', 'start it with column names, and close every quote');
+  // dbt splits at commas and knows no titles. Where that gives a whole table, a seed is that table.
+  const [header, ...rows] = layouts[0]?.all ?? [];
+  const isWhole = header && rows.every(({ cells }) => cells.length === header.cells.length);
+  const hasLoneTitle = best.titles > 0 && best.all[0]?.cells.length === 1;
+  if (settings.purpose === 'seed' && stated === undefined && hasLoneTitle && isWhole) {
+    const other = `a title, if you set the seed's delimiter to ${JSON.stringify(best.delimiter)}`;
+    const doubt = `line ${header.line} could be the header, as in dbt, or ${other}`;
+    return { delimiter: ',', header, titles: 0, doubt };
+  }
   const both = [best, second].map((it) => JSON.stringify(it?.delimiter)).join(' or ');
   const doubt = best.score > 0 && second?.score === best.score && `the delimiter could be ${both}`;
   if (doubt && settings.purpose === 'load') refuse({ file }, doubt, 'set --delimiter');
@@ -63,16 +72,15 @@ function countTitles(all: readonly Sampled[], delimiter: string): number {
   const usual = all.map(({ cells }) => cells.length).sort((a, b) => a - b)[all.length >> 1] ?? 1;
   const width = Math.min(usual, Math.max(...all.map(extentOf)));
   const isPhrase = /\S \S/.test(all[0]?.cells[0] ?? '');
-  const count = width === 1 && isPhrase ? 1 : all.findIndex((row) => extentOf(row) >= width);
+  const count = all.findIndex((row) => extentOf(row) >= width);
   const titles = all.slice(0, Math.max(0, count));
   const [last, header, next] = [titles.at(-1), all[count], all[count + 1]];
   if (!last || !header || !next || header.cells.filter(isFilled).slice(0, 1).some(isValue))
     return 0;
-  if (header.line > last.line + 1)
-    return width > 1 || /^\w+$/.test(header.cells.join()) ? count : 0;
+  if (header.line > last.line + 1) return count;
   const isPadded = last.cells.length >= width;
   const isLone = titles.every((row) => extentOf(row) === 1);
-  if (width === 1 || (isPadded && !isLone)) return 0;
+  if (isPadded && !isLone) return 0;
   const headsValues = next.cells.some(isValue) && !header.cells.some(isValue);
   // To dbt, a lone cell above rows with another delimiter is the name of the only column.
   const isTitle = isLone && (width > 2 || isPhrase) && (isPadded || delimiter === ',');

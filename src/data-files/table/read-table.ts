@@ -6,8 +6,10 @@ import type { Cell, ReadSettings, Source } from './source.js';
 
 export type Row = (string | null)[];
 
+export type FileColumn = Column & { readonly file: string; readonly misfit?: string | undefined };
+
 export interface Table {
-  readonly columns: readonly (Column & { readonly heading: string; readonly file: string })[];
+  readonly columns: readonly (FileColumn & { readonly heading: string })[];
   /** For each file that needs one, a line on what was skipped or converted. */
   readonly remarks: readonly string[];
   /** Reads the files again. Each value is spelt so that a cast to its column's type reads it. */
@@ -73,7 +75,7 @@ export async function readTable(
   const used = [...profiles.values()].filter(({ origin, first }) => origin.heading !== '' || first);
   const settled = settleColumns(used, sources, settings, remark);
   return {
-    columns: settled.map(({ profile, type }) => ({ ...profile.origin, type })),
+    columns: settled.map(({ profile, type, misfit }) => ({ ...profile.origin, type, misfit })),
     remarks: [...remarks].flatMap(([file, all]) =>
       all.size ? `${file}: ${[...all].join('; ')}` : [],
     ),

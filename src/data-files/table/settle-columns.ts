@@ -8,6 +8,8 @@ export interface SettledColumn {
   readonly type: string;
   /** Absent where values stay as they are written. */
   readonly reading?: Reading | undefined;
+  /** The value that makes text of a column that an earlier load made. */
+  readonly misfit?: string;
 }
 
 const NAMES_A_DATE = /(^|[ _-])(date|day|timestamp)$|[ _-](at|on|dt)$/i;
@@ -45,6 +47,10 @@ export function settleColumns(
         `${quote(found)} in ${name}${found.line ? `, line ${found.line},` : ''} ${what}`,
       );
     };
+    if (odd && declared && family === 'variant') {
+      const hint = 'write JSON there, with text in double quotes, or make the column VARCHAR';
+      refuse(odd, `${quote(odd)} does not fit ${name}, which is ${declared}: it is not JSON`, hint);
+    }
     if (odd && declared) {
       const isSerial = family === 'time' && SERIAL.test(odd.text);
       const why = `${declared}${isSerial ? ": it may be a spreadsheet's serial number" : ''}`;
@@ -78,6 +84,21 @@ export function settleColumns(
       if (!declared) reading = undefined;
     }
 
+    if (reading?.long) {
+      const { long } = reading;
+      const kept = countSecondDigits(declared, settings);
+      const isCut = reading.family === 'time' && reading.scale > kept;
+      if (declared && settings.isInferred && (isCut || declared === 'FLOAT'))
+        return { profile, type: 'VARCHAR', misfit: long.text };
+      if (isCut) {
+        const why = `keeps ${kept} digits of a second${settings.isEmbedded ? ' locally' : ''}`;
+        const hint = 'shorten the fraction, or make the column VARCHAR';
+        if (declared) refuse(long, `${quote(long)} does not fit ${name}: ${declared} ${why}`, hint);
+        say(long, `stays text: a timestamp ${why}`);
+        return { profile, type: 'VARCHAR' };
+      }
+    }
+
     const type = reading && findType(reading, declared !== undefined);
     if (!first || !reading || !type) {
       const unsound = sound.length === 0 ? profile.readings[0] : undefined;
@@ -100,6 +121,13 @@ export function settleColumns(
       say(first, "looks like a spreadsheet's serial number for a date");
     return { profile, type, reading };
   });
+}
+
+/** How many digits of a second a value may have, in a column of this type. */
+function countSecondDigits(declared = '', { purpose, isEmbedded }: ReadSettings): number {
+  // dbt reads microseconds, and lets a seed's type cut them.
+  if (purpose === 'seed' && /^date$/i.test(declared)) return 9;
+  return isEmbedded ? 6 : Math.max(6, Number(/\((\d)\)/.exec(declared)?.[1] ?? 9));
 }
 
 const TIMES = ['TIME', 'TIMESTAMP_TZ', 'TIMESTAMP_NTZ'] as const;

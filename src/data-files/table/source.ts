@@ -9,6 +9,10 @@ export interface ReadSettings {
   readonly purpose: 'seed' | 'load';
   /** The columns that a table or a setting gives a type. */
   readonly declared?: readonly Column[] | undefined;
+  /** An earlier load chose the declared types, so one that would round a value gives way to text. */
+  readonly isInferred?: boolean | undefined;
+  /** The rows go to the embedded warehouse, whose times end at microseconds. */
+  readonly isEmbedded?: boolean | undefined;
   /** The cells that mean NULL, and more of them for a column, by its name in upper case. */
   readonly nulls: readonly string[];
   readonly nullsByColumn?: Readonly<Record<string, readonly string[]>>;

@@ -1,3 +1,4 @@
+import { toPlain } from '../../base/yaml-tags.js';
 import { didYouMean, InputError } from '../../base/errors.js';
 import { isRecord } from '../../base/is-record.js';
 import type { Criterion } from './criteria.js';
@@ -126,6 +127,6 @@ const settingLabels =
     [
       path.reduce<unknown>(
         (value, key) => (isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined),
-        { enabled: true, ...config },
+        toPlain({ enabled: true, ...config }),
       ),
     ].flat();

@@ -1,3 +1,4 @@
+import { mergeMappings } from '../../base/yaml-tags.js';
 import type { Data } from '../../manifest/code.js';
 import { didYouMean, InputError, type Place } from '../../base/errors.js';
 import { isRecord } from '../../base/is-record.js';
@@ -140,6 +141,7 @@ export class Config {
     if (APPENDED.has(name)) return values.flatMap((value) => listOf(value ?? []));
     const last = values.at(-1);
     if (!MERGED.has(name) || !isRecord(last)) return last;
+    if (name === 'meta') return mergeMappings(...values);
     const merged = new Map<string, unknown>();
     for (const [key, value] of values.filter(isRecord).flatMap((each) => Object.entries(each))) {
       // In grants, `+select` adds to the roles that a folder gave.

@@ -1,3 +1,4 @@
+import { isTagged } from '../../base/yaml-tags.js';
 import { nearest } from '../../base/errors.js';
 import { isRecord } from '../../base/is-record.js';
 import { type Setting, settingName } from './config.js';
@@ -84,7 +85,8 @@ export class FolderSettings {
     const children = new Map<string, Folder>();
     for (const [key, child] of node.entries()) {
       if (child.absent && !key.startsWith('+')) continue;
-      if (key.startsWith('+') || !isRecord(child.value) || isMappingSetting(key, child)) {
+      const isValue = !isRecord(child.value) || isTagged(child.value);
+      if (key.startsWith('+') || isValue || isMappingSetting(key, child)) {
         settings.push(this.project.yamlSetting(key, child, packageName));
       } else children.set(key, this.#read(child, packageName));
     }

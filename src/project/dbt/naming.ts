@@ -10,6 +10,7 @@ import { callValue, fromJs, toText } from '../../template/index.js';
 import type { Config } from './config.js';
 import { quotingIn } from './project-code.js';
 import type { Project } from '../project.js';
+import { resolveTags } from '../../render/dbt/yaml-values.js';
 
 const RESERVED = new Set(
   `all alter and any as between by check column connect create current delete distinct drop else
@@ -58,7 +59,7 @@ export function nameOf(
       override.name,
     );
     const node = fromJs({
-      ...describeSubject(project.manifest, subject),
+      ...(resolveTags(describeSubject(project.manifest, subject)) as object),
       version: version ?? null,
     });
     const result = callValue(macro ?? null, [custom ?? null, node]);

@@ -4,6 +4,7 @@ import { InputError } from '../../base/errors.js';
 import { isFolder, type IsIgnored, listFiles, type ProjectFile } from '../files/listing.js';
 import { readYamlFile } from '../files/yaml-file.js';
 import { YamlNode } from '../files/yaml-node.js';
+import { isExactInFolders, isExactProperty } from './exact-settings.js';
 
 /** The project itself, or one that is installed in it. */
 export interface Package {
@@ -18,7 +19,13 @@ export type FileKind = 'model' | 'seed' | 'snapshot' | 'macro' | 'test';
 const OLDER_KEYS: Partial<Record<FileKind, string>> = { model: 'source-paths', seed: 'data-paths' };
 
 export const readDbtYaml = (directory: string, file: string): YamlNode =>
-  new YamlNode(file, readYamlFile(join(directory, file), file, { dbt: true }));
+  new YamlNode(
+    file,
+    readYamlFile(join(directory, file), file, {
+      dbt: true,
+      keeps: file.endsWith('dbt_project.yml') ? isExactInFolders : isExactProperty,
+    }),
+  );
 
 export function readProjectYaml(directory: string, folder: string): YamlNode {
   const file = posix.join(folder, 'dbt_project.yml');

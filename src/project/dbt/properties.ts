@@ -1,3 +1,4 @@
+import { mergeMappings } from '../../base/yaml-tags.js';
 import type { Consumer } from '../../manifest/manifest.js';
 import type { Data } from '../../manifest/code.js';
 import { describePlace, InputError, nearest } from '../../base/errors.js';
@@ -155,7 +156,10 @@ export function columnsOf(node: YamlNode | undefined): Data | undefined {
         .oneOrMore()
         .map((tag) => tag.value),
     );
-    const meta = { ...column.get('meta').mapping(), ...column.get('config').get('meta').mapping() };
+    const meta = mergeMappings(
+      column.get('meta').mapping(),
+      column.get('config').get('meta').mapping(),
+    );
     return [
       name,
       { name, data_type, quote, tags, meta, config: { meta, tags }, constraints, description: '' },

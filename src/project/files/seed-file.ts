@@ -12,7 +12,7 @@ import type { Project } from '../project.js';
 /** A seed up to this size is a query in the manifest. A larger one's rows are a file beside it. */
 const INLINE_BYTES_MAX = 64 * 1024;
 /** Raise it when the same file gives other rows, so that stored ones are not reused. */
-const READER_VERSION = 2;
+const READER_VERSION = 3;
 
 export const seedFolderOf = (project: string) => join(project, '.tidemark', 'cache', 'seeds');
 
@@ -26,7 +26,8 @@ export interface SeedRequest extends ReadSettings {
 
 type Seed = { readonly body: LiteralBody } & Pick<Table, 'remarks'>;
 
-export async function readSeed(project: Project, request: SeedRequest): Promise<LiteralBody> {
+export async function readSeed(project: Project, given: SeedRequest): Promise<LiteralBody> {
+  const request = { ...given, isEmbedded: !project.manifest.environment.snowflake };
   const path = join(project.directory, request.file);
   const { size, mtimeMs, ctimeMs } = statFile(path, request.file);
   const { body, remarks } = await (size <= INLINE_BYTES_MAX

@@ -1,7 +1,8 @@
+import { toPlain } from '../../base/yaml-tags.js';
 import * as yaml from 'yaml';
 import { InputError, messageOf } from '../../base/errors.js';
 import { readTextFile } from '../../data-files/text-file.js';
-import { parseDocuments, readDocument, toPlain } from '../../render/dbt/yaml-values.js';
+import { parseDocuments, readDocument } from '../../render/dbt/yaml-values.js';
 import { withStandardContinuations } from './yaml-continuations.js';
 
 export const YAML_CHARACTERS_MAX = 8 * 1024 * 1024;
@@ -18,6 +19,8 @@ export interface YamlOptions {
   readonly dbt?: boolean;
   /** All of it is for templates, as `--vars` is. */
   readonly vars?: boolean;
+  /** What else keeps its tags. */
+  readonly keeps?: (path: string, value: unknown) => boolean;
 }
 
 /** Vars and tests' arguments go to templates, so they keep their tags. */
@@ -38,7 +41,7 @@ export function parseYaml(written: string, file: string, options: YamlOptions = 
   const text = written.replace(/^[ \u00a0-]*(?:[\w+-]+:[ \u00a0]+)?/gm, (start) =>
     start.replaceAll('\u00a0', ' '),
   );
-  const { dbt = false, vars } = options;
+  const { dbt = false, vars, keeps } = options;
   function withinLimits<T>(read: () => T): T {
     try {
       return read();
@@ -63,7 +66,9 @@ export function parseYaml(written: string, file: string, options: YamlOptions = 
     throw refuse('the file holds a second YAML document', 'remove the "---" line', line);
   }
   const tagged = document ? withinLimits(() => readDocument(yaml, document, dbt)) : null;
-  const value = toPlain(tagged, vars ? (path) => path !== '' : isForTemplates);
+  const value = toPlain(tagged, (path, data) =>
+    vars ? path !== '' : isForTemplates(path, data) || (keeps?.(path, data) ?? false),
+  );
   const lineOf = (path: readonly PropertyKey[]) => {
     let node: unknown = document?.contents;
     let offset: number | undefined;

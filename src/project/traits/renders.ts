@@ -1,10 +1,10 @@
 // Renders a model again with another clock, batch or var, to see which literals come from them.
+import { isTagged } from '../../base/yaml-tags.js';
 import { addUnits, DAY_MS, floorTo, type Unit } from '../../time/calendar.js';
 import { InputError, ModelError } from '../../base/errors.js';
 import type { Interval } from '../../time/intervals.js';
 import type { Manifest, Model } from '../../manifest/manifest.js';
 import type { RenderContext, RenderOptions } from '../../render/contract.js';
-import { isTagged } from '../../render/dbt/yaml-values.js';
 import { nodesOf } from '../../render/lookup.js';
 import { type RenderedQuery, wholeQuery } from '../../render/query.js';
 import { subjectOfModel } from '../../render/scope.js';

@@ -3,17 +3,16 @@ import {
   asDict,
   currentTrace,
   fail,
-  fromJs,
   hostFunction,
   hostObject,
   type Kwargs,
-  toJs,
   toText,
   type Value,
 } from '../../template/index.js';
 import { own } from '../lookup.js';
 import type { RenderScope } from '../scope.js';
 import { batchSetting } from './graph.js';
+import { fromYaml, toTagged } from './yaml-values.js';
 
 /** `config(...)` declares settings, and `config.get(...)` reads them. */
 export function configValue(scope: RenderScope): Value {
@@ -28,7 +27,8 @@ export function configValue(scope: RenderScope): Value {
     // A model's final settings may override what its own call says.
     const settled = subject.model ? own(subject.config, name) : undefined;
     return (
-      batchSetting(scope, name) ?? fromJs(settled ?? own(declared?.values ?? subject.config, name))
+      batchSetting(scope, name) ??
+      fromYaml(settled ?? own(declared?.values ?? subject.config, name))
     );
   };
   const inMeta = (name: string) => asDict(setting('meta'))?.get(name) ?? null;
@@ -42,7 +42,9 @@ export function configValue(scope: RenderScope): Value {
     if (name === 'get' || name === 'require') return getter(name, setting);
     if (name === 'meta_get' || name === 'meta_require') return getter(name, inMeta);
     if (name !== 'set') return setting(name) ?? undefined;
-    return hostFunction(name, ['name', 'value'], (key, to) => declare({ [toText(key)]: toJs(to) }));
+    return hostFunction(name, ['name', 'value'], (key, to) =>
+      declare({ [toText(key)]: toTagged(to) }),
+    );
   };
   return hostObject('config', member, {
     call: (args, kwargs) => declare(settingsIn(args, kwargs)),
@@ -55,5 +57,5 @@ function settingsIn(args: readonly Value[], kwargs: Kwargs): Data {
     fail('config() takes named settings or one dict', "write config(materialized='table')");
   }
   const entries = [...(dict?.entries() ?? []), ...kwargs];
-  return Object.fromEntries(entries.map(([key, value]) => [toText(key), toJs(value)]));
+  return Object.fromEntries(entries.map(([key, value]) => [toText(key), toTagged(value)]));
 }

@@ -12,6 +12,7 @@ import {
 import { ANY_WINDOW, type RenderScope } from '../scope.js';
 import { graphOfRun } from './run-graph.js';
 import { describeSubject } from './nodes/models.js';
+import { resolveTags } from './yaml-values.js';
 
 export { describeModel, describeSubject } from './nodes/models.js';
 export { describeTest } from './nodes/tests.js';
@@ -60,7 +61,9 @@ function watched(name: string, dict: Dict, special: (key: string) => Value | und
 }
 
 export function modelValue(scope: RenderScope): Value {
-  const node = asDict(fromJs(describeSubject(scope.context.manifest, scope.subject))) ?? new Dict();
+  const node =
+    asDict(fromJs(resolveTags(describeSubject(scope.context.manifest, scope.subject)))) ??
+    new Dict();
   return watched('model', node, (key) => {
     if (key === 'batch') return batchOf(scope);
     if (key === 'depends_on') scope.reading.deferred = true;

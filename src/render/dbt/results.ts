@@ -4,6 +4,7 @@ import { dateTimeValue, hostFunction, fromJs } from '../../template/index.js';
 import type { NodeResult } from '../contract.js';
 import { nodesOf } from '../lookup.js';
 import { describeModel, describeTest } from './graph.js';
+import { resolveTags } from './yaml-values.js';
 
 /** dbt's objects can give themselves as plain data. */
 const withToDict = (members: Data, plain = members): Data => ({
@@ -11,7 +12,8 @@ const withToDict = (members: Data, plain = members): Data => ({
   to_dict: hostFunction('to_dict', ['omit_none?'], () => fromJs(plain)),
 });
 
-function describeResult(node: Data, result: NodeResult): Data {
+function describeResult(tagged: Data, result: NodeResult): Data {
+  const node = resolveTags(tagged) as Data;
   const { status, message, rows, failures = null, startedAtMs, durationMs } = result;
   const timing = {
     name: 'execute',

@@ -3,10 +3,11 @@ import { asDict, Dict, fromJs, type Value } from '../../template/index.js';
 import { memoized } from '../lookup.js';
 import type { RenderScope } from '../scope.js';
 import { describeGraph } from './nodes/index.js';
+import { resolveTags } from './yaml-values.js';
 
 /** One for all templates, as in dbt. A copy for each would make a large project's compile quadratic. */
 const sectionsOf = memoized(
-  (manifest: Manifest) => asDict(fromJs(describeGraph(manifest))) ?? new Dict(),
+  (manifest: Manifest) => asDict(fromJs(resolveTags(describeGraph(manifest)))) ?? new Dict(),
 );
 
 /** Packages keep notes for the rest of a run under keys of their own in `graph`. */

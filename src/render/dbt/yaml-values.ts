@@ -1,13 +1,18 @@
-// YAML as PyYAML, which dbt uses, reads it. A manifest is JSON, so what JSON cannot hold is tagged.
+// YAML as PyYAML, which dbt uses, reads it.
 import type * as Yaml from 'yaml';
 import { isRecord } from '../../base/is-record.js';
-import { dateTimeValue, dateValue, Dict, float, fromJs, type Value } from '../../template/index.js';
-
-type Tagged =
-  | { readonly $yaml: 'int' | 'float' | 'date'; readonly text: string }
-  | { readonly $yaml: 'dict'; readonly entries: readonly (readonly [unknown, unknown])[] };
-
-export const isTagged = (data: unknown): data is Tagged => isRecord(data) && '$yaml' in data;
+import { createMapping, isTagged, listEntries } from '../../base/yaml-tags.js';
+import {
+  asDict,
+  dateTimeValue,
+  dateValue,
+  Dict,
+  float,
+  fromJs,
+  toJs,
+  type Value,
+  WholeFloat,
+} from '../../template/index.js';
 
 /** How many values a document may have once its aliases are expanded. */
 const VALUES_MAX = 2_000_000;
@@ -90,35 +95,9 @@ export function readDocument(yaml: Library, document: Yaml.Document, isDbt: bool
     );
     // Merged keys come first, and of several merged mappings the earliest wins.
     const merged = own.flatMap(([key, value]) => (key === '<<' ? [value].flat().reverse() : []));
-    const entries = [
-      ...new Map([...merged.flatMap(listEntries), ...own.filter(([key]) => key !== '<<')]),
-    ];
-    // An object would sort keys that are numbers, and make text of them.
-    const isPlain = entries.every(
-      ([key]) => typeof key === 'string' && !/^(\d+|\$yaml)$/.test(key),
-    );
-    return isPlain ? Object.fromEntries(entries) : { $yaml: 'dict', entries };
+    return createMapping([...merged.flatMap(listEntries), ...own.filter(([key]) => key !== '<<')]);
   }
   return read(document.contents, 0);
-}
-
-const listEntries = (data: unknown): readonly (readonly [unknown, unknown])[] =>
-  isTagged(data) && data.$yaml === 'dict' ? data.entries : Object.entries(data ?? {});
-
-/** Without tags, except where `keeps` says so. A date or an integer past 2^53 becomes text. */
-export function toPlain(
-  data: unknown,
-  keeps?: (path: string, value: unknown) => boolean,
-  path = '',
-): unknown {
-  if (typeof data !== 'object' || data === null || keeps?.(path, data)) return data;
-  if (Array.isArray(data)) return data.map((item) => toPlain(item, keeps, path));
-  if (isTagged(data) && data.$yaml !== 'dict')
-    return data.$yaml === 'float' ? Number(data.text) : data.text;
-  const entries = listEntries(data).map(([key, item]) => [String(toPlain(key)), item] as const);
-  return Object.fromEntries(
-    entries.map(([key, item]) => [key, toPlain(item, keeps, `${path}/${key}`)]),
-  );
 }
 
 /** Tagged data as a template's value. `onText` may evaluate its strings. */
@@ -136,4 +115,25 @@ export function fromYaml(data: unknown, onText: (text: string) => Value = (text)
   return dateTimeValue(Date.parse(text.replace(' ', 'T').replace(/Z?$/, 'Z')), {
     utc: text.endsWith('Z'),
   });
+}
+
+/** For `fromJs`: a template's value in place of each tag. Template values pass through. */
+export function resolveTags(data: unknown): unknown {
+  if (Array.isArray(data)) return data.map(resolveTags);
+  if (!isRecord(data) || Object.getPrototypeOf(data) !== Object.prototype) return data;
+  if (isTagged(data)) return fromYaml(data);
+  return Object.fromEntries(Object.entries(data).map(([key, item]) => [key, resolveTags(item)]));
+}
+
+/** A template's value as data, with tags for its numbers and keys. */
+export function toTagged(value: Value, depth = 0): unknown {
+  if (typeof value === 'bigint') return { $yaml: 'int', text: String(value) };
+  if (value instanceof WholeFloat) return { $yaml: 'float', text: String(value.value) };
+  if (depth > LEVELS_MAX) return toJs(value);
+  const inner = (item: Value) => toTagged(item, depth + 1);
+  if (Array.isArray(value)) return value.map(inner);
+  const entries = asDict(value)?.entries();
+  return entries
+    ? createMapping(entries.map(([key, item]) => [inner(key), inner(item)]))
+    : toJs(value);
 }

@@ -1,3 +1,4 @@
+import { toPlain } from '../../base/yaml-tags.js';
 import { ModelError } from '../../base/errors.js';
 import type { PythonCode } from '../../manifest/code.js';
 import type { Model } from '../../manifest/manifest.js';
@@ -105,7 +106,7 @@ export async function renderPythonHandler(
   const rows = pythonRowsOf(model.relation, context.runId);
   const facts = {
     tables: Object.fromEntries(tables),
-    config,
+    config: toPlain(config),
     this: [written.database, written.schema, written.identifier, printName(written)],
     is_incremental: incremental,
     schema: rows.schema,

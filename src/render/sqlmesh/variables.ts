@@ -1,3 +1,4 @@
+import { toPlain } from '../../base/yaml-tags.js';
 import type { ProjectCode } from '../../manifest/code.js';
 import { quoteText } from '../../sql-text/quoting.js';
 import {
@@ -9,7 +10,6 @@ import {
   toText,
   type Value,
 } from '../../template/index.js';
-import { toPlain } from '../dbt/yaml-values.js';
 import { memoized, own } from '../lookup.js';
 
 const SUFFIXES = ['ds', 'date', 'ts', 'tstz', 'dt', 'dtntz', 'hour', 'millis', 'epoch'];

@@ -1,11 +1,11 @@
 // The names and unique ids that dbt gives its nodes.
 import { createHash } from 'node:crypto';
+import { toPlain } from '../../../base/yaml-tags.js';
 import { isRecord } from '../../../base/is-record.js';
 import type { Data, GenericTest, MacroCode } from '../../../manifest/code.js';
 import type { Consumer, Manifest, Model, Source, Test } from '../../../manifest/manifest.js';
 import { fromJs, toRepr, toText } from '../../../template/index.js';
 import { memoized, nodesOf } from '../../lookup.js';
-import { toPlain } from '../yaml-values.js';
 
 /** Without the package that is put before a name that another package has taken. */
 export const nameOfModel = ({ name, code }: Model): string =>

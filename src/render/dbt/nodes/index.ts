@@ -1,4 +1,5 @@
 // A project as dbt's `graph` and `manifest.json` describe it.
+import { mergeMappings } from '../../../base/yaml-tags.js';
 import type { Data, MacroCode } from '../../../manifest/code.js';
 import { findDocumented } from '../../../manifest/documentation.js';
 import type { Consumer, Manifest, Source } from '../../../manifest/manifest.js';
@@ -90,7 +91,7 @@ function describeConsumer(manifest: Manifest, consumer: Consumer): Data {
     parents.flatMap((key) => (key.startsWith(kind) ? key.slice(kind.length) : []));
   const { refs, sources } = describeInputs(manifest, named('model:'), named('source:'));
   const file = pathInPackage(manifest, fqn[0] ?? '', consumer.file);
-  const meta = { ...asRecord(properties.meta), ...asRecord(consumer.config.meta) };
+  const meta = mergeMappings(properties.meta, consumer.config.meta);
   return {
     ...(type === 'exposure'
       ? { owner: { name: null, email: null, ...asRecord(properties.owner) } }

@@ -1,5 +1,6 @@
 // What the descriptions of several kinds of node have in common.
 import { createHash } from 'node:crypto';
+import { mergeMappings } from '../../../base/yaml-tags.js';
 import { isRecord } from '../../../base/is-record.js';
 import type { Data, MacroCode } from '../../../manifest/code.js';
 import type { Documented } from '../../../manifest/documentation.js';
@@ -35,7 +36,7 @@ export const patchPathOf = (
 export function describeColumns(documented: Documented | undefined): Record<string, Data> {
   const columns = (documented?.columns ?? []).map((column) => {
     const config = asRecord(column.config);
-    const meta = { ...asRecord(column.meta), ...asRecord(config.meta) };
+    const meta = mergeMappings(column.meta, config.meta);
     const tags = [...asTexts(column.tags), ...asTexts(config.tags)];
     const { name, description, quote } = column;
     const described = {

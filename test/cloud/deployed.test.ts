@@ -275,6 +275,8 @@ test('emit follows the run that it starts, and exits with 1 when that fails', as
 
 test("the report's console JSON starts the run that it describes, with that run's vars", async () => {
   await cloud.snowflake.sql('delete from raw.calls where try_to_number(tons) is null');
+  // While a pipeline has failed, its own retry is offered first.
+  await tidemark('retry');
   await loadCall(9, 1, 'heavy');
   const [failed] = (await tidemark('run --select port_calls+ --vars {"scale":0}', 1)).runs;
   const { file, models } = await tidemark('report --state-only');

@@ -148,7 +148,7 @@ test.each([
 test('only compile prints every warning of a large project', async () => {
   const models = Array.from({ length: 25 }, (_, n) => [
     `models/m${n}.sql`,
-    `${daily('t')} select current_date as t`,
+    `{{ config(odd_${n}=1) }} select 1 as n`,
   ]);
   const { tidemark } = commandsIn(Object.fromEntries(models));
   const warnings = async (command) => (await tidemark(command)).stderr.match(/^warning: .*/gm);

@@ -124,7 +124,7 @@ describe.each(INSTALLS)('installed from $from', ({ source, cwd }) => {
 
   test('the files that its settings point to are there', () => {
     const paths = readFileSync(join(cwd, 'tidemark.yml'), 'utf8').match(/node_modules\S+/g) ?? [];
-    expect(paths.map((path) => existsSync(join(cwd, path)))).toEqual([true, true]);
+    expect(paths.map((path) => existsSync(join(cwd, path)))).toEqual([true, true, true]);
   });
 
   test('the exports have types, and only the construct loads CDK', async () => {

@@ -5,7 +5,7 @@ import plan from '../../src/cli/commands/plan/index.js';
 import { runProgram } from '../../src/cli/program.js';
 import status from '../../src/cli/commands/status/index.js';
 import { projectFolder, writeFiles } from '../support/folders.js';
-import { BIKES, bikes, captured, daily } from './bikes.js';
+import { BIKES, bikes, captured } from './bikes.js';
 
 const PROD = `environments:
   other: {}

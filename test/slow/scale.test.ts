@@ -14,7 +14,7 @@ async function runAll(site, pace) {
   const { ports } = system;
   let payloadBytes = 0;
   const measured = <T>(payload: T): T => {
-    payloadBytes = Math.max(payloadBytes, Buffer.byteLength(JSON.stringify(payload)));
+    payloadBytes = Math.max(payloadBytes, Buffer.byteLength(JSON.stringify(payload ?? null)));
     return payload;
   };
   const workflow = localWorkflow(
